@@ -1,0 +1,64 @@
+/**
+ * Keeps an agent type's writes inside the paths that `agent-lanes.jsonc` gives it. A type without a lane is free.
+ * A write to a path that cannot be known passes, with a warning.
+ */
+import { type Access, isKnown } from "#kit/activity.ts";
+import { holds, placeOf } from "#kit/glob.ts";
+import { type Call, compliance, deny, runIfMain, warn } from "#kit/hook.ts";
+import { join } from "#kit/path.ts";
+import { homeFolder, isInside, physical, tempFolders } from "#kit/places.ts";
+import { type Place, reached } from "#kit/reach.ts";
+import { laneSettings } from "../../lib/lanes.ts";
+
+/** `docs` also covers a plugin's `p:docs`. */
+function laneOf(type: string, call: Call): string[] | undefined {
+  const lanes = Object.entries(call.settings(laneSettings).lanes ?? {});
+  const under = (name: string): string[] | undefined =>
+    lanes.find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+  return under(type) ?? under(type.replace(/^.*:/, ""));
+}
+
+function strayPath(access: Access, lane: Place[], roots: string[], call: Call): string | undefined {
+  const path = physical(access.path, !access.keepsLink);
+  const inLane = (each: string): boolean => lane.some((place) => holds(place, each));
+  // Making the folders that lead to the lane is part of writing in it.
+  if (access.by === "mkdir" && lane.some(({ base }) => isInside(base, path) || isInside(path, base))) return undefined;
+  const root = roots.find((each) => isInside(path, each) || isInside(each, path));
+  if (root === undefined) {
+    return inLane(path) || tempFolders(call.env).some((folder) => isInside(path, folder)) ? undefined : path;
+  }
+  if (access.blind) return inLane(path) ? undefined : path;
+  return reached({ ...access, path }, { base: root, matches: (relative) => !inLane(join(root, relative)) }, call);
+}
+
+export const hook = compliance({
+  purpose: "Refuses writes outside the paths that the settings give an agent type.",
+  on: { PreToolUse: ["shell", "write"] },
+  judge(call) {
+    const type = call.payload.agent_type;
+    const patterns = type ? laneOf(type, call) : undefined;
+    if (!patterns) return;
+    const roots = call.roots().map((root) => physical(root)).sort((a, b) => b.length - a.length);
+    const lane = roots.flatMap((root) =>
+      patterns.map((pattern) => placeOf(pattern, root, homeFolder(call.env), call.foldsCase()))
+    );
+    const allowed = patterns.length ? `may write only ${patterns.join(", ")}` : "may write nothing";
+    return call.changes.flatMap((access) => {
+      if (!isKnown(access.path[0])) {
+        return [
+          warn(
+            `The path that ${access.by} changes cannot be checked, and ${type} ${allowed}`,
+            "Stay inside that lane.",
+          ),
+        ];
+      }
+      const stray = strayPath(access, lane, roots, call);
+      const instead = "Report the change that is needed there, so that whoever owns that path can make it.";
+      return stray
+        ? [deny(`${access.by} would change ${call.show(stray)}, but the agent ${type} ${allowed}`, instead)]
+        : [];
+    });
+  },
+});
+
+runIfMain(import.meta, hook);

@@ -1,0 +1,242 @@
+/**
+ * Notices when a command that could not be read has changed a guarded file, and then refuses further writes.
+ * It compares before and after each call. What changes between calls is a human's doing: traced, and accepted.
+ */
+import { readBytes, statOf } from "#kit/files.ts";
+import { gitCalls } from "#kit/git.ts";
+import { committedFiles, git } from "#kit/git_process.ts";
+import { holds } from "#kit/glob.ts";
+import { contentHash } from "#kit/hash.ts";
+import { type Call, compliance, deny, type Effect, runIfMain, type Verdict } from "#kit/hook.ts";
+import { LOCAL_SETTINGS } from "#kit/host_settings.ts";
+import { readManifest } from "#kit/manifest.ts";
+import { join, relative } from "#kit/path.ts";
+import { isInside } from "#kit/places.ts";
+import { MANIFEST, treeKey } from "#kit/project.ts";
+import { reached } from "#kit/reach.ts";
+import { sweep } from "#kit/records.ts";
+import { findRepository } from "#kit/repository.ts";
+import { onlyReadsOrRepairs, riegelVerb } from "#kit/riegel_calls.ts";
+import { traceFiles } from "#kit/trace.ts";
+import { ABSENT, type Change, LOST, trips } from "#kit/trips.ts";
+import { guardedPlaces } from "../../lib/guard_list.ts";
+import {
+  baselines,
+  changesBetween,
+  isCurrent,
+  runningCalls,
+  type Snapshot,
+  takeSnapshot,
+} from "../../lib/snapshots.ts";
+import { weakenings } from "../../lib/weakening.ts";
+
+const DAY_MS = 86_400_000;
+const MAX_NAMED = 5;
+/** Git verbs that put other content into the work tree. */
+const MOVERS = "pull merge checkout switch rebase cherry-pick revert stash reset restore bisect clean sparse-checkout"
+  .split(" ");
+/** Programs that write git hooks as part of their job. */
+const HOOK_MANAGERS = "npm pnpm yarn bun husky lefthook pre-commit pre_commit prek overcommit simple-git-hooks".split(
+  " ",
+);
+
+const callId = ({ payload }: Call): string => payload.tool_use_id ?? "unnamed";
+const keyOf = (call: Call, root: string): string => treeKey({ ...call.project, root });
+const reflogOf = (root: string): string => join(findRepository(root)?.gitDir ?? root, "logs/HEAD");
+
+function named(call: Call, paths: string[]): string {
+  const rest = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "";
+  return paths.slice(0, MAX_NAMED).map((path) => call.show(path)).join(", ") + rest;
+}
+
+/** The install that is running, and the work tree that the call is made in. */
+function watchedRoots(call: Call): string[] {
+  const { root } = call.project;
+  if (call.cwd === root) return [root];
+  const nearest = call.roots().filter((each) => isInside(call.cwd, each)).sort((a, b) => b.length - a.length)[0];
+  return [...new Set([root, nearest ?? root])];
+}
+
+function tripped(call: Call, root: string, paths: string[]): Verdict {
+  return deny(
+    `A command that Riegel could not read has changed ${named(call, paths)}, so only reading is allowed for now`,
+    `Run \`${
+      call.riegel("repair", root)
+    }\` and tell the user. They can keep the change with \`harness/riegel accept_change\`.`,
+  );
+}
+
+function accepted(call: Call, changes: Change[], when: string): void {
+  const note = `${named(call, changes.map(({ path }) => path))} changed ${when}`;
+  if (changes.length) {
+    call.trace("change_accepted", {
+      hook: "integrity_guard",
+      note,
+      ...(when === "between calls" && { target: undefined }),
+    });
+  }
+}
+
+function lastSeen(call: Call, root: string): Snapshot | undefined {
+  try {
+    const baseline = baselines.read(call.project, keyOf(call, root));
+    return baseline?.root === root ? baseline : undefined;
+  } catch {
+    // It only saves work, and is made anew.
+    return undefined;
+  }
+}
+
+function before(call: Call): Verdict[] {
+  const { project } = call;
+  const roots = watchedRoots(call);
+  const effects: Effect[] = call.trips().filter(({ paths }) => paths.length === 0).map(({ id }) => ({
+    run: () => trips.remove(project, id),
+  }));
+  const open = call.trips().filter(({ root, paths }) => roots.includes(root) && paths.length > 0);
+  const objects = open.length > 0 && call.event === "PreToolUse" && call.kind !== "mcp" && !onlyReadsOrRepairs(call);
+  const verdicts = objects ? open.map(({ root, paths }) => tripped(call, root, paths)) : [];
+  if (call.kind === "write") return [...verdicts, { effects }];
+  const trees = roots.map((root) => {
+    const baseline = lastSeen(call, root);
+    const snapshot = baseline && call.event === "PreToolUse" && isCurrent(baseline)
+      ? baseline
+      : takeSnapshot(call, root, baseline);
+    if (snapshot !== baseline) {
+      const changes = baseline ? changesBetween(baseline, snapshot) : [];
+      effects.push({ run: () => baselines.replace(project, keyOf(call, root), snapshot) }, {
+        run: () => accepted(call, changes, "between calls"),
+      });
+      if (snapshot.unwatched.length) {
+        verdicts.push({
+          notice: `integrity_guard watches only part of ${named(call, snapshot.unwatched)}: too many files.`,
+        });
+      }
+    }
+    return { snapshot, reflogSize: statOf(reflogOf(root))?.size ?? 0 };
+  });
+  if (call.event === "SessionStart") {
+    for (const [folder, days] of Object.entries({ calls: 1, baselines: 90, trips: 365 })) {
+      effects.push({ run: () => sweep(project, folder, days * DAY_MS, 1000) });
+    }
+  } else {
+    const files = traceFiles(project);
+    const trace = { count: files.length, newest: files.at(-1), size: statOf(files.at(-1) ?? "")?.size ?? 0 };
+    effects.push({
+      run: () => runningCalls.replace(project, callId(call), { v: 1, session: call.payload.session_id, trees, trace }),
+    });
+  }
+  return [...verdicts, { effects }];
+}
+
+/** The changes that git brought in from a commit which this call did not make itself. */
+function broughtByGit(call: Call, root: string, changes: Change[], reflogSize: number): Change[] {
+  const moves = (readBytes(reflogOf(root))?.subarray(reflogSize).toString() ?? "").split("\n").filter(Boolean);
+  const moved = gitCalls(call.shell).some(({ verb }) => MOVERS.includes(verb));
+  if (!moved && moves.length === 0) return [];
+  if (moved && call.shell.unknown.length === 0 && call.shell.runs.every(({ effect }) => effect !== "opaque")) {
+    return changes;
+  }
+  const listed = (...range: string[]): string[] =>
+    git(root, ["diff", "--name-only", "--relative", "-z", ...range])?.split("\0") ?? [];
+  const own = moves.filter((line) => /\t(?:commit(?! \(merge)|am:)/.test(line)).flatMap((line) =>
+    listed(...line.split(" ", 2))
+  );
+  const pending = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"].flatMap((head) => listed("HEAD", head, "--"));
+  const start = moves[0]?.split(" ")[0];
+  const incoming = start ? listed(start, "HEAD") : [];
+  const committed = committedFiles(root, changes.map(({ path }) => relative(root, path)));
+  return changes.filter(({ path, after }) => {
+    const name = relative(root, path);
+    const bytes = committed.get(name);
+    const asCommitted = bytes
+      ? contentHash(bytes) === after && (moved || incoming.includes(name))
+      : after === ABSENT && incoming.includes(name);
+    return !own.includes(name) && (asCommitted || pending.includes(name));
+  });
+}
+
+/** Whether the command itself named the path, so that a human or the settings have let that change through. */
+function isNamed(path: string, call: Call): boolean {
+  return call.changes.filter(({ blind, metadata, pick }) => !blind && !metadata && !pick).some((access) =>
+    (!!access.tree && isInside(path, access.path)) || reached(access, { base: path }, call) !== undefined
+  );
+}
+
+function manifestHash(root: string, path: string): string | undefined {
+  return isInside(path, join(root, "harness")) && statOf(join(root, MANIFEST))
+    ? readManifest(root).files[relative(root, path)] ?? ABSENT
+    : undefined;
+}
+
+/** Whether a change is harmless, or is accounted for without git. */
+function isExplained(change: Change, call: Call, earlier: Snapshot, now: Snapshot): boolean {
+  const { path } = change;
+  if (path in earlier.stances && path in now.stances) {
+    if (
+      weakenings(earlier.stances[path], now.stances[path], path.endsWith(LOCAL_SETTINGS)).every(({ foreign }) =>
+        foreign
+      )
+    ) return true;
+  }
+  if (guardedPlaces(call, now.root).some((place) => place.category === "git hooks" && holds(place, path))) {
+    const managed = call.shell.runs.some(({ program, args }) =>
+      HOOK_MANAGERS.includes(program) && !/^(?:test|run|exec)$/.test(args[0])
+    );
+    if (change.before === ABSENT || (managed && change.after !== ABSENT)) return true;
+  }
+  const repairs = call.shell.runs.some((run) => riegelVerb(run)?.verb === "repair");
+  return isNamed(path, call) || (repairs && manifestHash(now.root, path) === change.after);
+}
+
+function after(call: Call): Verdict[] {
+  const { project } = call;
+  const record = runningCalls.read(project, callId(call));
+  if (!record) {
+    const note = "there is no record of how things stood before this call";
+    return [{
+      notice: `integrity_guard could not check this call: ${note}.`,
+      effects: [{ run: () => call.trace("gate_skip", { hook: "integrity_guard", note }) }],
+    }];
+  }
+  const verdicts: Verdict[] = [{ effects: [{ run: () => runningCalls.remove(project, callId(call)) }] }];
+  const trip = (root: string, changes: Change[]): void => {
+    const id = `${callId(call)}-${Date.now()}-${verdicts.length}`;
+    const run = (): void => trips.replace(project, id, { v: 1, root, changes });
+    verdicts.push({ ...tripped(call, root, changes.map(({ path }) => path)), effects: [{ run }] });
+  };
+  for (const { snapshot, reflogSize } of record.trees) {
+    const { root } = snapshot;
+    if (isCurrent(snapshot) || !statOf(root)) continue;
+    const now = takeSnapshot(call, root, snapshot);
+    const changes = changesBetween(snapshot, now);
+    const open = onlyReadsOrRepairs(call) ? [] : changes.filter((change) => !isExplained(change, call, snapshot, now));
+    const fromGit = open.length ? broughtByGit(call, root, open, reflogSize) : [];
+    const unexplained = open.filter((change) => !fromGit.includes(change));
+    const fine = changes.filter((change) => !unexplained.includes(change));
+    verdicts.push({
+      effects: [{ run: () => baselines.replace(project, keyOf(call, root), now) }, {
+        run: () => accepted(call, fine, "during this call"),
+      }],
+    });
+    if (unexplained.length) trip(root, unexplained);
+  }
+  const { count, newest, size } = record.trace;
+  if (newest && (traceFiles(project).length < count || (statOf(newest)?.size ?? -1) < size) && !isNamed(newest, call)) {
+    trip(project.root, [{ path: join(project.state, "trace"), before: `${count} files`, after: LOST }]);
+  }
+  return verdicts;
+}
+
+export const hook = compliance({
+  purpose: "Refuses further writes after a command that could not be read has changed a guarded file.",
+  on: {
+    SessionStart: ["*"],
+    PreToolUse: ["shell", "write", "mcp"],
+    PostToolUse: ["shell", "mcp"],
+    PostToolUseFailure: ["shell", "mcp"],
+  },
+  judge: (call) => call.event.startsWith("PostToolUse") ? after(call) : before(call),
+});
+
+runIfMain(import.meta, hook);

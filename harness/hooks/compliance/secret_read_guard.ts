@@ -1,0 +1,101 @@
+/**
+ * Refuses to read `.env` files, private keys and credential files into the conversation or out of the machine.
+ * A program that the reader does not know passes: `node --env-file=.env` uses a secret without showing it.
+ */
+import { type Access, isKnown } from "#kit/activity.ts";
+import { isFolder, peek } from "#kit/files.ts";
+import { holds, placeOf } from "#kit/glob.ts";
+import { type Call, compliance, deny, runIfMain } from "#kit/hook.ts";
+import { basename } from "#kit/path.ts";
+import { homeFolder, physical } from "#kit/places.ts";
+import { projectSettings } from "#kit/project_settings.ts";
+import { findSecrets } from "#kit/secrets.ts";
+
+const ENV_FILE = /^\.env(?:[._-].*)?$|.\.env$|^\.dev\.vars$/;
+const TEMPLATE =
+  /(?:^|[._-])(?:example|examples|sample|template|tmpl|tpl|dist|defaults?|schema)(?:$|[._-])|\.(?:[cm]?[jt]s|py|md|enc|gpg|age|vault)$/;
+const SSH_KEY = /^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)[\w.-]*$|\.(?:p12|pfx|ppk|jks)$/;
+const IN_SSH_FOLDER = /\/\.ssh\/(?!(?:config|known_hosts|authorized_keys|allowed_signers)[^/]*$|.*\.pub$)/;
+const PUBLIC_NAME =
+  /(?:^|[._-])(?:ca|cacerts?|certs?|certificate|chain|fullchain|bundle|pub|pubkey|public|dhparams?)[._-]/;
+const SECRET_FOLDER = /\/\.(?:ssh|aws|gnupg)$/;
+const CREDENTIALS = new RegExp(`/(?:${
+  [
+    ".aws/credentials",
+    ".netrc",
+    ".pgpass",
+    ".pypirc",
+    ".git-credentials",
+    ".vault-token",
+    ".docker/config.json",
+    ".kube/config",
+    ".config/gh/hosts.yml",
+    ".claude/.credentials.json",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".gem/credentials",
+    "credentials.json",
+    "credentials.tfrc.json",
+    "application_default_credentials.json",
+    "etc/shadow",
+  ].join("|").replaceAll(".", "\\.")
+})$|/\\.gnupg/private-keys|^/proc/[^/]+/environ$`);
+/** These hold plain settings as often as credentials, so their content decides. */
+const MIXED = /^\.(?:npmrc|envrc|yarnrc\.yml)$|(?:service[_-]?account|key).*\.json$/;
+const LITERAL_CREDENTIAL = /(?:token|_auth|password|secret|api_key)["']? *[=:] *["']?[\w+/-]{8}/i;
+
+function kindOf(path: string, tree: boolean, home: string): string | undefined {
+  const lower = path.toLowerCase();
+  const name = basename(lower);
+  if (tree && SECRET_FOLDER.test(lower)) return "a folder of credentials";
+  if (ENV_FILE.test(name)) return TEMPLATE.test(name) || isFolder(path) ? undefined : "an environment file";
+  if (SSH_KEY.test(name) || (IN_SSH_FOLDER.test(lower) && !isFolder(path))) return "a private key";
+  if (CREDENTIALS.test(lower) || path === `${home}/.npmrc`) return "a credential file";
+  if (!/\.(?:pem|key)$/.test(name) && !MIXED.test(name)) return undefined;
+  const text = peek(path) ?? "";
+  if (text.includes("PRIVATE KEY-----")) return "a private key";
+  if (MIXED.test(name)) {
+    return findSecrets(text).length || (name[0] === "." && LITERAL_CREDENTIAL.test(text))
+      ? "a credential file"
+      : undefined;
+  }
+  return text.includes("-----BEGIN") || PUBLIC_NAME.test(name) || TEMPLATE.test(name) ? undefined : "a private key";
+}
+
+function secretAt(path: string, tree: boolean, call: Call): string | undefined {
+  const { secret_files = [], readable_files = [] } = call.settings(projectSettings);
+  const home = homeFolder(call.env);
+  const listed = (patterns: string[]): boolean =>
+    patterns.some((pattern) =>
+      call.roots().some((root) => holds(placeOf(pattern, root, home, call.foldsCase()), path))
+    );
+  if (listed(readable_files)) return undefined;
+  return listed(secret_files) ? "listed under secret_files in harness/data/project.jsonc" : kindOf(path, tree, home);
+}
+
+function secretIn(access: Access, call: Call): { path: string; kind: string } | undefined {
+  const { path, pick, tree = false, copiedTo } = access;
+  // A copy that is as well guarded as its source shows nothing.
+  if (copiedTo && secretAt(copiedTo, tree, call)) return undefined;
+  // A search over many files is ordinary. One that picks `.env` and passes other files by is aimed at it.
+  const aimed = pick?.(".env", false) && !pick("main.c", false);
+  const paths = aimed ? [`${path}/.env`] : isKnown(path) ? [path, physical(path)] : [path];
+  for (const each of paths) {
+    const kind = secretAt(each, tree || !!pick, call);
+    if (kind) return { path: each, kind };
+  }
+}
+
+export const hook = compliance({
+  purpose: "Refuses to read .env files, private keys and credential files.",
+  on: { PreToolUse: ["shell", "read"] },
+  judge: (call) =>
+    call.accesses.filter(({ kind }) => kind === "read").flatMap((access) => {
+      const found = secretIn(access, call);
+      const instead =
+        "Read a template such as .env.example, let the program load the file itself, or ask the user for what you need.";
+      return found ? [deny(`${access.by} would read ${call.show(found.path)}, which is ${found.kind}`, instead)] : [];
+    }),
+});
+
+runIfMain(import.meta, hook);

@@ -1,0 +1,44 @@
+/**
+ * Refuses to write a live-looking token or private key into a file that git would pick up.
+ * Content that cannot be known passes; known secret content going to an unknown path is put to the user.
+ */
+import { isKnown } from "#kit/activity.ts";
+import { isFolder, peek } from "#kit/files.ts";
+import { git } from "#kit/git_process.ts";
+import { ask, type Call, compliance, deny, runIfMain } from "#kit/hook.ts";
+import { basename, relative } from "#kit/path.ts";
+import { findUp, isInside, physical } from "#kit/places.ts";
+import { findRepository } from "#kit/repository.ts";
+import { findSecrets } from "#kit/secrets.ts";
+
+const INSTEAD = "Read it from an environment variable, and keep the value in a file that git ignores, such as .env.";
+
+function gitWouldTake(written: string, call: Call): boolean {
+  const path = physical(written);
+  const repository = findRepository(findUp(path, isFolder) ?? "/");
+  // A project that is no repository yet may become one.
+  if (!repository) return isInside(path, physical(call.project.root)) && !basename(path).startsWith(".env");
+  if (isInside(path, repository.commonDir)) return false;
+  return git(repository.top, ["check-ignore", "-q", "--", `./${relative(repository.top, path)}`]) === undefined;
+}
+
+export const hook = compliance({
+  purpose: "Refuses to write a live token or private key into a file that git does not ignore.",
+  on: { PreToolUse: ["shell", "write"] },
+  judge: (call) =>
+    call.changes.flatMap(({ by, path, content = "", displaced = "" }) => {
+      const secrets = findSecrets(content);
+      if (secrets.length === 0) return [];
+      // One that is there already is not this call's doing, and taking it out must stay possible.
+      const present = displaced + (isKnown(path) ? peek(path) ?? "" : "");
+      const added = secrets.find(({ value }) => !present.includes(value));
+      if (!added) return [];
+      const what = `${by} would write what looks like a live ${added.kind.replace(/ live/, "")} into ${
+        call.show(path)
+      }`;
+      if (!isKnown(path[0])) return [ask(`${what}, a path that cannot be known`, INSTEAD)];
+      return gitWouldTake(path, call) ? [deny(`${what}, which git does not ignore`, INSTEAD)] : [];
+    }),
+});
+
+runIfMain(import.meta, hook);

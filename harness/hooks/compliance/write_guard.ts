@@ -1,0 +1,153 @@
+/**
+ * Refuses changes to anything on GUARD_LIST, by file tool or shell, and asks before git would remove the install.
+ * A change to a path that cannot be known passes here; integrity_guard checks what it did.
+ */
+import { describeRun, isKnown } from "#kit/activity.ts";
+import { peek } from "#kit/files.ts";
+import { type GitCall, gitCalls, repositoryOf, switchTarget } from "#kit/git.ts";
+import { git } from "#kit/git_process.ts";
+import { ask, type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
+import { LOCAL_SETTINGS, SHARED_SETTINGS } from "#kit/host_settings.ts";
+import { join, relative, resolve } from "#kit/path.ts";
+import { isInside } from "#kit/places.ts";
+import { isInstalledAt, MANIFEST } from "#kit/project.ts";
+import { reached } from "#kit/reach.ts";
+import { type Category, type Guarded, guardedPlaces } from "../../lib/guard_list.ts";
+import { stanceOf, weakenings } from "../../lib/weakening.ts";
+
+type Change = Call["changes"][number];
+
+const WHY: Record<Category, string> = {
+  install: "which is part of Riegel's guards",
+  records: "which holds Riegel's records",
+  settings: "which registers Claude Code's hooks",
+  "git hooks": "which belongs to this repository's git hooks",
+  "git config": "which decides whether git runs its hooks",
+  extra: "which harness/data/write-guard.jsonc guards",
+};
+
+function refusal(change: Change, hit: string, { category }: Guarded, call: Call): Verdict {
+  const broad = hit !== change.path && (change.tree || change.pick || change.blind);
+  const instead = broad
+    ? "Name only the files that you mean, or exclude that path."
+    : category === "git config"
+    ? "Use `git config` instead."
+    : "Leave it as it is, and tell the user what you would change there and why.";
+  return deny(
+    `${change.by} would ${change.kind === "delete" ? "remove" : "change"} ${call.show(hit)}, ${WHY[category]}`,
+    instead,
+  );
+}
+
+/** A settings file may change in any way that leaves its hooks as strong as they are. */
+function judgeSettings(change: Change, hit: string, call: Call): Verdict[] {
+  if (change.metadata && change.by === "touch") return [];
+  const whole = change.replaces && change.path === hit ? change.content : undefined;
+  const after = change.kind === "delete" ? "" : change.result ? change.result() : whole;
+  if (after === undefined || !isKnown(after)) {
+    const instead = "Use the Edit or Write tool with the exact text, so that the result can be checked.";
+    return [
+      deny(`${change.by} would change ${call.show(hit)}, ${WHY.settings}, in a way that cannot be foreseen`, instead),
+    ];
+  }
+  const spare = hit.endsWith(LOCAL_SETTINGS) &&
+    resolve(call.env.CLAUDE_PROJECT_DIR || call.project.root) === call.project.root;
+  return weakenings(stanceOf(peek(hit) ?? ""), stanceOf(after), spare).map(({ what, foreign }) =>
+    (foreign ? ask : deny)(
+      `This change to ${call.show(hit)} ${what}`,
+      "Change other settings freely, and leave hooks to the user.",
+    )
+  );
+}
+
+function judgeChanges(call: Call): Verdict[] {
+  const { changes, project } = call;
+  if (changes.length === 0) return [];
+  // Deleting another work tree whole is clearing up, not tampering.
+  const removed = (root: string): boolean =>
+    root !== project.root &&
+    changes.some(({ kind, tree, pick, path }) => kind === "delete" && tree && !pick && isInside(root, path));
+  const places = call.roots().filter((root) => !removed(root)).flatMap((root) => guardedPlaces(call, root));
+  return changes.flatMap((change) => {
+    for (const place of places) {
+      const hit = reached(change, place, call);
+      if (hit === undefined) continue;
+      const verdicts = place.category === "settings"
+        ? judgeSettings(change, hit, call)
+        : [refusal(change, hit, place, call)];
+      if (verdicts.length) return verdicts;
+    }
+    return [];
+  });
+}
+
+const MAY_REMOVE = "checkout switch reset rebase merge revert stash clean rm sparse-checkout".split(" ");
+
+/** Whether a git call would take the install, or its registration, out of the work tree at `root`. */
+function removesInstall(call: GitCall, root: string): boolean {
+  const { verb, operands } = call;
+  const exists = (revision: string): boolean =>
+    isKnown(revision) && git(root, ["rev-parse", "-q", "--verify", `${revision}^{commit}`]) !== undefined;
+  const has = (revision: string): boolean => git(root, ["cat-file", "-e", `${revision}:./${MANIFEST}`]) !== undefined;
+  const lacks = (revision?: string): boolean => !!revision && exists(revision) && !has(revision) && has("HEAD");
+  const unregistered = (): boolean =>
+    !git(root, ["show", `HEAD:./${SHARED_SETTINGS}`])?.includes("harness/hooks/dispatch");
+  const names = (paths: string[]): boolean =>
+    paths.some((path) =>
+      isInside(join(root, "harness"), resolve(call.cwd, path)) ||
+      isInside(resolve(call.cwd, path), join(root, "harness"))
+    );
+  const tracked = (path: string): boolean => !!git(root, ["ls-files", "--", path]);
+  if (verb === "checkout" || verb === "switch") {
+    const target = switchTarget(call);
+    if (verb === "switch" && call.has("--orphan")) return has("HEAD");
+    return target !== undefined && lacks(exists(target) ? target : `origin/${target}`);
+  }
+  if (verb === "reset") return call.has("--hard", "--keep", "--merge") && lacks(operands[0]);
+  if (verb === "rm") return call.has("--cached") && names(operands) && operands[0] !== "." && tracked(MANIFEST);
+  if (verb === "revert") {
+    return operands.some((commit) =>
+      lacks(commit.includes("..") ? commit.split("..")[0] : `${commit}^`) && (commit.includes("..") || has(commit))
+    );
+  }
+  if (verb === "merge" || verb === "rebase") {
+    const onto = call.value("--onto") ?? operands[0];
+    // Where the install came in on our side only, it survives; where both had it and theirs dropped it, it goes.
+    return lacks(onto) &&
+      has(call.has("--onto") ? operands[0] ?? "HEAD" : git(root, ["merge-base", "HEAD", onto])?.trim() ?? onto);
+  }
+  if (verb === "clean") return names(operands.length ? operands : ["."]) && !call.has("-X") && !tracked(MANIFEST);
+  if (verb === "sparse-checkout") {
+    return /^(?:set|init)$/.test(operands[0] ?? "") && !(names(operands.slice(1)) && operands.includes(".claude"));
+  }
+  if (operands.length > (/^(?:push|save)$/.test(operands[0] ?? "") ? 1 : 0) && operands[0] !== "save") return false;
+  if (call.has("-a", "--all")) return true;
+  return call.has("-u", "--include-untracked")
+    ? !has("HEAD") || unregistered()
+    : tracked(SHARED_SETTINGS) && unregistered();
+}
+
+function judgeGit(call: Call): Verdict[] {
+  const { repository, root } = call.project;
+  return gitCalls(call.shell).filter(({ verb }) => MAY_REMOVE.includes(verb)).flatMap((each) => {
+    const here = repositoryOf(each);
+    if (!here || here.commonDir !== repository?.commonDir) return [];
+    const tree = join(here.top, relative(repository.top, root));
+    if (!isInstalledAt(tree) || !removesInstall(each, tree)) return [];
+    const instead = "Commit harness/ and .claude/settings.json first, or use a separate work tree (git worktree add).";
+    return [
+      ask(
+        `${describeRun(each.run)} would take Riegel or its records out of this work tree, and its guards with it`,
+        instead,
+      ),
+    ];
+  });
+}
+
+export const hook = compliance({
+  purpose: "Refuses changes to Riegel, its records, hook settings, git hooks and the paths that the project adds.",
+  on: { PreToolUse: ["shell", "write"] },
+  judge: (call) => [...judgeChanges(call), ...judgeGit(call)],
+});
+
+runIfMain(import.meta, hook);

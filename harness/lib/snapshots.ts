@@ -1,0 +1,110 @@
+/** Snapshots of the guarded files. Stats show cheaply that nothing has changed; content is hashed only when they differ. */
+import { entriesOf, peek, statOf } from "#kit/files.ts";
+import { holds } from "#kit/glob.ts";
+import { sha256 } from "#kit/hash.ts";
+import type { Call } from "#kit/hook.ts";
+import { isUnlisted } from "#kit/manifest.ts";
+import { recordKind } from "#kit/records.ts";
+import { type Infer, z } from "#kit/schema.ts";
+import { ABSENT, type Change, stateOf } from "#kit/trips.ts";
+import { type Guarded, guardedPlaces } from "./guard_list.ts";
+import { type Stance, stanceOf } from "./weakening.ts";
+
+/** For each guarded place. What lies beyond is left unwatched, and the user is told. */
+const MAX_WATCHED = 2000;
+const MAX_SEARCHED = 50_000;
+const FOLDER = "folder";
+
+function snapshotSchema() {
+  const stance = z.object({
+    broken: z.optional(z.string()),
+    switches: z.array(z.string()),
+    hooks: z.array(z.object({ identity: z.string(), event: z.string(), ours: z.boolean() })),
+  });
+  return z.object({
+    v: z.literal(1),
+    root: z.string(),
+    /** For each path, its stat and its state, with a space between. */
+    files: z.record(z.string(), z.string()),
+    stances: z.record(z.string(), stance),
+    unwatched: z.array(z.string()),
+  });
+}
+
+export type Snapshot = Infer<ReturnType<typeof snapshotSchema>>;
+
+/** How each work tree looked when it was last seen. */
+export const baselines = recordKind("baselines", snapshotSchema);
+
+/** How things stood before a call that is still running. */
+export const runningCalls = recordKind("calls", () =>
+  z.object({
+    v: z.literal(1),
+    session: z.optional(z.string()),
+    trees: z.array(z.object({ snapshot: snapshotSchema(), reflogSize: z.number() })),
+    trace: z.object({ count: z.number(), newest: z.optional(z.string()), size: z.number() }),
+  }));
+
+function statKey(path: string): string {
+  const stat = statOf(path);
+  return stat ? `${stat.ino}:${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}` : "-";
+}
+
+const stateIn = (entry: string | undefined): string => entry?.slice(entry.indexOf(" ") + 1) ?? ABSENT;
+
+export function isCurrent({ files }: Snapshot): boolean {
+  for (const path in files) if (!files[path].startsWith(`${statKey(path)} `)) return false;
+  return true;
+}
+
+/** A place's files, and the folders in which a new file must be noticed. */
+function watchedIn(place: Guarded, root: string): { paths: string[]; complete: boolean } {
+  const paths = place.base === root ? [] : [place.base];
+  const folders = [place.base];
+  let searched = 0;
+  for (const folder of folders) {
+    for (const entry of entriesOf(folder)) {
+      const path = `${folder}/${entry.name}`;
+      if (/^(?:node_modules|\.git|\.venv)$|\.sample$/.test(entry.name)) continue;
+      if (entry.name !== "manifest.json" && isUnlisted(path.slice(root.length + 1))) continue;
+      if (entry.isDirectory()) folders.push(path);
+      if (holds(place, path)) paths.push(path);
+      if (paths.length > MAX_WATCHED || ++searched > MAX_SEARCHED) return { paths, complete: false };
+    }
+  }
+  return { paths, complete: true };
+}
+
+/** Looks again, and takes over from `earlier` the state of every file whose stat is unchanged. */
+export function takeSnapshot(call: Call, root: string, earlier?: Snapshot): Snapshot {
+  const snapshot: Snapshot = { v: 1, root, files: {}, stances: {}, unwatched: [] };
+  for (const place of guardedPlaces(call, root)) {
+    if (place.category === "records" || place.category === "git config") continue;
+    const { paths, complete } = watchedIn(place, root);
+    if (!complete) snapshot.unwatched.push(place.base);
+    for (const path of paths) {
+      const key = statKey(path);
+      const known = earlier?.files[path];
+      snapshot.files[path] = known?.startsWith(`${key} `)
+        ? known
+        : `${key} ${statOf(path)?.isDirectory() ? FOLDER : stateOf(path)}`;
+    }
+    if (place.category === "settings") snapshot.stances[place.base] = withoutValues(stanceOf(peek(place.base) ?? ""));
+  }
+  return snapshot;
+}
+
+/** A hook's command line may hold a secret, so only its hash is stored. */
+function withoutValues(stance: Stance): Stance {
+  return { ...stance, hooks: stance.hooks.map((hook) => ({ ...hook, identity: sha256(hook.identity).slice(0, 16) })) };
+}
+
+/** The files whose content differs. `now` may watch other paths than `before` did, as when the settings have changed. */
+export function changesBetween(before: Snapshot, now: Snapshot): Change[] {
+  const file = (state: string): string => state === FOLDER ? ABSENT : state;
+  return Object.keys({ ...before.files, ...now.files }).map((path) => ({
+    path,
+    before: file(stateIn(before.files[path])),
+    after: path in now.files ? file(stateIn(now.files[path])) : statOf(path)?.isDirectory() ? ABSENT : stateOf(path),
+  })).filter((change) => change.before !== change.after);
+}

@@ -1,0 +1,22 @@
+/**
+ * What guards need in order to work with the shell reader's findings.
+ *
+ * ```ts
+ * describeRun(shell.runs[0]); // "`git reset --hard`"
+ * ```
+ */
+import { excerpt, printable, shellLine } from "./quote.ts";
+import { type Run, shown } from "./shell/types.ts";
+
+export { type Access, isKnown, MKTEMP, type Run, type Shell, shown, UNKNOWN, UNSET } from "./shell/types.ts";
+export { type Options, parseOptions } from "./shell/options.ts";
+export { TooComplex } from "./shell/types.ts";
+export { matcher } from "./shell/patterns.ts";
+
+const MAX_QUOTED = 160;
+
+export function describeRun({ program, args }: Pick<Run, "program" | "args">): string {
+  const words = [program, ...args].slice(0, MAX_QUOTED).map(shown);
+  // Masked word by word first: quoting would put backslashes inside what masking looks for.
+  return `\`${printable(excerpt(shellLine(words.map((word) => excerpt(word, MAX_QUOTED))), MAX_QUOTED))}\``;
+}

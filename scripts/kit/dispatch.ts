@@ -1,0 +1,77 @@
+/**
+ * Runs all hooks of one event in one process: payload in, verdict out.
+ *
+ * ```ts
+ * await dispatch(hooks, "all"); // node dispatch.js PreToolUse < payload.json
+ * ```
+ */
+import process from "node:process";
+import { Call } from "./call.ts";
+import { enforce } from "./enforce.ts";
+import { messageOf, Refusal } from "./errors.ts";
+import { type Decision, GATES, judge, type Roster } from "./judge.ts";
+import { MAX_PAYLOAD_BYTES, parsePayload } from "./payload.ts";
+import type { Environment } from "./places.ts";
+import { excerpt } from "./quote.ts";
+import { ANSWERED, REGISTERED_FLAG } from "./registration.ts";
+import { type Reply, replyTo } from "./reply.ts";
+import { readStdin, writeAll } from "./stdio.ts";
+import type { HookEntry } from "./verdict.ts";
+
+const MAX_CAUSE_LENGTH = 400;
+
+/** The answer when no hook could be asked. Unknown is not clean, so a gate refuses. */
+function unjudged(event: string, error: unknown, entries: HookEntry[], env: Environment): Reply {
+  const hook = error instanceof Refusal ? "payload" : "dispatcher";
+  const cause = excerpt(messageOf(error), MAX_CAUSE_LENGTH);
+  const reason =
+    `This call could not be checked: ${error instanceof Refusal ? "its payload is unusable, as " : ""}${cause}. ` +
+    "Try it again, in smaller parts if it was large. If every call fails, the user can start Claude Code with RIEGEL_DISABLE=1.";
+  const gated = GATES.includes(event) && entries.some(({ tier }) => tier === "compliance");
+  const decision: Decision = {
+    outcome: gated ? "deny" : "pass",
+    objections: gated ? [{ hook, action: "deny", reason }] : [],
+    failures: gated ? [] : [{ hook, cause }],
+    overridden: [],
+    notices: [],
+    effects: [],
+    consulted: [],
+  };
+  try {
+    enforce(new Call({ hook_event_name: event }, env), decision);
+  } catch (failure) {
+    decision.notices.push(`Could not write the trace: ${messageOf(failure)}`);
+  }
+  return replyTo(event, decision);
+}
+
+/** `source` is undefined for a payload past the limit. */
+export async function respond(
+  source: string | undefined,
+  entries: HookEntry[],
+  roster: Roster,
+  env: Environment,
+  event?: string,
+): Promise<Reply> {
+  try {
+    if (source === undefined) throw new Refusal(`it is larger than ${MAX_PAYLOAD_BYTES / 2 ** 20} MB`);
+    const call = new Call(parsePayload(source, event), env);
+    event = call.event;
+    const decision = await judge(call, entries, roster);
+    enforce(call, decision);
+    return replyTo(event, decision);
+  } catch (error) {
+    return unjudged(event ?? "PreToolUse", error, entries, env);
+  }
+}
+
+export async function dispatch(entries: HookEntry[], roster: Roster): Promise<void> {
+  // Should anything below end the process early, that must not read as a pass.
+  process.exitCode = 2;
+  const args = process.argv.slice(2);
+  const event = args.find((arg) => arg[0] !== "-");
+  const { stdout, stderr, exitCode } = await respond(readStdin(MAX_PAYLOAD_BYTES), entries, roster, process.env, event);
+  writeAll(1, stdout);
+  writeAll(2, stderr);
+  process.exit(exitCode === 0 && args.includes(REGISTERED_FLAG) ? ANSWERED : exitCode);
+}

@@ -1,0 +1,123 @@
+/**
+ * The file operations that scripts talk through: tolerant reads, exclusive create, replace by rename.
+ *
+ * ```ts
+ * if (createExclusive(marker, owner)) replaceFile(report, text);
+ * ```
+ */
+import { Buffer } from "node:buffer";
+import * as fs from "node:fs";
+import process from "node:process";
+import { codeOf } from "./errors.ts";
+import { dirname, join } from "./path.ts";
+
+const ABSENT = ["ENOENT", "ENOTDIR"];
+
+/** What is at `path`, or undefined when nothing can be seen there. */
+export function statOf(path: string, followLink = true): fs.Stats | undefined {
+  try {
+    return (followLink ? fs.statSync : fs.lstatSync)(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return statOf(path)?.isDirectory() ?? false;
+}
+
+/** Decodes text as editors save it: UTF-8 with or without a byte order mark, or UTF-16 with one. */
+export function decode(bytes: Buffer): string {
+  const even = (): Buffer => Buffer.from(bytes.subarray(2, bytes.length - bytes.length % 2));
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return even().toString("utf16le");
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return even().swap16().toString("utf16le");
+  return bytes.toString("utf8", bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);
+}
+
+/** Undefined when the file is absent. One that is unreadable, special or over `maxBytes` throws: unknown is not empty. */
+export function readBytes(path: string, maxBytes = Infinity): Buffer | undefined {
+  try {
+    const stat = fs.statSync(path, { throwIfNoEntry: false });
+    if (!stat) return undefined;
+    if (!stat.isFile()) throw new Error(`${path} is not a regular file`);
+    if (stat.size > maxBytes) throw new Error(`${path} is larger than the limit of ${maxBytes} bytes`);
+    return fs.readFileSync(path);
+  } catch (error) {
+    if (ABSENT.includes(codeOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+export function readText(path: string, maxBytes = Infinity): string | undefined {
+  const bytes = readBytes(path, maxBytes);
+  return bytes && decode(bytes);
+}
+
+/** A look at a file that only sharpens a verdict: undefined whenever it cannot be had. */
+export function peek(path: string, maxBytes = 2 ** 21): string | undefined {
+  try {
+    return readText(path, maxBytes);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A folder's entries; none when it is absent or closed to us. */
+export function entriesOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** Every file and link below `folder`, relative to it and sorted. Links are not followed. */
+export function filesBelow(folder: string, skip: (relative: string) => boolean = () => false): string[] {
+  const found: string[] = [];
+  const visit = (prefix: string): void => {
+    for (const entry of entriesOf(`${folder}/${prefix}`)) {
+      const name = prefix + entry.name;
+      if (skip(name)) continue;
+      if (entry.isDirectory()) visit(`${name}/`);
+      else found.push(name);
+    }
+  };
+  visit("");
+  return found.sort();
+}
+
+/** Writes `data` beside `path`, and hands that file to `publish`. */
+function viaTemporary(path: string, data: string | Buffer, mode: number | undefined, publish: (t: string) => void) {
+  const temporary = join(dirname(path), `.riegel-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+  fs.mkdirSync(dirname(path), { recursive: true });
+  try {
+    fs.writeFileSync(temporary, data, { mode });
+    publish(temporary);
+  } finally {
+    removeFile(temporary);
+  }
+}
+
+/** Readers see the old file or the new one, never a part. */
+export function replaceFile(path: string, data: string | Buffer, mode?: number): void {
+  viaTemporary(path, data, mode, (temporary) => fs.renameSync(temporary, path));
+}
+
+/** Creates the file whole or not at all. False when it exists: of racing callers exactly one gets true. */
+export function createExclusive(path: string, data: string): boolean {
+  try {
+    viaTemporary(path, data, undefined, (temporary) => fs.linkSync(temporary, path));
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST" && statOf(path, false)) return false;
+    throw error;
+  }
+}
+
+export function removeFile(path: string): void {
+  try {
+    if (statOf(path, false)) fs.unlinkSync(path);
+  } catch (error) {
+    if (!ABSENT.includes(codeOf(error) ?? "")) throw error;
+  }
+}

@@ -1,0 +1,30 @@
+/**
+ * All that a hook's file needs. The tier is set here, in code, and no setting can change it.
+ *
+ * ```ts
+ * export const hook = compliance({ purpose: "Refuses ...", on: { PreToolUse: ["shell"] }, judge(call) {} });
+ * runIfMain(import.meta, hook);
+ * ```
+ */
+import { dispatch } from "./dispatch.ts";
+import { isMain, moduleName } from "./main.ts";
+import type { Hook, Tier } from "./verdict.ts";
+
+export type { Call } from "./call.ts";
+export { ask, deny, type Effect, type Hook, type Verdict, warn } from "./verdict.ts";
+
+type Definition = Omit<Hook, "tier">;
+
+const ofTier = (tier: Tier) => (definition: Definition): Hook => ({ ...definition, tier });
+
+/** May deny or ask. Its own failure denies. */
+export const compliance: (definition: Definition) => Hook = ofTier("compliance");
+/** May add a line of context for the model. Its own failure is silent, and recorded. */
+export const nudge: (definition: Definition) => Hook = ofTier("nudge");
+/** May write records. Its own failure is silent. */
+export const telemetry: (definition: Definition) => Hook = ofTier("telemetry");
+
+/** Run directly, a hook's file judges the payload on stdin by itself. */
+export function runIfMain(meta: ImportMeta, hook: Hook): void {
+  if (isMain(meta)) void dispatch([{ name: moduleName(meta), tier: hook.tier, on: hook.on, load: () => hook }], "some");
+}

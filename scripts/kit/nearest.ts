@@ -1,0 +1,32 @@
+/**
+ * Finds the name that someone probably meant.
+ *
+ * ```ts
+ * nearest("write_gaurd", ["write_guard", "rule_guard"]); // "write_guard"
+ * ```
+ */
+
+const MAX_COMPARED = 64;
+
+function distance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) next.push(Math.min(next[j] + 1, row[j + 1] + 1, row[j] + +(a[i] !== b[j])));
+    row = next;
+  }
+  return row[b.length];
+}
+
+export function nearest(wrong: string, names: readonly string[]): string | undefined {
+  const typed = wrong.slice(0, MAX_COMPARED).toLowerCase();
+  const cost = (name: string): number => name.startsWith(typed) ? 0 : distance(typed, name.toLowerCase());
+  return [...names].sort((a, b) => cost(a) - cost(b))[0];
+}
+
+/** `unknown hook "x"; did you mean "y"?` */
+export function unknownName(kind: string, wrong: string, names: readonly string[]): string {
+  const guess = nearest(wrong, names);
+  const hint = guess === undefined ? "there are none" : `did you mean "${guess}"?`;
+  return `unknown ${kind} ${JSON.stringify(wrong.slice(0, MAX_COMPARED))}; ${hint}`;
+}

@@ -1,0 +1,59 @@
+/**
+ * Compares paths as the file system does: with links resolved, and case folded where it folds case.
+ *
+ * ```ts
+ * isInside(physical("/repo/link/file"), "/repo/harness");
+ * ```
+ */
+import { readlinkSync, realpathSync } from "node:fs";
+import process from "node:process";
+import { statOf } from "./files.ts";
+import { basename, dirname, join, resolve } from "./path.ts";
+
+const MAX_LINK_HOPS = 40;
+const MAX_PATH_LENGTH = 4096;
+
+/** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
+export function isInside(path: string, folder: string): boolean {
+  return path.startsWith(folder) && (path.length === folder.length || folder === "/" || path[folder.length] === "/");
+}
+
+/** Where `path` really is, even when its end does not exist yet or is a dangling link. */
+export function physical(path: string, followLast = true, hops = 0): string {
+  const parent = dirname(path);
+  if (parent === path || path.length > MAX_PATH_LENGTH) return path;
+  if (followLast && statOf(path)) return realpathSync.native(path);
+  const here = join(physical(parent, true, hops), basename(path));
+  if (!followLast || hops > MAX_LINK_HOPS || !statOf(here, false)?.isSymbolicLink()) return here;
+  return physical(resolve(dirname(here), readlinkSync(here)), true, hops + 1);
+}
+
+/** Whether the file system finds `existing` under another letter case too. */
+export function foldsCase(existing: string): boolean {
+  const name = basename(existing);
+  const other = name === name.toUpperCase() ? name.toLowerCase() : name.toUpperCase();
+  if (other === name) return dirname(existing) !== existing && foldsCase(dirname(existing));
+  const twin = statOf(join(dirname(existing), other), false);
+  return twin !== undefined && twin.ino === statOf(existing, false)?.ino;
+}
+
+/** The nearest of `start` and its ancestors that passes `test`. */
+export function findUp(start: string, test: (folder: string) => boolean): string | undefined {
+  for (let folder = start;; folder = dirname(folder)) {
+    if (test(folder)) return folder;
+    if (folder === dirname(folder)) return undefined;
+  }
+}
+
+export type Environment = Record<string, string | undefined>;
+
+export function homeFolder(env: Environment): string {
+  return resolve(env.HOME || process.env.HOME || "/nonexistent");
+}
+
+/** The folders whose content is scratch, on Linux and macOS. */
+export function tempFolders(env: Environment): string[] {
+  const system = ["/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp", "/private/var/folders"];
+  const own = env.TMPDIR?.startsWith("/") ? resolve(env.TMPDIR) : "/";
+  return own === "/" ? system : [own, physical(own), ...system];
+}

@@ -1,0 +1,93 @@
+/**
+ * Whether an access reaches a place, compared both as written and with links resolved.
+ *
+ * ```ts
+ * reached(access, { base: "/repo/harness" }, call); // "/repo/harness/data/rules.jsonc", or undefined
+ * ```
+ */
+import { entriesOf, statOf } from "./files.ts";
+import { isInside, physical } from "./places.ts";
+import type { Project } from "./project.ts";
+import { type Access, isKnown, MARKS } from "./shell/types.ts";
+
+/** A file, or a folder with everything in it. */
+export interface Place {
+  base: string;
+  /** Narrows it to some of the paths below `base`, which it is given relative to `base`. */
+  matches?: (relative: string) => boolean;
+}
+
+export interface Site {
+  project: Project;
+  foldsCase(): boolean;
+}
+
+const MAX_ENTRIES_WALKED = 100_000;
+/** Searching these for a pattern's matches would take too long to be of use. */
+const NOT_SEARCHED = ["node_modules", ".git", ".venv", ".DS_Store"];
+
+const knownForms = new WeakMap<object, string[]>();
+
+function formsOf(owner: object, path: string, followLast: boolean): string[] {
+  if (!knownForms.has(owner)) knownForms.set(owner, [...new Set([path, physical(path, followLast)])]);
+  return knownForms.get(owner)!;
+}
+
+/** The first existing entry at or below `start` that passes; `test` gets its path from `start` on. */
+export function findBelow(start: string, test: (rest: string, isFolder: boolean) => boolean): string | undefined {
+  const top = statOf(start);
+  const pending: [string, boolean][] = top ? [["", top.isDirectory()]] : [];
+  for (let seen = 0; seen < pending.length; seen++) {
+    const [rest, isFolder] = pending[seen];
+    const entries = isFolder ? entriesOf(start + rest) : [];
+    // An empty folder holds nothing to guard.
+    if ((!isFolder || entries.length > 0) && test(rest, isFolder)) return start + rest;
+    for (const entry of entries) {
+      if (!NOT_SEARCHED.includes(entry.name)) pending.push([`${rest}/${entry.name}`, entry.isDirectory()]);
+    }
+    if (pending.length > MAX_ENTRIES_WALKED) {
+      throw new Error(`${start} has over ${MAX_ENTRIES_WALKED} entries to search; name a smaller folder`);
+    }
+  }
+}
+
+function picks({ pick, tree }: Access, relative: string, isFolder: boolean): boolean {
+  if (!pick || pick(relative, isFolder)) return true;
+  const names = relative.split("/");
+  return !!tree && relative !== "" && names.some((_, depth) => pick(names.slice(0, depth).join("/"), true));
+}
+
+function between(access: Access, path: string, base: string, { matches }: Place, site: Site): string | undefined {
+  const within = (inner: string, outer: string): boolean =>
+    isInside(inner, outer) || (isInside(inner.toLowerCase(), outer.toLowerCase()) && site.foldsCase());
+  const below = (inner: string, outer: string): string => inner.slice(outer.length).replace(/^\//, "");
+  const inside = within(path, base);
+  if (!inside && !within(base, path)) return undefined;
+  const isFolder = (): boolean => statOf(path, !access.keepsLink)?.isDirectory() ?? false;
+  const spreads = access.tree || access.pick || access.blind;
+  if (inside && !matches && (!access.pick || isFolder())) return path;
+  if (inside && matches && !access.pick && !(spreads && isFolder())) {
+    return matches(below(path, base).replace(MARKS, "x")) ? path : undefined;
+  }
+  if (!spreads || (!inside && !isFolder())) return undefined;
+  // Unpacking an archive or setting modes over the whole project is ordinary; integrity_guard sees any harm.
+  const sweeping = access.blind || (access.metadata && !access.pick);
+  if (sweeping && (within(site.project.root, path) || within(physical(site.project.root), path))) return undefined;
+  const start = inside ? path : base;
+  return findBelow(
+    start,
+    (rest, folder) =>
+      (!matches || (!folder && matches(below(start + rest, base)))) && picks(access, below(start + rest, path), folder),
+  );
+}
+
+/** The path at which the access reaches the place. An access whose beginning is unknown reaches nothing. */
+export function reached(access: Access, place: Place, site: Site): string | undefined {
+  if (!isKnown(access.path[0])) return undefined;
+  for (const path of formsOf(access, access.path, !access.keepsLink)) {
+    for (const base of formsOf(place, place.base, true)) {
+      const hit = between(access, path, base, place, site);
+      if (hit !== undefined) return hit;
+    }
+  }
+}

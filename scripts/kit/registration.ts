@@ -1,0 +1,76 @@
+/**
+ * The shell lines that Claude Code is given, one for each event.
+ *
+ * ```ts
+ * projectHandler("PreToolUse", "built"); // { type: "command", command: "...", timeout: 30, onFailure: "block" }
+ * ```
+ */
+
+export type Form = "built" | "source";
+
+export interface Handler {
+  type: "command";
+  command: string;
+  timeout: number;
+  onFailure?: "block";
+}
+
+/**
+ * With this flag the dispatcher reports "no objection" as ANSWERED, which the line turns into 0.
+ * An emptied or overwritten file exits 0 by itself, and so is told from one that has judged.
+ */
+export const REGISTERED_FLAG = "--registered";
+export const ANSWERED = 80;
+
+const TIMEOUT_S = 30;
+const BLOCKS_ON_FAILURE = ["PreToolUse", "ConfigChange"];
+
+/** Hooks use no network, and Node spends about 100 ms on extra certificates at every start. */
+const NODE = "NODE_OPTIONS= NODE_EXTRA_CA_CERTS= node";
+
+function handler(event: string, before: string, start: string, remedy: string): Handler {
+  const blocks = BLOCKS_ON_FAILURE.includes(event);
+  const failed = `echo "Riegel's hooks could not run. ${remedy}, or start Claude Code with RIEGEL_DISABLE=1." >&2`;
+  // A shell's own errors can exit 2, but they come before Node starts; a crash in Node exits with anything but 2.
+  const command = `${before}; ${NODE} ${start} ${event} ${REGISTERED_FLAG}; ` +
+    `case $? in ${ANSWERED}) exit 0;; 2) exit 2;; esac; ${failed}; exit ${blocks ? 2 : 1}`;
+  return { type: "command", command, timeout: TIMEOUT_S, ...(blocks && { onFailure: "block" as const }) };
+}
+
+/** Finds `harness/` at or above the folder that the session started in, and is silent when there is none. */
+export function projectHandler(event: string, form: Form): Handler {
+  const find = 'd=${CLAUDE_PROJECT_DIR:-$PWD}; until [ -d "$d/harness/hooks" ]; do ' +
+    '{ [ -e "$d/.git" ] || [ "$d" = "${d%/*}" ]; } && exit 0; d=${d%/*}; done';
+  const traced = event === "SessionStart" ? 'sh "$d/harness/hooks/trace_disabled.sh" "$d" >/dev/null 2>&1; ' : "";
+  const before = `${find}; if [ "$RIEGEL_DISABLE" = 1 ]; then ${traced}exit 0; fi`;
+  return form === "built"
+    ? handler(
+      event,
+      before,
+      '"$d/harness/hooks/dispatch.js"',
+      "Check that Node 20 or later is on PATH and run harness/riegel repair",
+    )
+    : handler(
+      event,
+      before,
+      '"$d/harness/node_modules/tsx/dist/cli.mjs" --tsconfig "$d/harness/tsconfig.json" "$d/harness/hooks/dispatch.ts"',
+      "Check that Node 20 or later is on PATH, run npm install --prefix harness and harness/riegel repair",
+    );
+}
+
+/** For a plugin that is used alone. */
+export function pluginHandler(event: string): Handler {
+  const before = '[ "$RIEGEL_DISABLE" = 1 ] && exit 0';
+  return handler(
+    event,
+    before,
+    '"${CLAUDE_PLUGIN_ROOT}/hooks/dispatch.js"',
+    "Check that Node 20 or later is on PATH and reinstall the plugin",
+  );
+}
+
+/** Whether a handler in a settings file is one of Riegel's, of any version. */
+export function isOurHandler(value: unknown): boolean {
+  const command = (value as { command?: unknown } | null)?.command;
+  return typeof command === "string" && /\$d\/harness\/hooks\/dispatch\.[jt]s/.test(command);
+}

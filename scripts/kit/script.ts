@@ -1,0 +1,127 @@
+/**
+ * The frame of a command-line script: options, `--help`, and errors for people.
+ * Exit codes: 0 done, 1 refused or failed, 2 bad usage.
+ *
+ * ```ts
+ * export const script = command({ summary: "Greets.", operands: "<name>", run: ({ operands, print }) => print(operands[0]) });
+ * runIfMain(import.meta, script);
+ * ```
+ */
+import process from "node:process";
+import { codeOf, Refusal, UsageError } from "./errors.ts";
+import { isFolder } from "./files.ts";
+import { isMain, moduleName, modulePath } from "./main.ts";
+import { unknownName } from "./nearest.ts";
+import { resolve } from "./path.ts";
+import { type Environment, physical } from "./places.ts";
+import { findProject, isInstalledAt, type Project } from "./project.ts";
+import { mask } from "./secrets.ts";
+import { parseOptions } from "./shell/options.ts";
+import { writeAll } from "./stdio.ts";
+
+export interface Surroundings {
+  cwd: string;
+  env: Environment;
+  /** The project that the running script is installed in. */
+  home?: string;
+  out(text: string): void;
+  err(text: string): void;
+}
+
+export interface Context extends Surroundings {
+  operands: string[];
+  flag(name: string): boolean;
+  value(name: string): string | undefined;
+  print(line?: string): void;
+  /** Prints `data` with `--json`, and otherwise the lines for people. */
+  report(data: unknown, lines: string[]): void;
+  /** The project named by `--root`, or that the script is installed in, or around the current folder. */
+  project(): Project;
+}
+
+export interface Script {
+  /** One line, for `--help` and the launcher's list. */
+  summary: string;
+  /** Such as `<code>` or `[name...]`; it also sets how many are accepted. */
+  operands?: string;
+  /** Keys such as `--strict` or `--root <folder>`, with their help. */
+  options?: Record<string, string>;
+  run(context: Context): number | void | Promise<number | void>;
+}
+
+export const JSON_OPTION = { "--json": "print JSON" };
+export const ROOT_OPTION = { "--root <folder>": "the project, if it is not the one that this script is installed in" };
+
+export function command(script: Script): Script {
+  return script;
+}
+
+function usageOf(name: string, { summary, operands, options = {} }: Script): string {
+  const width = Math.max(...Object.keys(options).map((key) => key.length), 0);
+  const lines = Object.entries(options).map(([key, help]) => `  ${key.padEnd(width)}  ${help}`);
+  return [summary, "", `usage: ${name} ${lines.length ? "[options] " : ""}${operands ?? ""}`.trim(), ...lines, ""].join(
+    "\n",
+  );
+}
+
+function contextFor(script: Script, args: string[], around: Surroundings): Context | undefined {
+  const keys = Object.keys(script.options ?? {});
+  const names = keys.map((key) => key.split(" ")[0]);
+  const valued = keys.filter((key) => key.includes(" ")).map((key) => key.split(" ")[0]);
+  const options = parseOptions(args, valued.join(" "));
+  if (options.has("--help", "-h")) return undefined;
+  for (const [name, value] of options.given) {
+    if (!names.includes(name)) throw new UsageError(unknownName("option", name, [...names, "--help"]));
+    if (valued.includes(name) === (value === undefined)) {
+      throw new UsageError(`${name} takes ${value === undefined ? "a" : "no"} value`);
+    }
+  }
+  const slots = script.operands?.split(" ") ?? [];
+  const missing = slots.filter((slot) => slot[0] === "<")[options.operands.length];
+  if (missing) throw new UsageError(`${missing} is missing`);
+  if (options.operands.length > slots.length && !script.operands?.includes("...")) {
+    throw new UsageError("too many arguments");
+  }
+  const print = (line = ""): void => around.out(`${line}\n`);
+  return {
+    ...around,
+    operands: options.operands,
+    flag: (name) => options.has(`--${name}`),
+    value: (name) => options.value(`--${name}`),
+    print,
+    report: (data, lines) =>
+      options.has("--json") ? print(JSON.stringify(data, null, 2)) : lines.forEach((line) => print(line)),
+    project(): Project {
+      const root = options.value("--root");
+      const start = root === undefined ? around.home ?? around.cwd : resolve(around.cwd, root);
+      if (!isFolder(start)) throw new Refusal(`${start}: no such folder`);
+      return findProject(physical(start));
+    },
+  };
+}
+
+/** Runs a script, and returns its exit code. */
+export async function invoke(name: string, script: Script, args: string[], around: Surroundings): Promise<number> {
+  try {
+    const context = contextFor(script, args, around);
+    if (context) return await script.run(context) ?? 0;
+    around.out(usageOf(name, script));
+    return 0;
+  } catch (error) {
+    const expected = error instanceof Refusal || error instanceof UsageError || codeOf(error) !== undefined;
+    const text = error instanceof Error ? (expected ? error.message : error.stack ?? error.message) : String(error);
+    around.err(`${name}: ${mask(text)}\n${error instanceof UsageError ? `\n${usageOf(name, script)}` : ""}`);
+    return error instanceof UsageError ? 2 : 1;
+  }
+}
+
+export function runIfMain(meta: ImportMeta, script: Script): void {
+  if (!isMain(meta)) return;
+  const { env } = process;
+  // `npm start -- ../app` runs in the package's folder, but the user typed the path somewhere else.
+  const cwd = env.npm_lifecycle_event === "start" && env.npm_package_name === "riegel" && env.INIT_CWD || process.cwd();
+  const installed = /^(.*)\/harness\/(?:plugins\/.*|scripts\/[^/]+)$/.exec(modulePath(meta))?.[1];
+  const home = installed !== undefined && isInstalledAt(installed) ? installed : undefined;
+  const around: Surroundings = { cwd, env, home, out: (text) => writeAll(1, text), err: (text) => writeAll(2, text) };
+  void invoke(moduleName(meta), script, process.argv.slice(2), around).then((code) => process.exitCode = code);
+}

@@ -1,0 +1,74 @@
+/**
+ * Recognises credentials in text, and masks them.
+ *
+ * ```ts
+ * findSecrets(source)[0]?.kind; // "GitHub token"
+ * mask("curl -H 'Authorization: Bearer abc'"); // "curl -H 'Authorization: Bearer [masked]'"
+ * ```
+ */
+
+export interface Secret {
+  kind: string;
+  value: string;
+}
+
+const MASK = "[masked]";
+
+/** Formats that announce themselves. Every repeat is bounded, so that no text makes the search slow. */
+const TOKENS: Record<string, RegExp> = {
+  "GitHub token": /\bgh[pousr]_[A-Za-z0-9]{36,255}|\bgithub_pat_\w{50,255}/g,
+  "GitLab token": /\bglpat-[\w-]{20,255}/g,
+  "AWS access key": /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
+  "AWS secret key": /(?<=aws_secret_access_key["' ]{0,3}[=:]["' ]{0,3})[A-Za-z0-9/+]{40}(?![\w/+])/gi,
+  "Anthropic key": /\bsk-ant-[a-z]{2,8}\d\d-[\w-]{32,255}/g,
+  "OpenAI key": /\bsk-(?:proj|svcacct|admin)-[\w-]{40,255}|\bsk-[A-Za-z0-9]{48}\b/g,
+  "Slack token": /\bxox[abeprs]-\d{6,15}-[A-Za-z0-9-]{10,255}/g,
+  "Slack webhook": /hooks\.slack\.com\/services\/T\w{6,15}\/B\w{6,15}\/\w{20,40}/g,
+  "Stripe live key": /\b[sr]k_live_[A-Za-z0-9]{20,255}/g,
+  "Google API key": /\bAIza[\w-]{35}(?![\w-])/g,
+  "npm token": /\bnpm_[A-Za-z0-9]{36}\b/g,
+  "PyPI token": /\bpypi-AgE[\w-]{50,500}/g,
+  "Hugging Face token": /\bhf_[A-Za-z0-9]{34,40}\b/g,
+  "SendGrid key": /\bSG\.[\w-]{22}\.[\w-]{43}/g,
+  "DigitalOcean token": /\bdo[opr]_v1_[a-f0-9]{64}/g,
+  "private key":
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,]|\\[rn]){0,40}(?:[A-Z][\w-]{3,12}: [^\n\\]{1,80}(?:\s|\\[rn]){1,9}){0,3}[A-Za-z0-9+/]{20,80}/g,
+};
+
+const PLACEHOLDER = /example|xxxxx|placeholder|redacted|dummy|your[_-]?(?:key|token|api)|(.)\1{11}/i;
+
+/** Live-looking credentials. Documentation's placeholders are left out. */
+export function findSecrets(text: string): Secret[] {
+  return Object.entries(TOKENS).flatMap(([kind, pattern]) =>
+    (text.match(pattern) ?? [])
+      // An OpenSSH key really does hold long runs of one letter.
+      .filter((value) => kind === "private key" || !PLACEHOLDER.test(value))
+      .map((value) => ({ kind, value }))
+  );
+}
+
+const NAME = String
+  .raw`(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)`;
+const VALUE = String.raw`(?:"[^"]{0,4096}"|'[^']{0,4096}'|[^\s"'&;|\x60]+)`;
+
+/** Secrets known only by where they stand. The first group is kept. */
+const IN_CONTEXT: RegExp[] = [
+  /(\b[a-z][a-z0-9+.-]{1,20}:\/\/[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@)/gi,
+  /(\bhttps?:\/\/)[\w-]{20,500}(?=@)/gi,
+  /(\b(?:authorization|cookie|x-[\w-]{0,30}(?:key|token)|private-token)["']?: {0,3}["']?(?:(?:bearer|basic|token) )?)[^\n"']+/gi,
+  /(\bbearer )[\w.~+/=-]{8,}/gi,
+  new RegExp(String.raw`(${NAME}\w{0,30}(?:=|["'] ?[:=] ?| = |: (?=["'])))${VALUE}`, "gi"),
+  new RegExp(String.raw`(_(?:KEY|PASS|PWD|PAT|AUTH)=)${VALUE}`, "g"),
+  new RegExp(String.raw`(--[\w-]{0,20}${NAME} )(?!-)${VALUE}`, "gi"),
+  /(\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+/g,
+  new RegExp(String.raw`(\b(?:mysql\w{0,8}|sshpass|docker login)\b[^\n;|&]{0,200}? -p ?)${VALUE}`, "g"),
+  /()\beyJ[\w-]{8,4096}\.[\w-]{8,4096}\.[\w-]{8,4096}/g,
+];
+
+/** Errs towards masking: it also hides placeholders, passwords in URLs, and values of names such as `*_TOKEN`. */
+export function mask(text: string): string {
+  let masked = text.replace(/-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,40}-----|$)/g, MASK);
+  for (const pattern of Object.values(TOKENS)) masked = masked.replace(pattern, MASK);
+  for (const pattern of IN_CONTEXT) masked = masked.replace(pattern, `$1${MASK}`);
+  return masked;
+}
