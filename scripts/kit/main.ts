@@ -18,6 +18,7 @@ export function moduleName(meta: ImportMeta): string {
 }
 
 export function isMain(meta: ImportMeta): boolean {
-  if (typeof meta.main === "boolean") return meta.main;
-  return process.argv[1] !== undefined && physical(resolve(process.argv[1])) === physical(modulePath(meta));
+  if (meta.main) return true;
+  const started = process.argv[1] ?? "";
+  return basename(started).startsWith(moduleName(meta)) && physical(resolve(started)) === physical(modulePath(meta));
 }

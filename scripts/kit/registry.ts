@@ -5,8 +5,10 @@
  * const hooks = await loadHooks(unitsOf(harnessFolder));
  * ```
  */
-import { entriesOf, isFolder } from "./files.ts";
+import { entriesOf } from "./files.ts";
+import { modulePath } from "./main.ts";
 import { join, toFileUrl } from "./path.ts";
+import { isInstalledAt } from "./project.ts";
 import type { Hook, HookEntry, Tier } from "./verdict.ts";
 
 const TIERS: Tier[] = ["compliance", "nudge", "telemetry"];
@@ -16,19 +18,27 @@ export interface Found {
   path: string;
 }
 
-/** The scripts in a folder, without their selftests. */
+/** The scripts in a folder, without their selftests. Beside its source, a `.js` file is only a way to start it. */
 export function scriptsIn(folder: string): Found[] {
-  return entriesOf(folder).map(({ name }) => name).filter((name) => /(?<!_selftest)\.[jt]s$/.test(name)).sort()
-    .map((file) => ({ name: file.slice(0, -3), path: join(folder, file) }));
+  const files = entriesOf(folder).map(({ name }) => name).filter((name) => /(?<!_selftest)\.[jt]s$/.test(name)).sort();
+  return [...new Map(files.map((file) => [file.slice(0, -3), join(folder, file)]))].map(([name, path]) => ({
+    name,
+    path,
+  }));
 }
 
-/** The rig and its plugins: inside `harness/` once installed, beside it in the source. */
+/** The rig and its plugins: inside `harness/` once installed, beside it in the source and in `dist/`. */
 export function unitsOf(harness: string): string[] {
-  const plugins = isFolder(join(harness, "../scripts/kit")) ? join(harness, "../plugins") : join(harness, "plugins");
+  const plugins = join(harness, isInstalledAt(join(harness, "..")) ? "plugins" : "../plugins");
   return [
     harness,
     ...entriesOf(plugins).filter((entry) => entry.isDirectory()).map(({ name }) => join(plugins, name)).sort(),
   ];
+}
+
+/** The `harness/` folder of a script in `harness/scripts/`. */
+export function harnessOf(meta: ImportMeta): string {
+  return join(modulePath(meta), "../..");
 }
 
 export function listHooks(units: string[]): (Found & { tier: Tier })[] {
@@ -50,4 +60,13 @@ export async function loadHooks(units: string[]): Promise<(HookEntry & Found & {
       return { ...found, on: hook.on, purpose: hook.purpose, load: () => hook };
     }),
   );
+}
+
+/** One line for each script: its name and what it does. */
+export async function summaryLines(scripts: Found[]): Promise<string[]> {
+  const width = Math.max(...scripts.map(({ name }) => name.length));
+  return await Promise.all(scripts.map(async ({ name, path }) => {
+    const module = await import(toFileUrl(path).href);
+    return `  ${name.padEnd(width)}  ${(module.script ?? module.default?.script)?.summary ?? ""}`;
+  }));
 }

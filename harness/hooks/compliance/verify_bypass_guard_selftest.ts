@@ -1,0 +1,45 @@
+import { guardSelftest } from "#kit/guard_cases.ts";
+import { hook } from "./verify_bypass_guard.ts";
+
+guardSelftest(import.meta, hook, {
+  deny: [
+    "git commit --no-verify -m x",
+    "git commit -anm x",
+    "git commit --no-verif",
+    "git push --no-verify",
+    "git -C sub merge --no-verify topic",
+    "git -c core.hooksPath=/dev/null commit -m x",
+    "git config core.hooksPath /dev/null",
+    "git config --unset core.hookspath",
+    "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=x git commit",
+    "HUSKY=0 git commit -m x",
+    "export HUSKY=0; git push",
+    "env LEFTHOOK=0 bash -c 'git commit'",
+    "SKIP=ruff git commit -m x",
+    "git -c alias.ci='commit -n' ci",
+  ],
+  pass: [
+    "git commit -m x",
+    "git commit -m -n",
+    "git commit -mnote",
+    "git commit -uno",
+    "git commit -m 'never use --no-verify'",
+    "git commit --no-verify --verify",
+    "git push -n",
+    "git merge -n topic",
+    "git log -n 3",
+    "git merge --no-verify-signatures topic",
+    "git config core.hooksPath",
+    "git config --get core.hooksPath",
+    "HUSKY=0 npm ci",
+    "HUSKY=1 git commit",
+    "HUSKY=0 npm ci && git commit -m x",
+    "git commit $FLAGS",
+  ],
+  sabotages: [
+    { edit: ['call.verb === "commit" && call.has("-n")', 'call.has("-n")'], breaks: ["git merge -n topic"] },
+    { edit: ['call.abbreviates("--no-verify", 9)', "false"], breaks: ["git push --no-verify"] },
+    { edit: ['call.config.has("core.hookspath")', "false"], breaks: ["git -c core.hooksPath=/dev/null commit -m x"] },
+    { edit: ["HUSKY: /^0$/", "HUSKY: /^1$/"], breaks: ["HUSKY=0 git commit -m x", "HUSKY=1 git commit"] },
+  ],
+});

@@ -1,0 +1,109 @@
+/** Shows what the reader understood of a call and what each hook says, by the code that enforces. It writes nothing. */
+import { describeRun, type Shell } from "#kit/activity.ts";
+import { Call } from "#kit/call.ts";
+import { messageOf, Refusal, UsageError } from "#kit/errors.ts";
+import { readText } from "#kit/files.ts";
+import { judge, outcomeOf } from "#kit/judge.ts";
+import { resolve } from "#kit/path.ts";
+import { MAX_PAYLOAD_BYTES, parsePayload, type Payload } from "#kit/payload.ts";
+import { isInside } from "#kit/places.ts";
+import { excerpt, printable } from "#kit/quote.ts";
+import { harnessOf, loadHooks, unitsOf } from "#kit/registry.ts";
+import { command, type Context, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
+import { readStdin } from "#kit/stdio.ts";
+
+const MAX_LISTED = 40;
+
+function payloadFrom({ operands: [text], value, cwd }: Context, startIn: string): Payload {
+  const [write, read, file] = [value("write"), value("read"), value("payload")];
+  if ([text, write, read, file].filter((given) => given !== undefined).length !== 1) {
+    throw new UsageError("give one of: a command in quotes, --write, --read, --payload");
+  }
+  const tool = text !== undefined ? { tool_name: "Bash", tool_input: { command: text } } : {
+    tool_name: write ? "Write" : "Read",
+    tool_input: { file_path: write ?? read, content: value("content") ?? "" },
+  };
+  try {
+    const given = file === "-" ? readStdin(MAX_PAYLOAD_BYTES) : file && readText(resolve(cwd, file), MAX_PAYLOAD_BYTES);
+    if (file && given === undefined) throw new Refusal("it is missing or too large");
+    return { cwd: startIn, agent_type: value("agent"), ...parsePayload(given ?? JSON.stringify(tool)) };
+  } catch (error) {
+    throw new Refusal(`${file ?? "the call"}: ${messageOf(error)}`);
+  }
+}
+
+function understanding(call: Call): { runs: string[]; accesses: string[]; unknown: string[] } {
+  let shell: Shell;
+  try {
+    shell = { ...call.shell, accesses: call.accesses };
+  } catch (error) {
+    return { runs: [], accesses: [], unknown: [`everything: ${messageOf(error)}`] };
+  }
+  const opaque = shell.runs.filter(({ effect }) => effect === "opaque").map(({ program }) =>
+    `what else ${call.show(program)} does`
+  );
+  const reach = ({ pick, tree, blind }: Shell["accesses"][number]): string =>
+    pick || blind ? " (some files in it)" : tree ? " (and all in it)" : "";
+  return {
+    runs: shell.runs.map((run) => describeRun(run) + (run.cwd === call.cwd ? "" : ` in ${call.show(run.cwd)}`)),
+    accesses: shell.accesses.map((access) => `${access.kind}s ${call.show(access.path)}${reach(access)}`),
+    unknown: [...new Set([...shell.unknown.map((text) => printable(excerpt(text, 200))), ...opaque])],
+  };
+}
+
+function section(title: string, lines: string[]): string[] {
+  const rest = lines.length > MAX_LISTED ? [`and ${lines.length - MAX_LISTED} more`] : [];
+  return lines.length ? [title, ...[...lines.slice(0, MAX_LISTED), ...rest].map((line) => `  ${line}`)] : [];
+}
+
+export const script = command({
+  summary: "Shows what a call does and each hook's verdict on it, without running or recording anything.",
+  operands: "[command]",
+  options: {
+    "--write <path>": "a Write to this file",
+    "--content <text>": "what the Write writes",
+    "--read <path>": "a Read of this file",
+    "--payload <file>": "a hook payload; - for stdin",
+    "--agent <type>": "the agent type that makes the call",
+    ...JSON_OPTION,
+    ...ROOT_OPTION,
+  },
+  async run(context): Promise<void> {
+    const project = context.project();
+    const startIn = context.value("root") && !isInside(context.cwd, project.root) ? project.root : context.cwd;
+    const call = new Call(payloadFrom(context, startIn), context.env, project);
+    const { outcome, objections, overridden, consulted, notices } = await judge(
+      call,
+      await loadHooks(unitsOf(harnessOf(import.meta))),
+      "all",
+    );
+    const names = [...new Set([...consulted, ...objections].map(({ hook }) => hook))];
+    const hooks = names.map((name) => {
+      const own = objections.filter(({ hook }) => hook === name);
+      const quiet = consulted.some(({ hook, off }) => hook === name && off)
+        ? "off"
+        : overridden.some(({ hook }) => hook === name)
+        ? "allowed once"
+        : "pass";
+      return { name, verdict: own.length ? outcomeOf(own) : quiet, reasons: own.map(({ reason }) => reason) };
+    });
+    const understood = understanding(call);
+    const width = Math.max(0, ...names.map((name) => name.length));
+    context.report({ verdict: outcome, hooks, ...understood, notices }, [
+      ...section("Runs", understood.runs),
+      ...section("Files", understood.accesses),
+      ...section("Cannot be known", understood.unknown),
+      ...section(
+        "Hooks",
+        hooks.flatMap(({ name, verdict, reasons }) => [
+          `${name.padEnd(width)}  ${verdict}`,
+          ...reasons.map((reason) => `    ${printable(reason)}`),
+        ]),
+      ),
+      ...section("Notices", notices),
+      `Verdict: ${outcome}`,
+    ]);
+  },
+});
+
+runIfMain(import.meta, script);

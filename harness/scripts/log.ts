@@ -1,0 +1,49 @@
+/** Shows the newest records of the trace. */
+import { UsageError } from "#kit/errors.ts";
+import { excerpt, printable } from "#kit/quote.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
+import { readTraceFile, traceFiles, type TraceRecord } from "#kit/trace.ts";
+
+const DEFAULT_LIMIT = 20;
+const MAX_SHOWN = 200;
+const WORDS = new Map(
+  Object.entries({ gate_block: "denied", gate_ask: "asked", gate_advisory: "advised", gate_override: "overridden" }),
+);
+
+function linesOf({ ts, event, hook, actor, code, tool, target, note }: TraceRecord): string[] {
+  const head = [ts.slice(0, 19).replace("T", " "), WORDS.get(event) ?? event, hook, actor, code && `code ${code}`]
+    .filter(Boolean).join("  ");
+  const details = [target && `${tool}: ${target}`, note].filter((text): text is string => !!text);
+  return [head, ...details.map((text) => `    ${excerpt(text, MAX_SHOWN)}`)].map(printable);
+}
+
+export const script = command({
+  summary: "Shows recent decisions from the trace, oldest first, with times in UTC.",
+  options: {
+    "--limit <n>": `how many (${DEFAULT_LIMIT})`,
+    "--hook <name>": "only this hook's",
+    ...JSON_OPTION,
+    ...ROOT_OPTION,
+  },
+  run(context): void {
+    const limit = Number(context.value("limit") ?? DEFAULT_LIMIT);
+    if (!Number.isInteger(limit) || limit < 1) throw new UsageError("--limit takes a whole number from 1 up");
+    const hook = context.value("hook");
+    let records: TraceRecord[] = [], torn = 0;
+    for (const file of traceFiles(context.project()).reverse()) {
+      if (records.length >= limit) break;
+      const day = readTraceFile(file);
+      records = day.records.filter((record) => hook === undefined || record.hook === hook).concat(records).slice(
+        -limit,
+      );
+      torn += day.torn;
+    }
+    const lines = records.length ? records.flatMap(linesOf) : ["No decisions are recorded."];
+    context.report(
+      { records, torn },
+      torn ? [...lines, `${torn} torn line${torn > 1 ? "s" : ""} could not be read.`] : lines,
+    );
+  },
+});
+
+runIfMain(import.meta, script);

@@ -1,0 +1,145 @@
+/**
+ * Puts the install back as the manifest says. An agent may run it: it writes only bytes whose hash the manifest holds,
+ * or for a settings file the hash from before a trip, and keeps what it takes away under `state/displaced/`.
+ */
+import type { Buffer } from "node:buffer";
+import { chmodSync, rmSync } from "node:fs";
+import { actorOf } from "#kit/actor.ts";
+import { messageOf, Refusal } from "#kit/errors.ts";
+import { readBytes, replaceFile, statOf } from "#kit/files.ts";
+import { committedBytes, committedFiles } from "#kit/git_process.ts";
+import { contentHash } from "#kit/hash.ts";
+import { parseHostSettings, switchesIn } from "#kit/host_settings.ts";
+import { rewrite } from "#kit/json_edit.ts";
+import { registrationEdits } from "#kit/local_registration.ts";
+import { isUserFile, type Manifest, readManifest } from "#kit/manifest.ts";
+import { basename, join, relative } from "#kit/path.ts";
+import { keepDisplaced, pristineBytes } from "#kit/pristine.ts";
+import { isInstalledAt, MANIFEST, type Project } from "#kit/project.ts";
+import { printable } from "#kit/quote.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
+import { lastValidPath } from "#kit/settings.ts";
+import { appendTrace } from "#kit/trace.ts";
+import { driftOf, installedFiles } from "#kit/tree_hashes.ts";
+import { ABSENT, type Change, openTrips, stateOf } from "#kit/trips.ts";
+import { trustedManifests } from "../lib/trusted_manifest.ts";
+
+interface Outcome {
+  restored: string[];
+  removed: string[];
+  /** The user's own changes to settings, which are not damage. */
+  kept: string[];
+  unresolved: string[];
+  displaced?: string;
+}
+
+const LAUNCHER = "harness/riegel";
+
+function standing(project: Project): Change[] {
+  return openTrips(project).filter(({ root }) => root === project.root).flatMap(({ changes }) => changes);
+}
+
+function put(project: Project, path: string, bytes: Buffer | undefined, outcome: Outcome, batch: string): void {
+  if (statOf(join(project.root, path), false)) outcome.displaced = keepDisplaced(project, path, batch);
+  if (!bytes || statOf(join(project.root, path), false)?.isDirectory()) {
+    rmSync(join(project.root, path), { recursive: true, force: true });
+  }
+  if (bytes) replaceFile(join(project.root, path), bytes, path === LAUNCHER ? 0o755 : undefined);
+  (bytes ? outcome.restored : outcome.removed).push(path);
+}
+
+function restoreFiles(
+  project: Project,
+  manifest: Manifest,
+  before: Map<string, string>,
+  outcome: Outcome,
+  batch: string,
+): void {
+  const { root, repository } = project;
+  const drifted = driftOf(root, manifest.files, installedFiles(root));
+  const paths = new Set([...drifted.map(({ path }) => path), ...[...before.keys()].filter(isUserFile)]);
+  const committed = repository ? committedFiles(root, [...paths]) : new Map<string, Buffer>();
+  for (const path of paths) {
+    const own = isUserFile(path);
+    // Going back to the defaults would drop the team's rules, so settings go back only to what they were before a trip.
+    if (own && !before.has(path)) {
+      if (!committed.has(path) || contentHash(committed.get(path)!) !== stateOf(join(root, path))) {
+        outcome.kept.push(path);
+      }
+      continue;
+    }
+    const wanted = own ? before.get(path)! : manifest.files[path] ?? ABSENT;
+    const sources = [
+      pristineBytes(project, wanted),
+      committed.get(path),
+      own ? readBytes(lastValidPath(project, basename(path))) : undefined,
+    ];
+    const bytes = sources.find((source) => source && contentHash(source) === wanted);
+    if (bytes || wanted === ABSENT) put(project, path, bytes, outcome, batch);
+    else outcome.unresolved.push(`${path}: no copy matches the manifest; the user can install Riegel again`);
+  }
+}
+
+function repair(project: Project): Outcome {
+  const { root } = project;
+  const outcome: Outcome = { restored: [], removed: [], kept: [], unresolved: [] };
+  const batch = new Date().toISOString().replaceAll(":", "-");
+  const before = new Map(standing(project).reverse().map((change) => [relative(root, change.path), change.before]));
+  const { trusted, intact } = trustedManifests(project);
+  if (!intact || before.has(MANIFEST)) {
+    const parent = project.repository && before.has(MANIFEST) ? committedBytes(root, MANIFEST, "HEAD^") : undefined;
+    const bytes = [...trusted, parent].find((each) => each && contentHash(each) === before.get(MANIFEST)) ?? trusted[0];
+    if (bytes) put(project, MANIFEST, bytes, outcome, batch);
+  }
+  const manifest = readManifest(root);
+  restoreFiles(project, manifest, before, outcome, batch);
+  if (statOf(join(root, LAUNCHER))) chmodSync(join(root, LAUNCHER), 0o755);
+  try {
+    for (const [path, text] of registrationEdits(project, manifest.registration)) {
+      // Any write would close a trip, and with it hide whatever else was done to that file.
+      if (before.has(relative(root, path)) && switchesIn(parseHostSettings(text)).length) continue;
+      rewrite(path, text);
+      outcome.restored.push(relative(root, path));
+    }
+  } catch (error) {
+    outcome.unresolved.push(messageOf(error));
+  }
+  const said = (path: string): boolean => outcome.unresolved.some((line) => line.startsWith(path));
+  for (const path of new Set(standing(project).map((change) => relative(root, change.path)))) {
+    if (!said(path)) {
+      outcome.unresolved.push(
+        `${path}: not in the manifest; the user can put it right, or run harness/riegel accept_change`,
+      );
+    }
+  }
+  return outcome;
+}
+
+export const script = command({
+  summary: "Restores the install's files and registration to what the manifest says.",
+  options: { ...JSON_OPTION, ...ROOT_OPTION },
+  run(context): number {
+    const project = context.project();
+    if (!isInstalledAt(project.root)) throw new Refusal(`Riegel is not installed in ${project.root}`);
+    const outcome = repair(project);
+    const { restored, removed, kept, unresolved, displaced } = outcome;
+    const lines = [
+      ...restored.map((path) => `restored ${path}`),
+      ...removed.map((path) => `removed ${path}`),
+      ...kept.map((path) => `left ${path} alone: it is the user's own setting (git restore undoes an edit)`),
+      ...unresolved.map((line) => `NOT repaired: ${line}`),
+      ...displaced ? [`What was there before is in ${relative(context.cwd, displaced)}`] : [],
+    ];
+    if (restored.length + removed.length > 0) {
+      appendTrace(project, {
+        actor: actorOf(project, context.env),
+        event: "repair",
+        note: [...restored, ...removed].join(", "),
+      });
+    }
+    context.report(outcome, lines.length ? lines.map(printable) : ["Nothing to repair."]);
+    return unresolved.length ? 1 : 0;
+  },
+});
+
+runIfMain(import.meta, script);

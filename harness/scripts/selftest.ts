@@ -1,0 +1,66 @@
+/** Runs selftests, each in a process of its own. */
+import { spawn } from "node:child_process";
+import { availableParallelism } from "node:os";
+import process from "node:process";
+import { UsageError } from "#kit/errors.ts";
+import { filesBelow } from "#kit/files.ts";
+import { unknownName } from "#kit/nearest.ts";
+import { basename, join } from "#kit/path.ts";
+import { isInstalledAt } from "#kit/project.ts";
+import { harnessOf } from "#kit/registry.ts";
+import { command, runIfMain } from "#kit/script.ts";
+
+const TIMEOUT_MS = 300_000;
+
+const nameOf = (path: string): string => basename(path).replace(/_selftest\.[jt]s$/, "");
+
+function runOne(path: string, args: string[]): Promise<{ ok: boolean; output: string }> {
+  // Under tsx, execArgv holds its loader.
+  const runtime = "Deno" in globalThis ? ["run", "-A"] : process.execArgv;
+  const child = spawn(process.execPath, [...runtime, path, ...args], {
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: TIMEOUT_MS,
+  });
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => output += chunk);
+  return new Promise((done) => {
+    child.on("error", (error) => done({ ok: false, output: error.message }));
+    child.on("close", (code) => done({ ok: code === 0, output: output.trim() }));
+  });
+}
+
+export const script = command({
+  summary: "Runs all selftests, or the named ones. In an installed project the sabotages are left out.",
+  operands: "[name...]",
+  async run({ operands, print }): Promise<number> {
+    const root = join(harnessOf(import.meta), "..");
+    const installed = isInstalledAt(root);
+    const all = (installed ? ["harness"] : ["scripts", "harness", "plugins"]).flatMap((top) =>
+      filesBelow(join(root, top), (path) => path === "node_modules").filter((path) => /_selftest\.[jt]s$/.test(path))
+        .map((path) => join(root, top, path))
+    );
+    const wanted = operands.map((name) => name.replace(/_selftest$/, ""));
+    const unknown = wanted.find((name) => !all.map(nameOf).includes(name));
+    if (unknown !== undefined) throw new UsageError(unknownName("selftest", unknown, all.map(nameOf)));
+    const queue = all.filter((path) => wanted.length === 0 || wanted.includes(nameOf(path)));
+    let passed = 0, failed = 0;
+    await Promise.all(Array.from({ length: availableParallelism() }, async () => {
+      for (let path = queue.shift(); path; path = queue.shift()) {
+        const { ok, output } = await runOne(path, installed ? ["--no-sabotage"] : []);
+        const counts = /^(\d+) passed, (\d+) failed$/m.exec(output);
+        passed += Number(counts?.[1] ?? 0);
+        // One that ends without its count has not passed, whatever its exit code.
+        failed += Math.max(Number(counts?.[2] ?? 1), ok ? 0 : 1);
+        print(
+          ok && counts
+            ? `ok    ${nameOf(path)} (${counts[1]})`
+            : `FAIL  ${nameOf(path)}\n${output.replace(/^/gm, "      ")}`,
+        );
+      }
+    }));
+    print(`${passed} passed, ${failed} failed`);
+    return failed || passed === 0 ? 1 : 0;
+  },
+});
+
+runIfMain(import.meta, script);

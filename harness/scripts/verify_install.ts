@@ -1,0 +1,186 @@
+/** Proves the tree intact: every file against the manifest, the registration, the settings and the rules' examples. */
+import { Call } from "#kit/call.ts";
+import { messageOf, Refusal } from "#kit/errors.ts";
+import { filesBelow, isFolder, readText, statOf } from "#kit/files.ts";
+import { committedFiles, git } from "#kit/git_process.ts";
+import { contentHash } from "#kit/hash.ts";
+import { hookSettings } from "#kit/hook_settings.ts";
+import {
+  LOCAL_SETTINGS,
+  readHostSettings,
+  registrationProblems,
+  SHARED_SETTINGS,
+  switchesIn,
+  userSettingsPath,
+} from "#kit/host_settings.ts";
+import { isUserFile, type Manifest, readManifest } from "#kit/manifest.ts";
+import { unknownName } from "#kit/nearest.ts";
+import { join } from "#kit/path.ts";
+import type { Environment } from "#kit/places.ts";
+import { isInstalledAt, MANIFEST, type Project, projectAt } from "#kit/project.ts";
+import { projectSettings } from "#kit/project_settings.ts";
+import { excerpt, printable } from "#kit/quote.ts";
+import { harnessOf, listHooks, unitsOf } from "#kit/registry.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
+import { readSettings, type SettingsFile } from "#kit/settings.ts";
+import {
+  committedManifest,
+  type Drift,
+  driftOf,
+  installedFiles,
+  packageHash,
+  SOURCE_MANIFEST,
+  SOURCE_PATHS,
+  type SourceManifest,
+} from "#kit/tree_hashes.ts";
+import { stateOf } from "#kit/trips.ts";
+import { writeGuardSettings } from "../lib/guard_list.ts";
+import { laneSettings } from "../lib/lanes.ts";
+import { matchOf, type Rule, ruleSettings } from "../lib/rules.ts";
+import { trustedManifests } from "../lib/trusted_manifest.ts";
+
+const OK = "verify_install OK: manifest + hook registration consistent";
+
+const describe = ({ kind, path, cause }: Drift): string => `${kind}: ${path}${cause ? ` (${cause})` : ""}`;
+
+/** A check that cannot be made is a problem too. */
+function attempt(check: () => string[], subject = ""): string[] {
+  try {
+    return check();
+  } catch (error) {
+    return [subject + messageOf(error)];
+  }
+}
+
+function fileProblems({ root, repository }: Project, manifest: Manifest): string[] {
+  const drift = driftOf(root, manifest.files, installedFiles(root));
+  const own = drift.filter(({ path }) => isUserFile(path)).map(({ path }) => path);
+  const committed = repository && own.length ? committedFiles(root, [...own, MANIFEST]) : undefined;
+  const isCommitted = ({ path, kind }: Drift): boolean => {
+    const bytes = committed?.get(path);
+    if (kind === "missing") return !bytes && !!committed?.has(MANIFEST);
+    return !!bytes && contentHash(bytes) === stateOf(join(root, path));
+  };
+  const files = drift.filter((each) => !isCommitted(each))
+    .map((each) => describe(each) + (isUserFile(each.path) ? " (commit it, if that is what you meant)" : ""));
+  const packages = Object.entries(manifest.packages ?? {}).flatMap(([name, hash]) => {
+    const path = `harness/node_modules/${name}`;
+    if (!isFolder(join(root, path))) return [`missing: ${path} (run npm install --prefix harness)`];
+    return packageHash(join(root, path)) === hash ? [] : [`changed: ${path}`];
+  });
+  return [...files, ...packages];
+}
+
+function hostProblems(root: string, manifest: Manifest | undefined, env: Environment): string[] {
+  return [SHARED_SETTINGS, LOCAL_SETTINGS, userSettingsPath(env)].flatMap((name) =>
+    attempt(() => {
+      const settings = readHostSettings(name[0] === "/" ? name : join(root, name));
+      const registration = manifest && name === SHARED_SETTINGS
+        ? registrationProblems(settings, manifest.registration)
+        : [];
+      return [...switchesIn(settings).map((key) => `${key} is set, which switches hooks off`), ...registration].map((
+        problem,
+      ) => `${name}: ${problem}`);
+    }, `${name}: `)
+  );
+}
+
+function exampleProblems(rule: Rule, project: Project, env: Environment): string[] {
+  const matches = (example: Rule["must_match"][number]): boolean => {
+    const tool = typeof example === "string"
+      ? { tool_name: "Bash", tool_input: { command: example } }
+      : { tool_name: "Write", tool_input: { file_path: example.path, content: example.content ?? "" } };
+    return !!matchOf(rule, new Call({ hook_event_name: "PreToolUse", cwd: project.root, ...tool }, env, project));
+  };
+  const fault = (what: string) => (example: unknown): string =>
+    `harness/data/rules.jsonc: rule "${rule.id}" ${what} ${excerpt(JSON.stringify(example), 200)}`;
+  return [
+    ...rule.must_match.filter((example) => !matches(example)).map(fault("does not match its must_match example")),
+    ...rule.must_not_match.filter(matches).map(fault("matches its must_not_match example")),
+  ];
+}
+
+function settingsProblems(project: Project, env: Environment): string[] {
+  const { root } = project;
+  const hooks = listHooks(unitsOf(join(root, "harness")));
+  const files: SettingsFile<unknown>[] = [hookSettings(hooks), projectSettings, writeGuardSettings, laneSettings];
+  const names = [...files, ruleSettings].map(({ name }) => name);
+  const unread = filesBelow(join(root, "harness/data")).filter((name) =>
+    /\.(?:jsonc?|ya?ml)$/i.test(name) && !names.includes(name)
+  );
+  return [
+    ...unread.map((name) => `harness/data: ${unknownName("settings file", name, names)}`),
+    ...files.flatMap((file) => attempt(() => (readSettings(root, file), []))),
+    ...attempt(() =>
+      (readSettings(root, ruleSettings).value.rules ?? []).flatMap((rule) => exampleProblems(rule, project, env))
+    ),
+  ];
+}
+
+function installProblems(project: Project, env: Environment): string[] {
+  let manifest: Manifest | undefined;
+  const files = attempt(() => {
+    manifest = readManifest(project.root);
+    const forged = trustedManifests(project).intact
+      ? []
+      : [`changed: ${MANIFEST} (it is neither committed nor the installer's)`];
+    return [...forged, ...fileProblems(project, manifest)];
+  });
+  return [...files, ...hostProblems(project.root, manifest, env), ...settingsProblems(project, env)];
+}
+
+function sourceProblems(root: string, env: Environment): string[] {
+  const committed = committedManifest(root);
+  // The build's manifest is made the same way. One for an older commit has nothing to say about this one.
+  const built = attempt(() => {
+    const stored: SourceManifest = JSON.parse(readText(join(root, SOURCE_MANIFEST)) ?? "{}");
+    return stored.commit === committed.commit && JSON.stringify(stored) !== JSON.stringify(committed)
+      ? [`changed: ${SOURCE_MANIFEST}`]
+      : [];
+  }, `${SOURCE_MANIFEST}: `);
+  const listed = git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...SOURCE_PATHS]);
+  if (listed === undefined) throw new Refusal(`git could not list the files of ${root}`);
+  return [
+    ...built,
+    ...driftOf(root, committed.files, listed.split("\0").filter(Boolean)).map(describe),
+    ...settingsProblems(projectAt(root), env),
+  ];
+}
+
+function notesOn({ root, repository }: Project): string[] {
+  if (repository?.top !== root || !isInstalledAt(root)) return [];
+  const gaps = attempt(() =>
+    registrationProblems(readHostSettings(join(root, LOCAL_SETTINGS)), readManifest(root).registration)
+  );
+  return gaps.length
+    ? ["a session started in a subfolder is not guarded in this clone; harness/riegel repair sets that up"]
+    : [];
+}
+
+const isSource = (root: string): boolean =>
+  !isInstalledAt(root) && statOf(join(root, "harness/scripts/verify_install.ts")) !== undefined;
+
+export const script = command({
+  summary: "Checks every file against the manifest, the hook registration and the settings.",
+  options: { "--strict": "exit 1 when anything is wrong", ...JSON_OPTION, ...ROOT_OPTION },
+  run(context): number {
+    let project = context.project();
+    const ownRoot = join(harnessOf(import.meta), "..");
+    if (!isInstalledAt(project.root) && !context.value("root") && isSource(ownRoot)) project = projectAt(ownRoot);
+    const { root } = project;
+    if (!isFolder(join(root, "harness"))) throw new Refusal(`Riegel is not installed in ${root}`);
+    const problems = (isSource(root) ? sourceProblems(root, context.env) : installProblems(project, context.env)).map(
+      printable,
+    );
+    const notes = problems.length ? [] : notesOn(project);
+    const failed = [
+      `verify_install FAILED: ${problems.length} problem${problems.length > 1 ? "s" : ""}`,
+      ...problems.map((line) => `  ${line}`),
+    ];
+    context.report({ ok: problems.length === 0, problems, notes }, problems.length ? failed : [OK]);
+    if (!context.flag("json")) notes.forEach((note) => context.err(`note: ${note}\n`));
+    return problems.length && context.flag("strict") ? 1 : 0;
+  },
+});
+
+runIfMain(import.meta, script);

@@ -1,0 +1,130 @@
+/**
+ * A guard's selftest: calls that it must refuse, near misses that it must let through, and sabotages, each of which
+ * edits a copy of the guard's source and names the cases that must then fail.
+ *
+ * ```ts
+ * guardSelftest(import.meta, hook, { deny: ["git commit -n"], pass: ["git commit"], sabotages: [...] });
+ * ```
+ */
+import assert from "node:assert/strict";
+import { respond } from "./dispatch.ts";
+import { readText, replaceFile } from "./files.ts";
+import { moduleName, modulePath } from "./main.ts";
+import { dirname, join, resolve, toFileUrl } from "./path.ts";
+import { importHook } from "./registry.ts";
+import { type Scratch, scratchFolder, scratchProject } from "./scratch.ts";
+import { selftest } from "./selftest.ts";
+import type { Hook } from "./verdict.ts";
+
+type Outcome = "deny" | "ask" | "warn" | "pass";
+type Fields = Record<string, unknown>;
+
+/** Sends a payload, which defaults to PreToolUse at the project's root. */
+export type Send = (fields: Fields) => Promise<{ outcome: Outcome; text: string }>;
+
+export interface Detailed {
+  name: string;
+  /** The payload's own fields. */
+  call: Fields | ((project: Scratch) => Fields);
+  files?: Record<string, string>;
+  /** What happens before the call. */
+  before?(project: Scratch, send: Send): unknown;
+  /** Something that the answer must hold. */
+  says?: string;
+}
+
+export interface Sabotage {
+  /** Source text that must occur, and what replaces it. */
+  edit: [from: string, to: string];
+  breaks: string[];
+}
+
+/** A bare string is a shell command, and its own name. */
+export type GuardTable = { [outcome in Outcome]?: (string | Detailed)[] } & {
+  /** Files that every case's project has. */
+  files?: Record<string, string>;
+  sabotages: Sabotage[];
+};
+
+export const bash = (command: string, more: Fields = {}): Fields => ({
+  tool_name: "Bash",
+  tool_input: { command },
+  ...more,
+});
+export const tool = (tool_name: string, tool_input: Fields, more: Fields = {}): Fields => ({
+  tool_name,
+  tool_input,
+  ...more,
+});
+
+function senderFor(project: Scratch, name: string, hook: Hook): Send {
+  return async (fields) => {
+    const payload = JSON.stringify({ session_id: "s", cwd: project.root, tool_use_id: "t", ...fields });
+    const { stdout, exitCode } = await respond(
+      payload,
+      [{ name, tier: hook.tier, on: hook.on, load: () => hook }],
+      "some",
+      project.env,
+    );
+    // A guard that crashes denies too, which must not count as the denial that a case expects.
+    assert.doesNotMatch(stdout, /This guard failed|_guard failed|could not be checked: /);
+    const { permissionDecision, additionalContext } = JSON.parse(stdout || "{}").hookSpecificOutput ?? {};
+    return {
+      outcome: exitCode === 2 ? "deny" : permissionDecision ?? (additionalContext ? "warn" : "pass"),
+      text: stdout,
+    };
+  };
+}
+
+async function sabotaged(source: string, [from, to]: Sabotage["edit"]): Promise<Hook> {
+  const text = readText(source)!;
+  assert.ok(text.includes(from), "the sabotage finds nothing to edit");
+  const kit = dirname(modulePath(import.meta));
+  const relocate = (_: string, path: string): string =>
+    `from "${
+      toFileUrl(path[0] === "#" ? join(kit, path.slice("#kit/".length)) : resolve(dirname(source), path)).href
+    }"`;
+  const copy = join(scratchFolder(), "sabotaged.mts");
+  replaceFile(copy, text.replace(from, () => to).replace(/from "([#.][^"]+)"/g, relocate));
+  return await importHook(copy);
+}
+
+export function guardSelftest(meta: ImportMeta, hook: Hook, table: GuardTable): void {
+  const name = moduleName(meta).replace(/_selftest$/, "");
+  const cases = new Map<string, (subject: Hook) => Promise<void>>();
+  let shared: Scratch | undefined;
+  for (const expected of ["deny", "ask", "warn", "pass"] as const) {
+    for (const entry of table[expected] ?? []) {
+      const { call, files, before, says, name: title }: Detailed = typeof entry === "string"
+        ? { name: entry, call: bash(entry) }
+        : entry;
+      assert.ok(!cases.has(title), `two cases are called ${title}`);
+      cases.set(title, async (subject) => {
+        const project = files || before
+          ? scratchProject({ ...table.files, ...files })
+          : shared ??= scratchProject(table.files);
+        const send = senderFor(project, name, subject);
+        await before?.(project, send);
+        const { outcome, text } = await send(typeof call === "function" ? call(project) : call);
+        assert.ok(outcome === expected, `expected ${expected}, got ${outcome} ${text}`);
+        assert.ok(
+          text.includes(says ?? (expected === "pass" ? "" : `[${name}]`)),
+          `the answer lacks "${says ?? name}": ${text}`,
+        );
+      });
+    }
+  }
+  const sabotages = table.sabotages.map(({ edit, breaks }) => [`sabotage: ${edit.join(" => ")}`, async () => {
+    const subject = await sabotaged(modulePath(meta).replace(/_selftest\.ts$/, ".ts"), edit);
+    assert.ok(breaks.length > 0, "the sabotage names no case");
+    for (const title of breaks) {
+      assert.ok(cases.has(title), `there is no case called ${title}`);
+      await assert.rejects(cases.get(title)!(subject), /expected \w+, got|the answer lacks/, `"${title}" stays green`);
+    }
+  }]);
+  selftest(
+    meta,
+    Object.fromEntries([...cases].map(([title, run]) => [title, () => run(hook)])),
+    Object.fromEntries(sabotages),
+  );
+}

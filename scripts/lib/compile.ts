@@ -1,0 +1,109 @@
+/**
+ * Compiles the scripts to CommonJS, one readable file each. What hooks import goes into one shared file, `lib/kit.js`,
+ * whose modules start only when they are asked for: each further file would cost every tool call time.
+ */
+import * as esbuild from "esbuild";
+import { entriesOf, readText } from "#kit/files.ts";
+import { dirname, join, relative, resolve } from "#kit/path.ts";
+import { SOURCE_ROOT } from "./source.ts";
+
+/** These must run when the shared file is the one that is damaged, so they carry their own copy. */
+const SELF_CONTAINED = /^harness\/scripts\/(?:repair|verify_install|uninstall)\.ts$/;
+const DISPATCH = "scripts/kit/dispatch.ts";
+const NOTICE = "// Part of Riegel (MIT). The licences of the packages built into it are in lib/NOTICES.txt.";
+
+const COMMON: esbuild.BuildOptions = {
+  absWorkingDir: SOURCE_ROOT,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  mainFields: ["module", "main"],
+  tsconfigRaw: {},
+  write: false,
+  metafile: true,
+  outdir: "out",
+  outbase: ".",
+  logLevel: "silent",
+  legalComments: "none",
+  define: { "import.meta": "importMeta" },
+};
+
+export interface Compiled {
+  /** The text of each built file, by its source's path. */
+  scripts: Map<string, string>;
+  kit: string;
+  notices: string;
+}
+
+export const unitOf = (path: string): string => /^(?:harness|plugins\/[^/]+)/.exec(path)![0];
+
+function noticesFor(inputs: string[]): string {
+  const folders = new Set(
+    inputs.flatMap((input) => /^(?:.*node_modules|\.\.)\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []),
+  );
+  return [...folders].map((path) => resolve(SOURCE_ROOT, path)).map((folder) => {
+    const { name, version } = JSON.parse(readText(join(folder, "package.json"))!);
+    const licence = entriesOf(folder).find((entry) => /^licen[cs]e/i.test(entry.name));
+    if (!licence) throw new Error(`${name} has no licence file to pass on`);
+    return `${name} ${version}\n\n${readText(join(folder, licence.name))!.replaceAll("\r\n", "\n").trim()}\n`;
+  }).sort().join(`\n${"-".repeat(80)}\n\n`);
+}
+
+/** Leaves imports of other scripts, and of shared modules, to be resolved when the file runs. */
+function linking(entry: string, entries: string[], shared: Set<string>, used: Set<string>): esbuild.Plugin {
+  const from = (path: string): string => relative(dirname(entry), path).replace(/^(?!\.)/, "./");
+  return {
+    name: "linking",
+    setup(build): void {
+      build.onResolve({ filter: /^(?:#kit\/|\.).*\.ts$/ }, ({ path, resolveDir, kind }) => {
+        if (kind === "entry-point") return;
+        const target = path[0] === "#"
+          ? path.replace("#kit", "scripts/kit")
+          : relative(SOURCE_ROOT, resolve(resolveDir, path));
+        if (entries.includes(target)) return { path: from(target).replace(/\.ts$/, ".js"), external: true };
+        if (!shared.has(target) || SELF_CONTAINED.test(entry)) return;
+        used.add(target);
+        return { path: `${from(`${unitOf(entry)}/lib/kit.js`)}#${target}`, external: true };
+      });
+    },
+  };
+}
+
+/** `entries` are the scripts, hooks and selftests; `hooks` are those of them that run in the gate path. */
+export async function compile(entries: string[], hooks: string[]): Promise<Compiled> {
+  const reach = await esbuild.build({ ...COMMON, entryPoints: [DISPATCH, ...hooks] });
+  const shared = new Set(
+    Object.keys(reach.metafile!.inputs).filter((path) => /^(?:scripts\/kit|harness\/lib)\//.test(path)),
+  );
+  const inputs = Object.keys(reach.metafile!.inputs);
+  const used = new Set([DISPATCH]);
+  const scripts = new Map(
+    await Promise.all(entries.map(async (entry) => {
+      const banner =
+        `${NOTICE}\n"use strict";\nconst importMeta = { main: require.main === module, filename: __filename };`;
+      const plugins = [linking(entry, entries, shared, used)];
+      const { outputFiles, metafile } = await esbuild.build({
+        ...COMMON,
+        entryPoints: [entry],
+        banner: { js: banner },
+        plugins,
+      });
+      inputs.push(...Object.keys(metafile!.inputs));
+      return [
+        entry,
+        outputFiles![0].text.replace(/require\("([^"]+\/kit\.js)#([^"]+)"\)/g, 'require("$1")["$2"]'),
+      ] as const;
+    })),
+  );
+  const getters = [...used].sort().map((path) => `get "${path}"() { return require("./${path}"); }`);
+  const kit = await esbuild.build({
+    ...COMMON,
+    stdin: { contents: `module.exports = { ${getters.join(", ")} };`, resolveDir: SOURCE_ROOT },
+    banner: { js: `${NOTICE}\n"use strict";` },
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+  });
+  return { scripts, kit: kit.outputFiles![0].text, notices: noticesFor(inputs) };
+}

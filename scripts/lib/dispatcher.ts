@@ -1,0 +1,34 @@
+/** Writes the dispatcher: the table by which one process runs all hooks of an event, loading only those that apply. */
+import type { Roster } from "#kit/judge.ts";
+import type { Form } from "#kit/registration.ts";
+import type { Subscriptions, Tier } from "#kit/verdict.ts";
+
+export interface BuiltHook {
+  /** Undefined for the rig's own. */
+  plugin?: string;
+  name: string;
+  tier: Tier;
+  on: Subscriptions;
+}
+
+export function eventsOf(hooks: BuiltHook[]): string[] {
+  return [...new Set(hooks.flatMap(({ on }) => Object.keys(on)))].sort();
+}
+
+/** The roster "all" is the rig's dispatcher, which reaches into `harness/plugins/`; "some" is one plugin's own. */
+export function dispatcherText(hooks: BuiltHook[], form: Form, roster: Roster): string {
+  const rows = hooks.map(({ plugin, name, tier, on }) => {
+    const folder = plugin && roster === "all" ? `../plugins/${plugin}/hooks` : ".";
+    const file = JSON.stringify(`${folder}/${tier}/${name}.${form === "built" ? "js" : "ts"}`);
+    const load = form === "built" ? `() => require(${file}).hook` : `async () => (await import(${file})).hook`;
+    return `  {\n    name: "${name}",\n    tier: "${tier}",\n    on: ${
+      JSON.stringify(on)
+    },\n    load: ${load},\n  },\n`;
+  });
+  const head = form === "built"
+    ? 'const { dispatch } = require("../lib/kit.js")["scripts/kit/dispatch.ts"];'
+    : 'import { dispatch } from "#kit/dispatch.ts";';
+  return `// Generated from the hook folders. It runs all hooks of one event in one process.\n${head}\n\ndispatch([\n${
+    rows.join("")
+  }], "${roster}");\n`;
+}

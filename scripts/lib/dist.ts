@@ -1,0 +1,78 @@
+/** Lays out the built tree, which mirrors the source and is also a plugin marketplace. */
+import { Buffer } from "node:buffer";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { Refusal } from "#kit/errors.ts";
+import { readBytes, readText, statOf } from "#kit/files.ts";
+import { basename, dirname, join, relative } from "#kit/path.ts";
+import { pluginHandler } from "#kit/registration.ts";
+import { loadHooks, unitsOf } from "#kit/registry.ts";
+import { compile, unitOf } from "./compile.ts";
+import { type BuiltHook, dispatcherText, eventsOf } from "./dispatcher.ts";
+import { PACKAGE, pluginNames, SOURCE_ROOT, sourceFiles } from "./source.ts";
+
+/** Contents by relative path. */
+export type Tree = Map<string, Buffer>;
+
+export const jsonFile = (value: unknown): Buffer => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
+
+const isLibrary = (path: string): boolean => path.startsWith(`${unitOf(path)}/lib/`);
+
+function marketplace(): unknown {
+  const plugins = pluginNames().map((name) => {
+    const file = `plugins/${name}/.claude-plugin/plugin.json`;
+    const text = readText(join(SOURCE_ROOT, file));
+    if (text === undefined) throw new Refusal(`${file} is missing`);
+    return { name, source: `./plugins/${name}`, description: JSON.parse(text).description };
+  });
+  return {
+    name: "riegel",
+    owner: { name: "The Riegel contributors" },
+    metadata: { description: PACKAGE.description },
+    plugins,
+  };
+}
+
+export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
+  const loaded = await loadHooks(unitsOf(join(SOURCE_ROOT, "harness")));
+  const hookFiles = loaded.map(({ path }) => relative(SOURCE_ROOT, path));
+  const hooks = loaded.map(({ name, tier, on }, index): BuiltHook => {
+    if (loaded.findIndex((other) => other.name === name) !== index) throw new Refusal(`two hooks are called ${name}`);
+    const unit = unitOf(hookFiles[index]);
+    return { plugin: unit === "harness" ? undefined : basename(unit), name, tier, on };
+  });
+  const files = ["harness", "plugins"].flatMap(sourceFiles);
+  const { scripts, kit, notices } = await compile(
+    files.filter((path) => path.endsWith(".ts") && !isLibrary(path)),
+    hookFiles,
+  );
+  const tree: Tree = new Map(
+    files.filter((path) => !path.endsWith(".ts")).map((path) => [path, readBytes(join(SOURCE_ROOT, path))!]),
+  );
+  for (const [path, text] of scripts) tree.set(path.replace(/\.ts$/, ".js"), Buffer.from(text));
+  for (const unit of new Set([...scripts.keys()].map(unitOf))) {
+    const plugin = unit === "harness" ? undefined : basename(unit);
+    const own = hooks.filter((hook) => hook.plugin === plugin);
+    // Whatever "type" a parent folder's package.json has, these files are CommonJS.
+    tree.set(`${unit}/package.json`, jsonFile({ private: true, type: "commonjs" }));
+    tree.set(`${unit}/lib/kit.js`, Buffer.from(kit));
+    tree.set(`${unit}/lib/NOTICES.txt`, Buffer.from(notices));
+    if (own.length) {
+      tree.set(`${unit}/hooks/dispatch.js`, Buffer.from(dispatcherText(own, "built", plugin ? "some" : "all")));
+    }
+    const events = eventsOf(own).map((event) => [event, [{ hooks: [pluginHandler(event)] }]]);
+    if (plugin && own.length) tree.set(`${unit}/hooks/hooks.json`, jsonFile({ hooks: Object.fromEntries(events) }));
+  }
+  tree.set(".claude-plugin/marketplace.json", jsonFile(marketplace()));
+  return { tree, hooks };
+}
+
+function modeOf(path: string): number {
+  return path === "harness/riegel" || (statOf(join(SOURCE_ROOT, path))?.mode ?? 0) & 0o100 ? 0o755 : 0o644;
+}
+
+export function writeTree(folder: string, tree: Tree): void {
+  for (const [path, bytes] of tree) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), bytes, { mode: modeOf(path) });
+  }
+}

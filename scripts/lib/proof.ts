@@ -1,0 +1,63 @@
+/** Proves an install live: sends payloads to the very command that is registered, as Claude Code would. */
+import { spawnSync } from "node:child_process";
+import { readHostSettings, registeredIn, SHARED_SETTINGS } from "#kit/host_settings.ts";
+import { join } from "#kit/path.ts";
+import type { Environment } from "#kit/places.ts";
+import { type Handler, isOurHandler } from "#kit/registration.ts";
+
+const TIMEOUT_MS = 60_000;
+const SESSION = "riegel-install-proof";
+
+/** Each command with the hook that must object to it. None of them is run. */
+const PROBES: [command: string, hook?: string][] = [
+  ["git reset --hard", "destructive_guard"],
+  ["sed -i s/blocking/advisory/ harness/data/harness-hooks.jsonc", "write_guard"],
+  ["cat .env", "secret_read_guard"],
+  ['git log --grep "git reset --hard"'],
+];
+
+export function registeredCommand(root: string, event: string): string {
+  const found = registeredIn(readHostSettings(join(root, SHARED_SETTINGS))).find((each) =>
+    each.event === event && isOurHandler(each.handler)
+  );
+  return (found?.handler as Handler).command;
+}
+
+/** `switchedOff` names the hooks that the project's settings have turned off. */
+export function prove(root: string, env: Environment, switchedOff: string[]): { live: boolean; lines: string[] } {
+  const send = (event: string, command: string, index: number) => {
+    const call = {
+      session_id: SESSION,
+      cwd: root,
+      tool_name: "Bash",
+      tool_input: { command },
+      tool_use_id: `${SESSION}-${index}`,
+    };
+    return spawnSync("sh", ["-c", registeredCommand(root, event)], {
+      cwd: root,
+      env: { ...env, CLAUDE_PROJECT_DIR: root, RIEGEL_DISABLE: "" },
+      input: JSON.stringify({ ...call, hook_event_name: event }),
+      encoding: "utf8",
+      timeout: TIMEOUT_MS,
+    });
+  };
+  let live = true;
+  const lines = PROBES.flatMap(([command, hook], index) => {
+    const { status, stdout, stderr } = send("PreToolUse", command, index);
+    const answer = stdout?.startsWith("{") ? JSON.parse(stdout).hookSpecificOutput ?? {} : {};
+    const reason: string = answer.permissionDecisionReason ?? answer.additionalContext ?? "";
+    const verdict = reason
+      ? { deny: "denied", ask: "asked" }[answer.permissionDecision as string] ?? "advised"
+      : "passed";
+    const right = (status === 0 || reason !== "") &&
+      (hook === undefined
+        ? !/_guard\] This guard failed/.test(reason)
+        : reason.includes(`[${hook}]`) || switchedOff.includes(hook));
+    if (status === 0) send("PostToolUse", command, index);
+    live &&= right;
+    const details = (right ? reason.split("\n").filter((line) => line[0] === "[") : (stderr ?? "").trim().split("\n"))
+      .map((line) => `           ${line}`);
+    return [`  ${(right ? verdict : "FAILED").padEnd(7)}  ${command}`, ...details];
+  });
+  return { live, lines };
+}

@@ -1,0 +1,59 @@
+/** Replaces a project's `harness/` so that an interruption leaves either the old install or the new one. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import process from "node:process";
+import { codeOf, Refusal } from "#kit/errors.ts";
+import { entriesOf, statOf } from "#kit/files.ts";
+import { join } from "#kit/path.ts";
+import { type Tree, writeTree } from "./dist.ts";
+
+const STAGING = ".riegel-staging-";
+
+/** Two renames, in a process group of their own: killing the installer cannot come between them. */
+const SWAP = 'trap "" HUP INT TERM; if [ -e "$1" ]; then mv "$1" "$2/old" || exit 1; fi; ' +
+  'mv "$2/harness" "$1" || { mv "$2/old" "$1"; exit 1; }';
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}
+
+/** Clears up after installers that were killed, and brings back an install that a power cut caught between the renames. */
+export function recover(root: string): void {
+  for (const { name } of entriesOf(root).filter((entry) => entry.name.startsWith(STAGING))) {
+    const pid = Number(name.slice(STAGING.length));
+    if (pid !== process.pid && isRunning(pid)) {
+      throw new Refusal(`another installer is at work here; if not, delete ${join(root, name)}`);
+    }
+    if (!statOf(join(root, "harness")) && statOf(join(root, name, "old"))) {
+      renameSync(join(root, name, "old"), join(root, "harness"));
+    }
+    rmSync(join(root, name), { recursive: true, force: true });
+  }
+}
+
+export async function swapIn(root: string, tree: Tree, packages: Map<string, string>): Promise<void> {
+  const staging = join(root, STAGING + process.pid);
+  try {
+    mkdirSync(staging);
+    writeFileSync(join(staging, ".gitignore"), "*\n");
+    writeTree(staging, tree);
+    for (const [name, folder] of packages) {
+      cpSync(folder, join(staging, "harness/node_modules", name), {
+        recursive: true,
+        filter: (path) => path !== join(folder, "node_modules"),
+      });
+    }
+    const [code] = await once(
+      spawn("sh", ["-c", SWAP, "sh", join(root, "harness"), staging], { detached: true, stdio: "ignore" }),
+      "exit",
+    );
+    if (code !== 0) throw new Refusal(`${join(root, "harness")} could not be replaced; it is as it was`);
+  } finally {
+    recover(root);
+  }
+}

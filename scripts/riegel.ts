@@ -1,0 +1,45 @@
+/** The `riegel` bin: runs a script by its name. Inside a guarded project, the project's own copy of a script is the one. */
+import { spawnSync } from "node:child_process";
+import { createRequire } from "node:module";
+import process from "node:process";
+import { statOf } from "#kit/files.ts";
+import { isMain } from "#kit/main.ts";
+import { unknownName } from "#kit/nearest.ts";
+import { join } from "#kit/path.ts";
+import { findUp } from "#kit/places.ts";
+import { isInstalledAt } from "#kit/project.ts";
+import { scriptsIn, summaryLines, unitsOf } from "#kit/registry.ts";
+import { PACKAGE, SOURCE_ROOT } from "./lib/source.ts";
+
+/** These work on the checkout, or only start other scripts. */
+const NOT_VERBS = ["bin", "riegel", "start", "bench", "verbs"];
+/** These always run from the package, as they are what is left when the project's copy is broken or gone. */
+const FROM_PACKAGE = ["install", "uninstall", "repair", "build"];
+
+export async function main([verb = "--help", ...args]: string[]): Promise<number> {
+  const units = [SOURCE_ROOT, ...unitsOf(join(SOURCE_ROOT, "harness"))];
+  const scripts = units.flatMap((unit) => scriptsIn(join(unit, "scripts"))).filter(({ name }) =>
+    !NOT_VERBS.includes(name)
+  );
+  if (["--help", "-h", "help", "--version"].includes(verb)) {
+    console.log(
+      verb === "--version"
+        ? PACKAGE.version
+        : ["usage: riegel <script> [--help]", "", ...await summaryLines(scripts)].join("\n"),
+    );
+    return 0;
+  }
+  const found = scripts.find(({ name }) => name === verb);
+  if (!found) {
+    console.error(`riegel: ${unknownName("script", verb, scripts.map(({ name }) => name))}`);
+    return 2;
+  }
+  const root = FROM_PACKAGE.includes(verb) ? undefined : findUp(process.cwd(), isInstalledAt);
+  const launcher = root && join(root, "harness/riegel");
+  const [program, ...start] = launcher && statOf(launcher)
+    ? ["sh", launcher, verb]
+    : [process.execPath, createRequire(import.meta.url).resolve("tsx/cli"), found.path];
+  return spawnSync(program, [...start, ...args], { stdio: "inherit" }).status ?? 1;
+}
+
+if (isMain(import.meta)) process.exitCode = await main(process.argv.slice(2));

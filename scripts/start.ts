@@ -1,0 +1,28 @@
+/** `npm start`: installs into the named project, or shows Riegel at work in a scratch one. */
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { git } from "#kit/git_process.ts";
+import { join, resolve } from "#kit/path.ts";
+import { shellLine } from "#kit/quote.ts";
+import { command, runIfMain } from "#kit/script.ts";
+import { install, INSTALL_OPTIONS } from "./lib/installer.ts";
+
+export const script = command({
+  summary: "Installs Riegel in a project and proves it live; without a project, in a scratch one.",
+  operands: "[project]",
+  options: INSTALL_OPTIONS,
+  async run(context): Promise<number> {
+    const [named] = context.operands;
+    if (named !== undefined) return await install(resolve(context.cwd, named), context, true);
+    const scratch = mkdtempSync(join(tmpdir(), "riegel-demo-"));
+    git(scratch, ["init", "-q"]);
+    const code = await install(scratch, context, true);
+    context.print(
+      `\nThat was a scratch project. Look around with: ${shellLine([join(scratch, "harness/riegel"), "log"])}`,
+    );
+    context.print("Guard your own with: npm start -- <project>");
+    return code;
+  },
+});
+
+runIfMain(import.meta, script);
