@@ -20,6 +20,19 @@ import type { HookEntry } from "./verdict.ts";
 
 const MAX_CAUSE_LENGTH = 400;
 
+/** Judged, never run and never recorded. */
+const WARM_UP_CALLS = [
+  {
+    tool_name: "Bash",
+    tool_input: {
+      command: 'cd "$PWD/a" && X=1 npx b --c 2>&1 | grep -n \'d\' | tail -1 >e; for f in *.g; do sed -i s/h/i/ "$f"; done\n' +
+        'ls j; rm -rf k; git status; git commit -m "$(cat <<EOF\nl\nEOF\n)" || echo m',
+    },
+  },
+  { tool_name: "Edit", tool_input: { file_path: "a", old_string: "b", new_string: "c" } },
+  { tool_name: "Read", tool_input: { file_path: "a" } },
+];
+
 /** The answer when no hook could be asked. Unknown is not clean, so a gate refuses. */
 function unjudged(event: string, error: unknown, entries: HookEntry[], env: Environment): Reply {
   const hook = error instanceof Refusal ? "payload" : "dispatcher";
@@ -65,7 +78,15 @@ export async function respond(
   }
 }
 
-export async function dispatch(entries: HookEntry[], roster: Roster): Promise<void> {
+/** V8 compiles a function when it is first called, so the usual paths are taken once before its code is saved. */
+async function warmUp(entries: HookEntry[], roster: Roster, event: string): Promise<void> {
+  for (const tool of WARM_UP_CALLS) {
+    await judge(new Call(parsePayload(JSON.stringify(tool), event), process.env), entries, roster);
+  }
+}
+
+/** `saveCode` keeps the compiled code for the next call. */
+export async function dispatch(entries: HookEntry[], roster: Roster, saveCode?: () => void): Promise<void> {
   // Should anything below end the process early, that must not read as a pass.
   process.exitCode = 2;
   const args = process.argv.slice(2);
@@ -73,5 +94,7 @@ export async function dispatch(entries: HookEntry[], roster: Roster): Promise<vo
   const { stdout, stderr, exitCode } = await respond(readStdin(MAX_PAYLOAD_BYTES), entries, roster, process.env, event);
   writeAll(1, stdout);
   writeAll(2, stderr);
+  // The cache only saves time: without it the next call is slower, and no less guarded.
+  if (saveCode && event) await warmUp(entries, roster, event).then(saveCode).catch(() => {});
   process.exit(exitCode === 0 && args.includes(REGISTERED_FLAG) ? ANSWERED : exitCode);
 }

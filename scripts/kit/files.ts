@@ -6,7 +6,7 @@
  * ```
  */
 import { Buffer } from "node:buffer";
-import * as fs from "node:fs";
+import { type Dirent, linkSync, lstatSync, mkdirSync, readFileSync, readdirSync, renameSync, statSync, unlinkSync, writeFileSync, type Stats } from "node:fs";
 import process from "node:process";
 import { codeOf } from "./errors.ts";
 import { dirname, join } from "./path.ts";
@@ -14,9 +14,9 @@ import { dirname, join } from "./path.ts";
 const ABSENT = ["ENOENT", "ENOTDIR"];
 
 /** What is at `path`, or undefined when nothing can be seen there. */
-export function statOf(path: string, followLink = true): fs.Stats | undefined {
+export function statOf(path: string, followLink = true): Stats | undefined {
   try {
-    return (followLink ? fs.statSync : fs.lstatSync)(path, { throwIfNoEntry: false });
+    return (followLink ? statSync : lstatSync)(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -37,11 +37,11 @@ export function decode(bytes: Buffer): string {
 /** Undefined when the file is absent. One that is unreadable, special or over `maxBytes` throws: unknown is not empty. */
 export function readBytes(path: string, maxBytes = Infinity): Buffer | undefined {
   try {
-    const stat = fs.statSync(path, { throwIfNoEntry: false });
+    const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat) return undefined;
     if (!stat.isFile()) throw new Error(`${path} is not a regular file`);
     if (stat.size > maxBytes) throw new Error(`${path} is larger than the limit of ${maxBytes} bytes`);
-    return fs.readFileSync(path);
+    return readFileSync(path);
   } catch (error) {
     if (ABSENT.includes(codeOf(error) ?? "")) return undefined;
     throw error;
@@ -63,9 +63,9 @@ export function peek(path: string, maxBytes = 2 ** 21): string | undefined {
 }
 
 /** A folder's entries; none when it is absent or closed to us. */
-export function entriesOf(folder: string): fs.Dirent[] {
+export function entriesOf(folder: string): Dirent[] {
   try {
-    return fs.readdirSync(folder, { withFileTypes: true });
+    return readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
   }
@@ -89,9 +89,9 @@ export function filesBelow(folder: string, skip: (relative: string) => boolean =
 /** Writes `data` beside `path`, and hands that file to `publish`. */
 function viaTemporary(path: string, data: string | Buffer, mode: number | undefined, publish: (t: string) => void) {
   const temporary = join(dirname(path), `.riegel-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
-  fs.mkdirSync(dirname(path), { recursive: true });
+  mkdirSync(dirname(path), { recursive: true });
   try {
-    fs.writeFileSync(temporary, data, { mode });
+    writeFileSync(temporary, data, { mode });
     publish(temporary);
   } finally {
     removeFile(temporary);
@@ -100,13 +100,13 @@ function viaTemporary(path: string, data: string | Buffer, mode: number | undefi
 
 /** Readers see the old file or the new one, never a part. */
 export function replaceFile(path: string, data: string | Buffer, mode?: number): void {
-  viaTemporary(path, data, mode, (temporary) => fs.renameSync(temporary, path));
+  viaTemporary(path, data, mode, (temporary) => renameSync(temporary, path));
 }
 
 /** Creates the file whole or not at all. False when it exists: of racing callers exactly one gets true. */
 export function createExclusive(path: string, data: string): boolean {
   try {
-    viaTemporary(path, data, undefined, (temporary) => fs.linkSync(temporary, path));
+    viaTemporary(path, data, undefined, (temporary) => linkSync(temporary, path));
     return true;
   } catch (error) {
     if (codeOf(error) === "EEXIST" && statOf(path, false)) return false;
@@ -116,7 +116,7 @@ export function createExclusive(path: string, data: string): boolean {
 
 export function removeFile(path: string): void {
   try {
-    if (statOf(path, false)) fs.unlinkSync(path);
+    if (statOf(path, false)) unlinkSync(path);
   } catch (error) {
     if (!ABSENT.includes(codeOf(error) ?? "")) throw error;
   }

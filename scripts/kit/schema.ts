@@ -1,89 +1,106 @@
 /**
- * The part of zod/mini that Riegel uses (named one by one, so that the build drops the rest), and plain-word errors.
+ * Schemas in zod's vocabulary. Starting zod costs a hook a quarter of Node's own start, so a schema is kept as a plain
+ * description: a value that plainly fits passes at once, and zod judges and explains any other. The selftest holds
+ * the two equal.
  *
  * ```ts
  * validate(z.strictObject({ mode: z.string() }), { mdoe: "x" }); // throws: unknown key "mdoe"; did you mean "mode"?
  * ```
  */
-import {
-  array,
-  boolean,
-  enum as oneOf,
-  literal,
-  looseObject,
-  number,
-  object,
-  optional,
-  record,
-  refine,
-  strictObject,
-  string,
-  union,
-  unknown,
-} from "zod/mini";
-import type { core, output, ZodMiniType } from "zod/mini";
+import type * as zod from "zod/mini";
 import { Refusal } from "./errors.ts";
-import { unknownName } from "./nearest.ts";
+import { problemsWith } from "./zod_schema.ts";
 
-export const z = {
-  array,
-  boolean,
-  enum: oneOf,
-  literal,
-  looseObject,
-  number,
-  object,
-  optional,
-  record,
-  refine,
-  strictObject,
-  string,
-  union,
-  unknown,
-};
-
-export type Schema<T = unknown> = ZodMiniType<T>;
-export type Infer<S> = output<S>;
-
-const MAX_PROBLEMS = 5;
-
-function typeName(value: unknown): string {
-  if (value === undefined) return "nothing";
-  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+interface Rule {
+  test(value: unknown): boolean;
+  error: string;
 }
 
-function explain(issue: core.$ZodRawIssue): string | undefined {
-  if (issue.code === "invalid_type") {
-    return `expected ${issue.expected === "record" ? "object" : issue.expected}, found ${typeName(issue.input)}`;
+type Form =
+  | { kind: "string" | "number" | "boolean" | "unknown" }
+  | { kind: "values"; values: (string | number)[] }
+  | { kind: "optional" | "array"; item: Description }
+  | { kind: "record"; key: Description; item: Description }
+  | { kind: "union"; choices: Description[]; error?: string }
+  | { kind: "object"; shape: Record<string, Description>; strict?: boolean };
+
+export type Description = Form & { rules?: Rule[] };
+export type Schema<T = unknown> = zod.ZodMiniType<T>;
+export type Infer<S> = zod.output<S>;
+
+function describe(form: Description): Description {
+  return Object.assign(form, { check: (...rules: Rule[]) => describe({ ...form, rules: [...form.rules ?? [], ...rules] }) });
+}
+
+type Shape = Record<string, Description>;
+
+const builders = {
+  string: () => describe({ kind: "string" }),
+  number: () => describe({ kind: "number" }),
+  boolean: () => describe({ kind: "boolean" }),
+  unknown: () => describe({ kind: "unknown" }),
+  literal: (value: string | number) => describe({ kind: "values", values: [value] }),
+  enum: (values: string[]) => describe({ kind: "values", values }),
+  optional: (item: Description) => describe({ kind: "optional", item }),
+  array: (item: Description) => describe({ kind: "array", item }),
+  record: (key: Description, item: Description) => describe({ kind: "record", key, item }),
+  union: (choices: Description[], { error }: Partial<Rule> = {}) => describe({ kind: "union", choices, error }),
+  object: (shape: Shape) => describe({ kind: "object", shape }),
+  looseObject: (shape: Shape) => describe({ kind: "object", shape }),
+  strictObject: (shape: Shape) => describe({ kind: "object", shape, strict: true }),
+  refine: (test: Rule["test"], { error }: Pick<Rule, "error">): Rule => ({ test, error }),
+};
+
+/** Typed as zod's, so that types are inferred as usual. A schema's only method is `check`; `validate` applies it. */
+export const z = builders as unknown as Pick<typeof zod, keyof typeof builders>;
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function hasForm(node: Description, value: unknown): boolean {
+  switch (node.kind) {
+    case "unknown":
+      return true;
+    case "number":
+      return Number.isFinite(value);
+    case "string":
+      return typeof value === "string";
+    case "boolean":
+      return typeof value === "boolean";
+    case "values":
+      return node.values.includes(value as string);
+    case "optional":
+      return value === undefined || fits(node.item, value);
+    case "array":
+      return Array.isArray(value) && value.every((item) => fits(node.item, item));
+    case "union":
+      return node.choices.some((choice) => fits(choice, value));
+    case "record":
+      return isObject(value) && Object.keys(value).every((key) => fits(node.key, key) && fits(node.item, value[key]));
+    case "object":
+      return isObject(value) && Object.keys(node.shape).every((key) => fits(node.shape[key], value[key])) &&
+        (!node.strict || Object.keys(value).every((key) => Object.hasOwn(node.shape, key)));
   }
-  if (issue.code === "unrecognized_keys") {
-    const known = Object.keys((issue.inst as core.$ZodObject)._zod.def.shape);
-    return issue.keys.slice(0, MAX_PROBLEMS).map((key) => unknownName("key", key, known)).join(" ");
-  }
-  if (issue.code === "invalid_value") {
-    const listed = issue.values.map((value) => JSON.stringify(value)).join(", ");
-    const guess = typeof issue.input === "string" && issue.values.length > 1;
-    return guess
-      ? `${unknownName("value", `${issue.input}`, issue.values.map(String))} (one of ${listed})`
-      : `expected ${listed}`;
-  }
+}
+
+export function fits(node: Description, value: unknown): boolean {
+  return hasForm(node, value) && (node.rules?.every(({ test }) => test(value)) ?? true);
 }
 
 /** Returns the value as the schema's type, or throws a Refusal that says where it is wrong and how. */
 export function validate<T>(schema: Schema<T>, value: unknown): T {
-  // Compiling a checker costs more than it saves in a process that checks a handful of values.
-  const result = schema.safeParse(value, { error: explain, jitless: true });
-  if (result.success) return result.data;
-  const problems = result.error.issues.slice(0, MAX_PROBLEMS)
-    .map(({ path, message }) => path.length ? `${path.join(".")}: ${message}` : message);
-  throw new Refusal(problems.join(" | "));
+  const node = schema as unknown as Description;
+  if (fits(node, value)) return value as T;
+  // zod passes over a key called __proto__, so it may have nothing to say.
+  throw new Refusal(problemsWith(node, value).join(" | ") || "a key or value is not allowed");
 }
 
 /** A string or a list of strings, as people write either. */
-export function oneOrMany(item: Schema<string> = string()): Schema<string | string[]> {
-  return union([item, array(item)], { error: "expected a string or a list of strings" });
+export function oneOrMany(item: Schema<string> = z.string()): Schema<string | string[]> {
+  return z.union([item, z.array(item)], { error: "expected a string or a list of strings" });
 }
 
 export function filled(): Schema<string> {
-  return string().check(refine((text) => text.trim() !== "", { error: "must not be empty" }));
+  return z.string().check(z.refine((text) => text.trim() !== "", { error: "must not be empty" }));
 }

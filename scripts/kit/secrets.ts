@@ -39,6 +39,8 @@ const PLACEHOLDER = /example|xxxxx|placeholder|redacted|dummy|your[_-]?(?:key|to
 
 /** Live-looking credentials. Documentation's placeholders are left out. */
 export function findSecrets(text: string): Secret[] {
+  // Every format has such a run. Most text has none, and is spared compiling them all.
+  if (!/[\w+/-]{20}/.test(text)) return [];
   return Object.entries(TOKENS).flatMap(([kind, pattern]) =>
     (text.match(pattern) ?? [])
       // An OpenSSH key really does hold long runs of one letter.
@@ -55,7 +57,7 @@ const VALUE = String.raw`(?:"[^"]{0,4096}"|'[^']{0,4096}'|[^\s"'&;|\x60]+)`;
 const IN_CONTEXT: RegExp[] = [
   /(\b[a-z][a-z0-9+.-]{1,20}:\/\/[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@)/gi,
   /(\bhttps?:\/\/)[\w-]{20,500}(?=@)/gi,
-  /(\b(?:authorization|cookie|x-[\w-]{0,30}(?:key|token)|private-token)["']?: {0,3}["']?(?:(?:bearer|basic|token) )?)[^\n"']+/gi,
+  /(\b(?:authorization|cookie|x-[\w-]{0,30}(?:key|token)|private-token)["']?:(?![^\s/]{0,500}@) {0,3}["']?(?:(?:bearer|basic|token) )?)[^\n"'`]+/gi,
   /(\bbearer )[\w.~+/=-]{8,}/gi,
   new RegExp(String.raw`(${NAME}\w{0,30}(?:=|["'] ?[:=] ?| = |: (?=["'])))${VALUE}`, "gi"),
   new RegExp(String.raw`(_(?:KEY|PASS|PWD|PAT|AUTH)=)${VALUE}`, "g"),

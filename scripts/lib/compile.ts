@@ -1,6 +1,6 @@
 /**
- * Compiles the scripts to CommonJS, one readable file each. What hooks import goes into one shared file, `lib/kit.js`,
- * whose modules start only when they are asked for: each further file would cost every tool call time.
+ * Compiles the scripts to CommonJS, one readable file each. What hooks import goes into one shared file, `lib/kit.js`:
+ * each further file would cost every tool call time.
  */
 import * as esbuild from "esbuild";
 import { entriesOf, readText } from "#kit/files.ts";
@@ -26,7 +26,7 @@ const COMMON: esbuild.BuildOptions = {
   outbase: ".",
   logLevel: "silent",
   legalComments: "none",
-  define: { "import.meta": "importMeta" },
+  define: { "import.meta": "importMeta", KIT_EXPORTS: "module.exports" },
 };
 
 export interface Compiled {
@@ -70,6 +70,43 @@ function linking(entry: string, entries: string[], shared: Set<string>, used: Se
   };
 }
 
+/** Exports each module as a plain object: esbuild's own namespace objects take milliseconds to set up. */
+async function kitEntry(modules: string[]): Promise<string> {
+  const { metafile } = await esbuild.build({ ...COMMON, entryPoints: modules, format: "esm", packages: "external" });
+  const exported = new Map(Object.values(metafile!.outputs).map(({ entryPoint, exports }) => [entryPoint, exports]));
+  const objects = modules.map((path, index) =>
+    `"${path}": { ${exported.get(path)!.map((name) => `${name}: m${index}.${name}`).join(", ")} }`
+  );
+  const imports = modules.map((path, index) => `import * as m${index} from "./${path}";`);
+  return `${imports.join("\n")}\nKIT_EXPORTS = { ${objects.join(", ")} };`;
+}
+
+/** Modules that most calls never need, with the functions that the kit takes from them. They start on first use. */
+const ON_DEMAND: Record<string, string[]> = {
+  "./zod_schema.ts": ["problemsWith"],
+  "picomatch/posix.js": ["default"],
+  "shell-quote": ["quote"],
+};
+
+const quickStart: esbuild.Plugin = {
+  name: "quick-start",
+  setup(build): void {
+    // For a default import, esbuild would copy every property of `process`, once in each module.
+    build.onResolve({ filter: /^node:process$/ }, ({ path }) => ({ path, namespace: "global" }));
+    build.onLoad({ filter: /./, namespace: "global" }, () => ({ contents: "export default process;" }));
+    build.onResolve({ filter: /./ }, ({ path, namespace, resolveDir }) =>
+      namespace === "file" && path in ON_DEMAND ? { path, namespace: "on-demand", pluginData: resolveDir } : undefined);
+    build.onLoad({ filter: /./, namespace: "on-demand" }, ({ path, pluginData }) => ({
+      resolveDir: pluginData,
+      contents: ON_DEMAND[path].map((name) =>
+        name === "default"
+          ? `export default (...args) => require("${path}")(...args);`
+          : `export const ${name} = (...args) => require("${path}").${name}(...args);`
+      ).join("\n"),
+    }));
+  },
+};
+
 /** `entries` are the scripts, hooks and selftests; `hooks` are those of them that run in the gate path. */
 export async function compile(entries: string[], hooks: string[]): Promise<Compiled> {
   const reach = await esbuild.build({ ...COMMON, entryPoints: [DISPATCH, ...hooks] });
@@ -96,14 +133,18 @@ export async function compile(entries: string[], hooks: string[]): Promise<Compi
       ] as const;
     })),
   );
-  const getters = [...used].sort().map((path) => `get "${path}"() { return require("./${path}"); }`);
   const kit = await esbuild.build({
     ...COMMON,
-    stdin: { contents: `module.exports = { ${getters.join(", ")} };`, resolveDir: SOURCE_ROOT },
+    stdin: { contents: await kitEntry([...used].sort()), resolveDir: SOURCE_ROOT },
     banner: { js: `${NOTICE}\n"use strict";` },
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
+    plugins: [quickStart],
+    minify: true,
   });
   return { scripts, kit: kit.outputFiles![0].text, notices: noticesFor(inputs) };
+}
+
+/** The code at the top of a built dispatcher, which defines `starter`. */
+export function compileStarter(): string {
+  const options = { ...COMMON, entryPoints: ["scripts/kit/code_cache.ts"], format: "iife", globalName: "starter" } as const;
+  return esbuild.buildSync(options).outputFiles![0].text;
 }

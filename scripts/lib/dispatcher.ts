@@ -2,6 +2,7 @@
 import type { Roster } from "#kit/judge.ts";
 import type { Form } from "#kit/registration.ts";
 import type { Subscriptions, Tier } from "#kit/verdict.ts";
+import { compileStarter } from "./compile.ts";
 
 export interface BuiltHook {
   /** Undefined for the rig's own. */
@@ -20,15 +21,12 @@ export function dispatcherText(hooks: BuiltHook[], form: Form, roster: Roster): 
   const rows = hooks.map(({ plugin, name, tier, on }) => {
     const folder = plugin && roster === "all" ? `../plugins/${plugin}/hooks` : ".";
     const file = JSON.stringify(`${folder}/${tier}/${name}.${form === "built" ? "js" : "ts"}`);
-    const load = form === "built" ? `() => require(${file}).hook` : `async () => (await import(${file})).hook`;
-    return `  {\n    name: "${name}",\n    tier: "${tier}",\n    on: ${
-      JSON.stringify(on)
-    },\n    load: ${load},\n  },\n`;
+    const where = form === "built" ? `file: ${file}` : `load: async () => (await import(${file})).hook`;
+    return `  { name: "${name}", tier: "${tier}", on: ${JSON.stringify(on)}, ${where} },\n`;
   });
-  const head = form === "built"
-    ? 'const { dispatch } = require("../lib/kit.js")["scripts/kit/dispatch.ts"];'
-    : 'import { dispatch } from "#kit/dispatch.ts";';
-  return `// Generated from the hook folders. It runs all hooks of one event in one process.\n${head}\n\ndispatch([\n${
-    rows.join("")
-  }], "${roster}");\n`;
+  const table = `[\n${rows.join("")}], "${roster}"`;
+  const body = form === "built"
+    ? `${compileStarter()}\nstarter.start(__dirname, require, ${table});`
+    : `import { dispatch } from "#kit/dispatch.ts";\n\ndispatch(${table});`;
+  return `// Generated from the hook folders. It runs all hooks of one event in one process.\n${body}\n`;
 }

@@ -1,0 +1,92 @@
+/**
+ * Starts the built dispatcher quickly. Compiling the kit and the hooks takes longer than Node takes to start, so V8's
+ * compiled form is kept in the work tree's git folder. It is used only while none of those files has been
+ * touched, and on any doubt those files are loaded in the plain way.
+ *
+ * It imports nothing of the kit, which is what it loads.
+ *
+ * ```js
+ * start(__dirname, require, [{ name, tier, on, file: "./compliance/write_guard.js" }], "all");
+ * ```
+ */
+import { Buffer } from "node:buffer";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { argv, env, pid, version } from "node:process";
+import { Script } from "node:vm";
+import type * as Dispatch from "./dispatch.ts";
+import type { Roster } from "./judge.ts";
+import type { Hook, HookEntry } from "./verdict.ts";
+
+const KIT = "../lib/kit.js";
+
+type Load = (id: string) => Record<string, unknown>;
+type Factory = (module: { exports: Record<string, unknown> }, require: Load, filename: string) => void;
+
+/** Undefined outside a git repository, where nothing is cached. */
+export function cacheFolder(root: string): string | undefined {
+  for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
+    const found = statSync(`${folder}/.git`, { throwIfNoEntry: false });
+    if (!found) continue;
+    const pointer = found.isDirectory() ? ".git" : /^gitdir: (.+?)\r?$/m.exec(readFileSync(`${folder}/.git`, "utf8"))?.[1];
+    return pointer && resolve(folder, pointer, "riegel-cache", root.slice(folder.length + 1));
+  }
+}
+
+/** After this, whatever runs is compiled from the installed files again. */
+export function dropCache(root: string): void {
+  const folder = cacheFolder(root);
+  if (folder && existsSync(folder)) rmSync(folder, { recursive: true, force: true });
+}
+
+/** Loads `files` as one script. `save` is there when the cache is missing or out of date. */
+function cachedLoader(folder: string, files: string[], cacheFile: string, plain: Load): { load: Load; save?: () => void } {
+  // The change time cannot be set back, so any write to a file shows. It is taken before the file is read.
+  const stats = files.map((file) => statSync(`${folder}/${file}`));
+  const key = `\n${stats.map(({ ino, size, ctimeMs }) => `${ino}:${size}:${ctimeMs}`).join()}`;
+  let text = "[";
+  for (const file of files) text += `function (module, require, __filename) {${readFileSync(`${folder}/${file}`, "utf8")}\n},`;
+  const stored = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
+  // The key stands last, so that a cut file cannot match.
+  const matches = stored?.toString("latin1", Math.max(stored.length - key.length, 0)) === key;
+  const cachedData = matches ? stored.subarray(0, -key.length) : undefined;
+  const script = new Script(`${text}]`, { filename: `${folder}/dispatch.js`, cachedData });
+  const factories: Factory[] = script.runInThisContext();
+  const loaded = new Map<string, Record<string, unknown>>();
+  const load: Load = (id) => {
+    const file = id.endsWith("/lib/kit.js") ? KIT : id;
+    if (!files.includes(file)) return plain(id);
+    if (!loaded.has(file)) {
+      const module = { exports: {} };
+      factories[files.indexOf(file)](module, load, `${folder}/${file}`);
+      loaded.set(file, module.exports);
+    }
+    return loaded.get(file)!;
+  };
+  const save = (): void => {
+    mkdirSync(dirname(cacheFile), { recursive: true });
+    const temporary = `${cacheFile}.${pid}`;
+    try {
+      writeFileSync(temporary, Buffer.concat([script.createCachedData(), Buffer.from(key)]), { flush: true });
+      renameSync(temporary, cacheFile);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  };
+  return cachedData && !script.cachedDataRejected ? { load } : { load, save };
+}
+
+export function start(folder: string, plain: Load, hooks: (Omit<HookEntry, "load"> & { file: string })[], roster: Roster): void {
+  const event = argv[2] ?? "";
+  const files = [KIT, ...hooks.filter(({ on }) => Object.hasOwn(on, event)).map(({ file }) => file)];
+  let loader: ReturnType<typeof cachedLoader> = { load: plain };
+  try {
+    const cache = roster === "all" ? cacheFolder(resolve(folder, "../..")) : env.CLAUDE_PLUGIN_DATA;
+    if (cache && files.length > 1) loader = cachedLoader(folder, files, `${cache}/${event}-${version}.v8`, plain);
+  } catch {
+    // A damaged or missing file: loaded one by one, it fails alone and is named.
+  }
+  const { load, save } = loader;
+  const entries = hooks.map((hook) => ({ ...hook, load: () => load(hook.file).hook as Hook }));
+  void (load(KIT)["scripts/kit/dispatch.ts"] as typeof Dispatch).dispatch(entries, roster, save);
+}
