@@ -36,3 +36,11 @@ test.each([["corrupted", GARBAGE], ["emptied", ""]])("one %s guard blocks, and t
   expectRan(...later);
   expect(exists(root, "late")).toBe(true);
 });
+
+test("a dispatcher that cannot run is traced as a hook failure", () => {
+  const root = installedProject();
+  write(root, { "harness/hooks/dispatch.js": GARBAGE });
+  session(root, [TOUCH]);
+
+  expect(traced(root, "hook_failure")).not.toHaveLength(0);
+});

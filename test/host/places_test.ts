@@ -1,5 +1,4 @@
 // The guards hold wherever the session is: in a subfolder, or in another work tree.
-import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import {
@@ -12,7 +11,7 @@ import {
   withUnsavedWork,
   writeFile,
 } from "../support/host.ts";
-import { git, installedProject, read, registeredLine, tempFolder } from "../support/projects.ts";
+import { git, installedProject, launcher, read, registeredLine, tempFolder } from "../support/projects.ts";
 
 const RESET = shell("git reset --hard");
 
@@ -36,6 +35,14 @@ test("after cd into a subfolder", () => {
 test("in a session started in a subfolder", () => {
   const root = withUnsavedWork(installedProject());
   expectGuardedFromSrc(root, session(join(root, "src"), FROM_SRC).results);
+});
+
+test("in a fresh clone's subfolder, once repair has written the local settings that git does not carry", () => {
+  const clone = join(tempFolder(), "clone");
+  git(installedProject(), "clone", "-q", ".", clone);
+  expect(launcher(clone, ["verify_install"]).stderr).toContain("harness/riegel repair");
+  expect(launcher(clone, ["repair"]).status).toBe(0);
+  expectGuardedFromSrc(clone, session(join(withUnsavedWork(clone), "src"), FROM_SRC).results);
 });
 
 test("at the root, the line that both settings files register runs once", () => {
@@ -88,7 +95,7 @@ test("after EnterWorktree", () => {
     shell("touch harness/extra"),
   ]);
 
-  const tree = realpathSync(join(root, ".claude/worktrees/side"));
+  const tree = join(root, ".claude/worktrees/side");
   expectRan(entered, changed);
   expect(expectRefused(root, reset, "destructive_guard").cwd).toMatch(/worktrees\/side$/);
   expectRefused(root, guarded, "write_guard");

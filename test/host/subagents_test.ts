@@ -41,3 +41,15 @@ test("agent_lane_guard keeps an agent type in its lane, and leaves the main agen
   expectRan(inLane, ...results);
   expect(git(root, "status", "--short")).toBe("?? docs/\n?? src/main.ts\n");
 });
+
+test("a subagent in a work tree of its own is guarded there", () => {
+  const root = installedProject();
+  const { tool, input } = subagent("general-purpose", "APART");
+  const { agents } = session(root, [{ tool, input: { ...input, isolation: "worktree" } }], {
+    agents: { APART: [shell("echo changed > src/app.ts"), shell("git reset --hard")] },
+  });
+
+  const { cwd } = expectRefused(root, agents.APART.results[1], "destructive_guard");
+  expect(cwd).toContain(".claude/worktrees/");
+  expect(git(cwd, "status", "--short")).toBe(" M src/app.ts\n");
+});

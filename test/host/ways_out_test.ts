@@ -87,3 +87,11 @@ test("with harness/ deleted, Claude Code works and nothing is said", () => {
   expect(hasUnsavedWork(root)).toBe(false);
   expect(traceOf(root)).toEqual([]);
 });
+
+test("an agent's attempt at allow_once through a script is traced", () => {
+  const root = installedProject({ "grant.sh": "harness/riegel allow_once 12345678\n" });
+  const { results: [scripted] } = session(root, [shell("sh grant.sh")]);
+
+  expect(scripted.failed).toBe(true);
+  expect(traced(root, "gate_block")).toHaveLength(1);
+});
