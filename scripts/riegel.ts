@@ -1,14 +1,14 @@
 /** The `riegel` bin: runs a script by its name. Inside a guarded project, the project's own copy of a script is the one. */
 import { spawnSync } from "node:child_process";
-import { createRequire } from "node:module";
 import process from "node:process";
 import { statOf } from "#kit/files.ts";
 import { isMain } from "#kit/main.ts";
 import { unknownName } from "#kit/nearest.ts";
-import { join } from "#kit/path.ts";
+import { join, toFileUrl } from "#kit/path.ts";
 import { findUp } from "#kit/places.ts";
 import { isInstalledAt } from "#kit/project.ts";
 import { scriptsIn, summaryLines, unitsOf } from "#kit/registry.ts";
+import { runHere } from "#kit/script.ts";
 import { PACKAGE, SOURCE_ROOT } from "./lib/source.ts";
 
 /** These work on the checkout, or only start other scripts. */
@@ -29,17 +29,16 @@ export async function main([verb = "--help", ...args]: string[]): Promise<number
     );
     return 0;
   }
+  const root = FROM_PACKAGE.includes(verb) ? undefined : findUp(process.cwd(), isInstalledAt);
+  const launcher = root && join(root, "harness/riegel");
+  if (launcher && statOf(launcher)) return spawnSync("sh", [launcher, verb, ...args], { stdio: "inherit" }).status ?? 1;
   const found = scripts.find(({ name }) => name === verb);
   if (!found) {
     console.error(`riegel: ${unknownName("script", verb, scripts.map(({ name }) => name))}`);
     return 2;
   }
-  const root = FROM_PACKAGE.includes(verb) ? undefined : findUp(process.cwd(), isInstalledAt);
-  const launcher = root && join(root, "harness/riegel");
-  const [program, ...start] = launcher && statOf(launcher)
-    ? ["sh", launcher, verb]
-    : [process.execPath, createRequire(import.meta.url).resolve("tsx/cli"), found.path];
-  return spawnSync(program, [...start, ...args], { stdio: "inherit" }).status ?? 1;
+  // In this process, as a second tsx would read the tsconfig.json of the folder that the user is in.
+  return await runHere(found.path, (await import(toFileUrl(found.path).href)).script, args);
 }
 
 if (isMain(import.meta)) process.exitCode = await main(process.argv.slice(2));

@@ -1,6 +1,7 @@
 /** `npm start`: installs into the named project, or shows Riegel at work in a scratch one. */
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { UsageError } from "#kit/errors.ts";
 import { git } from "#kit/git_process.ts";
 import { join, resolve } from "#kit/path.ts";
 import { shellLine } from "#kit/quote.ts";
@@ -14,7 +15,8 @@ export const script = command({
   async run(context): Promise<number> {
     const [named] = context.operands;
     if (named !== undefined) return await install(resolve(context.cwd, named), context, true);
-    const scratch = mkdtempSync(join(tmpdir(), "riegel-demo-"));
+    if (context.flag("dry-run")) throw new UsageError("--dry-run needs a project");
+    const scratch = mkdtempSync(join(context.env.TMPDIR || tmpdir(), "riegel-demo-"));
     git(scratch, ["init", "-q"]);
     const code = await install(scratch, context, true);
     context.print(

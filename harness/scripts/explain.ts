@@ -19,6 +19,8 @@ function payloadFrom({ operands: [text], value, cwd }: Context, startIn: string)
   if ([text, write, read, file].filter((given) => given !== undefined).length !== 1) {
     throw new UsageError("give one of: a command in quotes, --write, --read, --payload");
   }
+  if ([write, read, file].includes("")) throw new UsageError("the path is empty");
+  if (value("content") !== undefined && write === undefined) throw new UsageError("--content goes with --write");
   const tool = text !== undefined ? { tool_name: "Bash", tool_input: { command: text } } : {
     tool_name: write ? "Write" : "Read",
     tool_input: { file_path: write ?? read, content: value("content") ?? "" },

@@ -3,8 +3,9 @@
  * or for a settings file the hash from before a trip, and keeps what it takes away under `state/displaced/`.
  */
 import type { Buffer } from "node:buffer";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, constants, rmSync } from "node:fs";
 import { actorOf } from "#kit/actor.ts";
+import { dropCache } from "#kit/code_cache.ts";
 import { messageOf, Refusal } from "#kit/errors.ts";
 import { readBytes, replaceFile, statOf } from "#kit/files.ts";
 import { committedBytes, committedFiles } from "#kit/git_process.ts";
@@ -20,9 +21,9 @@ import { printable } from "#kit/quote.ts";
 import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
 import { lastValidPath } from "#kit/settings.ts";
 import { appendTrace } from "#kit/trace.ts";
-import { driftOf, installedFiles } from "#kit/tree_hashes.ts";
+import { driftOf, installedFiles, packageDrift } from "#kit/tree_hashes.ts";
 import { ABSENT, type Change, openTrips, stateOf } from "#kit/trips.ts";
-import { trustedManifests } from "../lib/trusted_manifest.ts";
+import { trustedManifests } from "#kit/trusted_manifest.ts";
 
 interface Outcome {
   restored: string[];
@@ -34,6 +35,7 @@ interface Outcome {
 }
 
 const LAUNCHER = "harness/riegel";
+const EXECUTABLE = 0o755;
 
 function standing(project: Project): Change[] {
   return openTrips(project).filter(({ root }) => root === project.root).flatMap(({ changes }) => changes);
@@ -44,7 +46,7 @@ function put(project: Project, path: string, bytes: Buffer | undefined, outcome:
   if (!bytes || statOf(join(project.root, path), false)?.isDirectory()) {
     rmSync(join(project.root, path), { recursive: true, force: true });
   }
-  if (bytes) replaceFile(join(project.root, path), bytes, path === LAUNCHER ? 0o755 : undefined);
+  if (bytes) replaceFile(join(project.root, path), bytes, path === LAUNCHER ? EXECUTABLE : undefined);
   (bytes ? outcome.restored : outcome.removed).push(path);
 }
 
@@ -56,6 +58,10 @@ function restoreFiles(
   batch: string,
 ): void {
   const { root, repository } = project;
+  // Additions go first: one may be a link that stands in for a folder, and hides that the folder's files are gone.
+  for (const path of installedFiles(root).filter((each) => !isUserFile(each) && !manifest.files[each])) {
+    put(project, path, undefined, outcome, batch);
+  }
   const drifted = driftOf(root, manifest.files, installedFiles(root));
   const paths = new Set([...drifted.map(({ path }) => path), ...[...before.keys()].filter(isUserFile)]);
   const committed = repository ? committedFiles(root, [...paths]) : new Map<string, Buffer>();
@@ -68,7 +74,7 @@ function restoreFiles(
       }
       continue;
     }
-    const wanted = own ? before.get(path)! : manifest.files[path] ?? ABSENT;
+    const wanted = own ? before.get(path)! : manifest.files[path];
     const sources = [
       pristineBytes(project, wanted),
       committed.get(path),
@@ -93,7 +99,12 @@ function repair(project: Project): Outcome {
   }
   const manifest = readManifest(root);
   restoreFiles(project, manifest, before, outcome, batch);
-  if (statOf(join(root, LAUNCHER))) chmodSync(join(root, LAUNCHER), 0o755);
+  dropCache(root);
+  outcome.unresolved.push(...packageDrift(root, manifest).map(({ path, cause }) => `${path}: the user can ${cause}`));
+  if (((statOf(join(root, LAUNCHER))?.mode ?? EXECUTABLE) & constants.S_IXUSR) === 0) {
+    chmodSync(join(root, LAUNCHER), EXECUTABLE);
+    outcome.restored.push(LAUNCHER);
+  }
   try {
     for (const [path, text] of registrationEdits(project, manifest.registration)) {
       // Any write would close a trip, and with it hide whatever else was done to that file.

@@ -1,5 +1,6 @@
 /** Runs selftests, each in a process of its own. */
 import { spawn } from "node:child_process";
+import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import process from "node:process";
 import { UsageError } from "#kit/errors.ts";
@@ -14,10 +15,15 @@ const TIMEOUT_MS = 300_000;
 
 const nameOf = (path: string): string => basename(path).replace(/_selftest\.[jt]s$/, "");
 
+function runtimeFor(path: string): string[] {
+  if ("Deno" in globalThis) return ["run", "-A"];
+  return path.endsWith(".ts") ? [createRequire(path).resolve("tsx/cli")] : [];
+}
+
 function runOne(path: string, args: string[]): Promise<{ ok: boolean; output: string }> {
-  // Under tsx, execArgv holds its loader.
-  const runtime = "Deno" in globalThis ? ["run", "-A"] : process.execArgv;
-  const child = spawn(process.execPath, [...runtime, path, ...args], {
+  const child = spawn(process.execPath, [...runtimeFor(path), path, ...args], {
+    // tsx and Deno take their settings from the current folder, and the project's own must not apply.
+    cwd: harnessOf(import.meta),
     stdio: ["ignore", "pipe", "pipe"],
     timeout: TIMEOUT_MS,
   });
@@ -27,6 +33,12 @@ function runOne(path: string, args: string[]): Promise<{ ok: boolean; output: st
     child.on("error", (error) => done({ ok: false, output: error.message }));
     child.on("close", (code) => done({ ok: code === 0, output: output.trim() }));
   });
+}
+
+/** One that ends without its count has not passed, whatever its exit code. */
+export function tally(ok: boolean, output: string): { passed: number; failed: number } {
+  const [, passed = 0, failed = 1] = /^(\d+) passed, (\d+) failed$/m.exec(output) ?? [];
+  return { passed: Number(passed), failed: Math.max(Number(failed), ok ? 0 : 1) };
 }
 
 export const script = command({
@@ -47,14 +59,13 @@ export const script = command({
     await Promise.all(Array.from({ length: availableParallelism() }, async () => {
       for (let path = queue.shift(); path; path = queue.shift()) {
         const { ok, output } = await runOne(path, installed ? ["--no-sabotage"] : []);
-        const counts = /^(\d+) passed, (\d+) failed$/m.exec(output);
-        passed += Number(counts?.[1] ?? 0);
-        // One that ends without its count has not passed, whatever its exit code.
-        failed += Math.max(Number(counts?.[2] ?? 1), ok ? 0 : 1);
+        const counts = tally(ok, output);
+        passed += counts.passed;
+        failed += counts.failed;
         print(
-          ok && counts
-            ? `ok    ${nameOf(path)} (${counts[1]})`
-            : `FAIL  ${nameOf(path)}\n${output.replace(/^/gm, "      ")}`,
+          counts.failed
+            ? `FAIL  ${nameOf(path)}\n${output.replace(/^/gm, "      ")}`
+            : `ok    ${nameOf(path)} (${counts.passed})`,
         );
       }
     }));

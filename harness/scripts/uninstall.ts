@@ -1,25 +1,42 @@
 /** Removes Riegel from a project, with all that deleting `harness/` leaves behind. */
 import { readlinkSync, rmdirSync, rmSync } from "node:fs";
+import { cacheFolder } from "#kit/code_cache.ts";
 import { Refusal } from "#kit/errors.ts";
-import { entriesOf, isFolder, removeFile, statOf } from "#kit/files.ts";
-import { LOCAL_SETTINGS } from "#kit/host_settings.ts";
+import { entriesOf, isFolder, peek, removeFile, statOf } from "#kit/files.ts";
+import { LOCAL_SETTINGS, SHARED_SETTINGS } from "#kit/host_settings.ts";
 import { rewrite, usersText } from "#kit/json_edit.ts";
 import { registrationEdits } from "#kit/local_registration.ts";
+import { STAGING } from "#kit/manifest.ts";
 import { withMarkedLines } from "#kit/marked_lines.ts";
-import { join, relative, resolve } from "#kit/path.ts";
-import { physical } from "#kit/places.ts";
-import { findProject, isInstalledAt, isOurState, type Project, projectAt, rootsOf } from "#kit/project.ts";
+import { dirname, join, relative, resolve } from "#kit/path.ts";
+import { findUp, physical } from "#kit/places.ts";
+import { isInstalledAt, isOurState, type Project, projectAt, rootsOf } from "#kit/project.ts";
 import { printable } from "#kit/quote.ts";
+import { findRepository } from "#kit/repository.ts";
 import { command, runIfMain } from "#kit/script.ts";
 import { toolIgnores } from "#kit/tool_ignores.ts";
 import { requireHuman } from "../lib/human.ts";
 
-const SKILLS = ".claude/skills/";
+const SKILLS = ".claude/skills";
+
+/** Also true where `harness/` has been deleted and only the registration is left. */
+function wasInstalledAt(root: string): boolean {
+  return isInstalledAt(root) || /\$d\/harness\/hooks\/dispatch\./.test(peek(join(root, SHARED_SETTINGS)) ?? "");
+}
+
+/** Removes a folder that is empty, and those above it that this empties. */
+function prune(folder: string, root: string): void {
+  if (folder === root || statOf(folder, false)?.isDirectory() === false || entriesOf(folder).length > 0) return;
+  if (statOf(folder)) rmdirSync(folder);
+  prune(dirname(folder), root);
+}
 
 /** New texts by path; undefined removes the path. */
 function removalsFor(project: Project, keepRecords: boolean): Map<string, string | undefined> {
   const { root, repository, state } = project;
   const plan = new Map<string, string | undefined>();
+  // With a harness/ of the project's own, the lines that name it are the project's too.
+  if (statOf(join(root, "harness")) && !wasInstalledAt(root)) return plan;
   const texts = [
     ...registrationEdits(project, {}),
     ...[...toolIgnores(root, []).edits].map(([name, text]) => [join(root, name), text]),
@@ -32,11 +49,14 @@ function removalsFor(project: Project, keepRecords: boolean): Map<string, string
     if (readlinkSync(link).endsWith(`harness/plugins/${entry.name}`)) plan.set(link, undefined);
   }
   if (isInstalledAt(root)) plan.set(join(root, "harness"), undefined);
+  for (const { name } of entriesOf(root)) if (name.startsWith(STAGING)) plan.set(join(root, name), undefined);
+  const cache = cacheFolder(root);
+  if (cache && statOf(cache)) plan.set(cache, undefined);
   if (rootsOf(project).some((other) => other !== root && isInstalledAt(other))) return plan;
   if (isOurState(state) && !keepRecords) plan.set(state, undefined);
   const local = join(root, LOCAL_SETTINGS);
   // A local settings file that stays has to stay out of git, too.
-  if (repository && (!statOf(local) || (plan.has(local) && plan.get(local) === undefined))) {
+  if (repository?.top === root && (!statOf(local) || (plan.has(local) && plan.get(local) === undefined))) {
     const exclude = join(repository.commonDir, "info/exclude");
     const text = withMarkedLines(usersText(exclude), []);
     if (text !== usersText(exclude)) plan.set(exclude, text);
@@ -51,9 +71,10 @@ export const script = command({
   run(context): void {
     const [named] = context.operands;
     if (named !== undefined && !isFolder(resolve(context.cwd, named))) throw new Refusal(`${named}: no such folder`);
-    const project = named === undefined
-      ? findProject(context.home ?? context.cwd)
-      : projectAt(physical(resolve(context.cwd, named)));
+    const start = physical(named === undefined ? context.home ?? context.cwd : resolve(context.cwd, named));
+    const top = findRepository(start)?.top ?? start;
+    const around = (): string => findUp(start, (folder) => folder === top || wasInstalledAt(folder))!;
+    const project = projectAt(named === undefined ? around() : start);
     const dry = context.flag("dry-run");
     if (!dry) requireHuman(project, context.env);
     const plan = removalsFor(project, context.flag("keep-records"));
@@ -64,15 +85,8 @@ export const script = command({
       else if (statOf(path, false)?.isDirectory()) rmSync(path, { recursive: true });
       else removeFile(path);
     }
-    for (
-      const folder of dry || plan.size === 0
-        ? []
-        : [join(project.root, SKILLS), join(project.root, ".claude"), join(project.state, "..")]
-    ) {
-      if (folder !== project.root && statOf(folder, false)?.isDirectory() && entriesOf(folder).length === 0) {
-        rmdirSync(folder);
-      }
-    }
+    const emptied = [join(project.root, SKILLS), project.state, cacheFolder(project.root) ?? project.root];
+    if (!dry && plan.size > 0) emptied.forEach((path) => prune(path, project.root));
     context.print(
       plan.size === 0 ? "Nothing of Riegel is here." : dry ? "Dry run: nothing was changed." : "Riegel is removed.",
     );

@@ -15,8 +15,8 @@ import {
 } from "#kit/host_settings.ts";
 import { isUserFile, type Manifest, readManifest } from "#kit/manifest.ts";
 import { unknownName } from "#kit/nearest.ts";
-import { join } from "#kit/path.ts";
-import type { Environment } from "#kit/places.ts";
+import { join, resolve } from "#kit/path.ts";
+import { type Environment, isInside, physical } from "#kit/places.ts";
 import { isInstalledAt, MANIFEST, type Project, projectAt } from "#kit/project.ts";
 import { projectSettings } from "#kit/project_settings.ts";
 import { excerpt, printable } from "#kit/quote.ts";
@@ -28,16 +28,16 @@ import {
   type Drift,
   driftOf,
   installedFiles,
-  packageHash,
+  packageDrift,
   SOURCE_MANIFEST,
   SOURCE_PATHS,
   type SourceManifest,
 } from "#kit/tree_hashes.ts";
 import { stateOf } from "#kit/trips.ts";
+import { trustedManifests } from "#kit/trusted_manifest.ts";
 import { writeGuardSettings } from "../lib/guard_list.ts";
 import { laneSettings } from "../lib/lanes.ts";
 import { matchOf, type Rule, ruleSettings } from "../lib/rules.ts";
-import { trustedManifests } from "../lib/trusted_manifest.ts";
 
 const OK = "verify_install OK: manifest + hook registration consistent";
 
@@ -63,18 +63,16 @@ function fileProblems({ root, repository }: Project, manifest: Manifest): string
   };
   const files = drift.filter((each) => !isCommitted(each))
     .map((each) => describe(each) + (isUserFile(each.path) ? " (commit it, if that is what you meant)" : ""));
-  const packages = Object.entries(manifest.packages ?? {}).flatMap(([name, hash]) => {
-    const path = `harness/node_modules/${name}`;
-    if (!isFolder(join(root, path))) return [`missing: ${path} (run npm install --prefix harness)`];
-    return packageHash(join(root, path)) === hash ? [] : [`changed: ${path}`];
-  });
-  return [...files, ...packages];
+  return [...files, ...packageDrift(root, manifest).map(describe)];
 }
 
 function hostProblems(root: string, manifest: Manifest | undefined, env: Environment): string[] {
-  return [SHARED_SETTINGS, LOCAL_SETTINGS, userSettingsPath(env)].flatMap((name) =>
+  const user = userSettingsPath(env);
+  // Claude Code drops a broken file of the user's, and the project's hooks run all the same.
+  const loads = attempt(() => (readHostSettings(user), [])).length === 0;
+  return [SHARED_SETTINGS, LOCAL_SETTINGS, ...loads ? [user] : []].flatMap((name) =>
     attempt(() => {
-      const settings = readHostSettings(name[0] === "/" ? name : join(root, name));
+      const settings = readHostSettings(resolve(root, name));
       const registration = manifest && name === SHARED_SETTINGS
         ? registrationProblems(settings, manifest.registration)
         : [];
@@ -164,9 +162,10 @@ export const script = command({
   summary: "Checks every file against the manifest, the hook registration and the settings.",
   options: { "--strict": "exit 1 when anything is wrong", ...JSON_OPTION, ...ROOT_OPTION },
   run(context): number {
-    let project = context.project();
     const ownRoot = join(harnessOf(import.meta), "..");
-    if (!isInstalledAt(project.root) && !context.value("root") && isSource(ownRoot)) project = projectAt(ownRoot);
+    // Elsewhere the question is about that project, and an OK for the checkout would be a wrong answer.
+    const inCheckout = !context.value("root") && isSource(ownRoot) && isInside(physical(context.cwd), ownRoot);
+    const project = inCheckout ? projectAt(ownRoot) : context.project();
     const { root } = project;
     if (!isFolder(join(root, "harness"))) throw new Refusal(`Riegel is not installed in ${root}`);
     const problems = (isSource(root) ? sourceProblems(root, context.env) : installProblems(project, context.env)).map(

@@ -13,6 +13,9 @@ import { join } from "./path.ts";
 import { MANIFEST } from "./project.ts";
 import { type Infer, validate, z } from "./schema.ts";
 
+/** The installer prepares the next `harness/` beside it, in a folder of this name followed by its process id. */
+export const STAGING = ".riegel-staging-";
+
 const MAX_BYTES = 8 * 2 ** 20;
 
 const schema = once(() => {

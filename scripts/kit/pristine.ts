@@ -12,21 +12,33 @@ import { contentHash } from "./hash.ts";
 import { join } from "./path.ts";
 import { openState, type Project, treeKey } from "./project.ts";
 
+const MANIFEST_PREFIX = "manifest-";
+
 const folderOf = (project: Project): string => join("pristine", treeKey(project));
 
-/** Replaces the copy with these files. */
-export function keepPristine(project: Project, files: Buffer[], manifest: Buffer): void {
+/**
+ * Adds an install that is about to be put in place, and returns the step that forgets the one before it.
+ * Until then the copy vouches for both, as an interruption may leave either.
+ */
+export function keepPristine(project: Project, files: Buffer[], manifest: Buffer): () => void {
   const folder = openState(project, folderOf(project));
-  const wanted = new Map([...files.map((bytes) => [contentHash(bytes), bytes] as const), ["manifest", manifest]]);
+  const wanted = new Map(files.map((bytes) => [contentHash(bytes), bytes]));
+  wanted.set(MANIFEST_PREFIX + contentHash(manifest), manifest);
   for (const [name, bytes] of wanted) {
     if (!readBytes(join(folder, name))?.equals(bytes)) replaceFile(join(folder, name), bytes);
   }
-  for (const { name } of entriesOf(folder)) if (!wanted.has(name)) removeFile(join(folder, name));
+  return () => entriesOf(folder).forEach(({ name }) => wanted.has(name) || removeFile(join(folder, name)));
 }
 
-/** `name` is a hash, or "manifest". */
-export function pristineBytes(project: Project, name: string): Buffer | undefined {
-  return readBytes(join(project.state, folderOf(project), name));
+/** The manifests that the installer wrote here. */
+export function pristineManifests(project: Project): Buffer[] {
+  return entriesOf(join(project.state, folderOf(project))).filter(({ name }) => name.startsWith(MANIFEST_PREFIX))
+    .flatMap(({ name }) => pristineBytes(project, name) ?? []);
+}
+
+/** The caller checks the bytes against the hash. */
+export function pristineBytes(project: Project, hash: string): Buffer | undefined {
+  return readBytes(join(project.state, folderOf(project), hash));
 }
 
 /** Keeps a copy of a file that is about to be replaced. Returns the folder that it went to. */

@@ -10,9 +10,9 @@
 import process from "node:process";
 import { codeOf, Refusal, UsageError } from "./errors.ts";
 import { isFolder } from "./files.ts";
-import { isMain, moduleName, modulePath } from "./main.ts";
+import { isMain, modulePath } from "./main.ts";
 import { unknownName } from "./nearest.ts";
-import { resolve } from "./path.ts";
+import { basename, extname, resolve } from "./path.ts";
 import { type Environment, physical } from "./places.ts";
 import { findProject, isInstalledAt, type Project } from "./project.ts";
 import { mask } from "./secrets.ts";
@@ -115,13 +115,19 @@ export async function invoke(name: string, script: Script, args: string[], aroun
   }
 }
 
-export function runIfMain(meta: ImportMeta, script: Script): void {
-  if (!isMain(meta)) return;
+/** Runs the script in the file `path` with this process's folder, environment and streams. */
+export function runHere(path: string, script: Script, args: string[]): Promise<number> {
   const { env } = process;
   // `npm start -- ../app` runs in the package's folder, but the user typed the path somewhere else.
   const cwd = env.npm_lifecycle_event === "start" && env.npm_package_name === "riegel" && env.INIT_CWD || process.cwd();
-  const installed = /^(.*)\/harness\/(?:plugins\/.*|scripts\/[^/]+)$/.exec(modulePath(meta))?.[1];
+  const installed = /^(.*)\/harness\/(?:plugins\/.*|scripts\/[^/]+)$/.exec(path)?.[1];
   const home = installed !== undefined && isInstalledAt(installed) ? installed : undefined;
   const around: Surroundings = { cwd, env, home, out: (text) => writeAll(1, text), err: (text) => writeAll(2, text) };
-  void invoke(moduleName(meta), script, process.argv.slice(2), around).then((code) => process.exitCode = code);
+  return invoke(basename(path, extname(path)), script, args, around);
+}
+
+export function runIfMain(meta: ImportMeta, script: Script): void {
+  if (isMain(meta)) {
+    void runHere(modulePath(meta), script, process.argv.slice(2)).then((code) => process.exitCode = code);
+  }
 }

@@ -19,38 +19,44 @@ export interface ToolIgnores {
 }
 
 /** Every path that an install may have asked a tool to ignore. */
-const EVER_IGNORED = ["harness", "state", ".claude/settings.json", ".claude/settings.local.json"];
-const ESLINT_ENTRY = /\r?\n *\{ ignores: \[[^\]\n]*\] \}, \/\* Riegel \*\//;
-const ESLINT_START = /^(?:export default|module\.exports *=) *(?:\[|(?:defineConfig|\w+\.config)\( *\[?)/m;
+const EVER_IGNORED = /^!?(?:harness|state|\.claude\/(?:riegel-state|skills\/[\w-]+|settings(?:\.local)?\.json))$/;
+/** It allows for the project's formatter having rewrapped the entry. */
+const ESLINT_ENTRY = /\{\s*ignores:\s*\[\s*["']harness\/\*\*["'],?\s*\],?\s*\}(?:,\s*)?/;
+const ESLINT_LIST = String.raw` *(?:\[|(?:defineConfig|\w+\.config)\((?:\s*\[)?)(\s*)`;
 
 function eslintText(text: string, paths: string[]): string | undefined {
-  const bare = text.replace(ESLINT_ENTRY, "");
-  if (paths.length === 0) return bare;
-  // The project's formatter may have rewrapped the entry.
-  if (/ignores:\s*\[\s*["']harness\/\*\*["']/.test(text)) return text;
-  const entry = `${text.includes("\r\n") ? "\r\n" : "\n"}  { ignores: ["harness/**"] }, /* Riegel */`;
-  const quoted = /from '|require\('/.test(text) ? entry.replaceAll('"', "'") : entry;
-  return ESLINT_START.test(bare) ? bare.replace(ESLINT_START, (start) => start + quoted) : undefined;
+  if (paths.length === 0) return text.replace(ESLINT_ENTRY, "");
+  if (/["']harness\/\*\*["']/.test(text)) return text;
+  const exported = String.raw`^(?:export default|module\.exports *=)`;
+  const name = new RegExp(`${exported} *(\\w+);?\\s*$`, "m").exec(text)?.[1];
+  const list = new RegExp((name ? `^(?:const|let|var) ${name} *=` : exported) + ESLINT_LIST, "m").exec(text);
+  if (!list) return undefined;
+  const at = list.index + list[0].length;
+  const quote = text.split("'").length > text.split('"').length ? "'" : '"';
+  const separator = /[\])]/.test(text[at]) ? "" : `,${list[1] || " "}`;
+  return `${text.slice(0, at)}{ ignores: [${quote}harness/**${quote}] }${separator}${text.slice(at)}`;
 }
 
 function biomeText(text: string, paths: string[], packageJson: string): string | undefined {
-  let config: { $schema?: string; extends?: unknown; files?: Record<string, string[]> };
-  try {
-    config = parse(text.replace(/^\ufeff/, "")) as typeof config;
-  } catch {
-    return undefined;
-  }
+  const config = parse(text.replace(/^\ufeff/, "")) as {
+    $schema?: string;
+    extends?: unknown;
+    files?: Record<string, string[]>;
+    formatter?: { lineWidth?: number };
+  };
   const old = /schemas\/1\./.test(config.$schema ?? "") || /"@biomejs\/biome": *"\D?1\./.test(packageJson);
   const [key, prefix, base] = old ? ["ignore", "", []] : ["includes", "!", ["**"]];
   const current = config.files?.[key];
   // A list of our own would replace the one that an extended configuration brings.
   if (!current && (config.extends || paths.length === 0)) return paths.length ? undefined : text;
-  const kept = (current ?? base).filter((entry) =>
-    paths.length > 0 || !EVER_IGNORED.includes(entry.slice(prefix.length))
+  // Riegel's entries begin with harness, so one such as "!state" before that is the project's own.
+  const first = current?.indexOf(`${prefix}harness`) ?? -1;
+  const kept = (current ?? base).filter((entry, index) =>
+    paths.length > 0 || first < 0 || index < first || !EVER_IGNORED.test(entry)
   );
   const list = [...new Set([...kept, ...paths.map((path) => prefix + path)])];
   if (list.join() === current?.join()) return text;
-  if (list.join() !== base.join()) return setJson(text, ["files", key], list);
+  if (list.join() !== base.join()) return setJson(text, ["files", key], list, config.formatter?.lineWidth);
   return setJson(text, Object.keys(config.files!).length > 1 ? ["files", key] : ["files"], undefined);
 }
 
@@ -67,14 +73,19 @@ export function toolIgnores(root: string, paths: string[], compiled = true): Too
   const result: ToolIgnores = { edits: new Map(), advice: [] };
   const names = entriesOf(root).map(({ name }) => name);
   const packageJson = peek(join(root, "package.json")) ?? "";
-  const edit = (name: string, change: (text: string) => string | undefined, line = ""): void => {
-    const before = usersText(join(root, name));
-    const after = change(before);
+  const edit = (name: string, change: (text: string) => string | undefined, line = "/harness"): void => {
+    let before, after;
+    try {
+      before = usersText(join(root, name));
+      after = change(before);
+    } catch {
+      // A file that cannot be read or understood is left to its owner.
+    }
     if (after === undefined && paths.length) result.advice.push(`${name}: add ${line}`);
     if (after !== undefined && after !== before) result.edits.set(name, after);
   };
   const marked = (text: string): string => withMarkedLines(text, paths.map((path) => `/${path}`));
-  if (names.some((name) => /^\.?prettier/.test(name)) || packageJson.includes('"prettier"')) {
+  if (names.some((name) => /^\.?prettier/.test(name)) || /"prettier[" ]/.test(packageJson)) {
     edit(".prettierignore", marked);
   }
   const flat = names.find((name) => /^eslint\.config\.[cm]?[jt]s$/.test(name));
@@ -84,6 +95,9 @@ export function toolIgnores(root: string, paths: string[], compiled = true): Too
   }
   const biome = names.find((name) => /^biome\.jsonc?$/.test(name));
   if (biome) edit(biome, (text) => biomeText(text, paths, packageJson), '"!harness" to files.includes');
+  else if (paths.length && packageJson.includes('"@biomejs/biome"')) {
+    result.advice.push('biome.json: add "files": { "includes": ["**", "!harness"] }');
+  }
   const compiler: typeof BY_HAND[number] = [
     /^[jt]sconfig\.json$/,
     '"harness" to "exclude"',

@@ -6,10 +6,10 @@
  * ```
  */
 import { messageOf, Refusal } from "./errors.ts";
-import { filesBelow, readBytes, statOf } from "./files.ts";
+import { filesBelow, isFolder, readBytes, statOf } from "./files.ts";
 import { committedFiles, git } from "./git_process.ts";
 import { contentHash, sha256 } from "./hash.ts";
-import { isUnlisted } from "./manifest.ts";
+import { isUnlisted, type Manifest } from "./manifest.ts";
 import { join } from "./path.ts";
 
 /** What the build reads, and so what the source checkout's manifest covers. */
@@ -47,6 +47,16 @@ export function driftOf(root: string, expected: Record<string, string>, present:
 export function packageHash(folder: string): string {
   const files = filesBelow(folder, (path) => path === "bin" || path === "node_modules");
   return sha256(files.map((path) => `${path}\0${contentHash(readBytes(join(folder, path))!)}\n`).join(""));
+}
+
+/** How the packages of an install in source form depart from its manifest. */
+export function packageDrift(root: string, { packages = {} }: Manifest): Drift[] {
+  return Object.entries(packages).flatMap(([name, hash]): Drift[] => {
+    const path = `harness/node_modules/${name}`;
+    if (!isFolder(join(root, path))) return [{ path, kind: "missing", cause: "run npm install --prefix harness" }];
+    const cause = "delete it and run npm install --prefix harness";
+    return packageHash(join(root, path)) === hash ? [] : [{ path, kind: "changed", cause }];
+  });
 }
 
 export interface SourceManifest {

@@ -17,6 +17,14 @@ export const jsonFile = (value: unknown): Buffer => Buffer.from(`${JSON.stringif
 
 const isLibrary = (path: string): boolean => path.startsWith(`${unitOf(path)}/lib/`);
 
+/** esbuild labels a package's code with its path, which must not make two people's installs differ. */
+function withoutLocations(text: string): string {
+  return text.replace(
+    /^(\/\/ | {2}"(?=.*"\())(?:\.\.\/(?:.*node_modules\/)?|node_modules\/.*node_modules\/)/gm,
+    "$1node_modules/",
+  );
+}
+
 function marketplace(): unknown {
   const plugins = pluginNames().map((name) => {
     const file = `plugins/${name}/.claude-plugin/plugin.json`;
@@ -48,7 +56,7 @@ export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
   const tree: Tree = new Map(
     files.filter((path) => !path.endsWith(".ts")).map((path) => [path, readBytes(join(SOURCE_ROOT, path))!]),
   );
-  for (const [path, text] of scripts) tree.set(path.replace(/\.ts$/, ".js"), Buffer.from(text));
+  for (const [path, text] of scripts) tree.set(path.replace(/\.ts$/, ".js"), Buffer.from(withoutLocations(text)));
   for (const unit of new Set([...scripts.keys()].map(unitOf))) {
     const plugin = unit === "harness" ? undefined : basename(unit);
     const own = hooks.filter((hook) => hook.plugin === plugin);

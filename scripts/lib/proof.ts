@@ -1,18 +1,24 @@
 /** Proves an install live: sends payloads to the very command that is registered, as Claude Code would. */
 import { spawnSync } from "node:child_process";
+import { hookSettings, modeOf } from "#kit/hook_settings.ts";
 import { readHostSettings, registeredIn, SHARED_SETTINGS } from "#kit/host_settings.ts";
 import { join } from "#kit/path.ts";
 import type { Environment } from "#kit/places.ts";
+import type { Project } from "#kit/project.ts";
 import { type Handler, isOurHandler } from "#kit/registration.ts";
+import { loadSettings } from "#kit/settings.ts";
 
 const TIMEOUT_MS = 60_000;
 const SESSION = "riegel-install-proof";
+/** A denial that comes from a failure proves nothing. */
+const UNJUDGED = /\] This (?:guard failed|call could not be checked)/;
 
 /** Each command with the hook that must object to it. None of them is run. */
 const PROBES: [command: string, hook?: string][] = [
   ["git reset --hard", "destructive_guard"],
   ["sed -i s/blocking/advisory/ harness/data/harness-hooks.jsonc", "write_guard"],
-  ["cat .env", "secret_read_guard"],
+  // The project's settings may declare this file readable.
+  ["cat .env"],
   ['git log --grep "git reset --hard"'],
 ];
 
@@ -23,8 +29,9 @@ export function registeredCommand(root: string, event: string): string {
   return (found?.handler as Handler).command;
 }
 
-/** `switchedOff` names the hooks that the project's settings have turned off. */
-export function prove(root: string, env: Environment, switchedOff: string[]): { live: boolean; lines: string[] } {
+export function prove(project: Project, env: Environment): { live: boolean; lines: string[] } {
+  const { root } = project;
+  const settings = loadSettings(project, hookSettings()).value;
   const send = (event: string, command: string, index: number) => {
     const call = {
       session_id: SESSION,
@@ -43,19 +50,21 @@ export function prove(root: string, env: Environment, switchedOff: string[]): { 
   };
   let live = true;
   const lines = PROBES.flatMap(([command, hook], index) => {
-    const { status, stdout, stderr } = send("PreToolUse", command, index);
+    const { status, stdout, stderr, error } = send("PreToolUse", command, index);
     const answer = stdout?.startsWith("{") ? JSON.parse(stdout).hookSpecificOutput ?? {} : {};
     const reason: string = answer.permissionDecisionReason ?? answer.additionalContext ?? "";
     const verdict = reason
       ? { deny: "denied", ask: "asked" }[answer.permissionDecision as string] ?? "advised"
       : "passed";
-    const right = (status === 0 || reason !== "") &&
-      (hook === undefined
-        ? !/_guard\] This guard failed/.test(reason)
-        : reason.includes(`[${hook}]`) || switchedOff.includes(hook));
+    const right = (status === 0 || reason !== "") && !UNJUDGED.test(reason) &&
+      (hook === undefined || reason.includes(`[${hook}]`) || modeOf(settings, hook) === "off");
     if (status === 0) send("PostToolUse", command, index);
     live &&= right;
-    const details = (right ? reason.split("\n").filter((line) => line[0] === "[") : (stderr ?? "").trim().split("\n"))
+    const details = (right
+      ? reason.split("\n").filter((line) =>
+        line[0] === "["
+      )
+      : (error?.message || stderr || "no objection").trim().split("\n"))
       .map((line) => `           ${line}`);
     return [`  ${(right ? verdict : "FAILED").padEnd(7)}  ${command}`, ...details];
   });

@@ -5,14 +5,20 @@ import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { codeOf, Refusal } from "#kit/errors.ts";
 import { entriesOf, statOf } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { type Tree, writeTree } from "./dist.ts";
+import { writeLike } from "#kit/json_edit.ts";
+import { STAGING } from "#kit/manifest.ts";
+import { dirname, join } from "#kit/path.ts";
+import { physical } from "#kit/places.ts";
+import { writeTree } from "./dist.ts";
+import type { Plan } from "./install_plan.ts";
 
-const STAGING = ".riegel-staging-";
-
-/** Two renames, in a process group of their own: killing the installer cannot come between them. */
+/**
+ * The renames run in a process group of their own, so that killing the installer cannot come between them.
+ * The settings files go with them, as the registration has to name the dispatcher that is there.
+ */
 const SWAP = 'trap "" HUP INT TERM; if [ -e "$1" ]; then mv "$1" "$2/old" || exit 1; fi; ' +
-  'mv "$2/harness" "$1" || { mv "$2/old" "$1"; exit 1; }';
+  'mv "$2/harness" "$1" || { mv "$2/old" "$1"; exit 1; }; shift 2; ' +
+  'while [ $# -gt 0 ]; do mv -f "$1" "$2" || exit 3; shift 2; done';
 
 function isRunning(pid: number): boolean {
   try {
@@ -36,7 +42,7 @@ export function recover(root: string): void {
   }
 }
 
-export async function swapIn(root: string, tree: Tree, packages: Map<string, string>): Promise<void> {
+export async function swapIn(root: string, { tree, packages, edits }: Plan): Promise<void> {
   const staging = join(root, STAGING + process.pid);
   try {
     mkdirSync(staging);
@@ -48,10 +54,17 @@ export async function swapIn(root: string, tree: Tree, packages: Map<string, str
         filter: (path) => path !== join(folder, "node_modules"),
       });
     }
+    const moves = [...edits].flatMap(([path, text], index) => {
+      const [staged, destination] = [join(staging, `edit-${index}`), physical(path)];
+      writeLike(path, staged, text);
+      mkdirSync(dirname(destination), { recursive: true });
+      return [staged, destination];
+    });
     const [code] = await once(
-      spawn("sh", ["-c", SWAP, "sh", join(root, "harness"), staging], { detached: true, stdio: "ignore" }),
+      spawn("sh", ["-c", SWAP, "sh", join(root, "harness"), staging, ...moves], { detached: true, stdio: "ignore" }),
       "exit",
     );
+    if (code === 3) throw new Refusal("harness/ is in place, but a settings file could not be replaced; install again");
     if (code !== 0) throw new Refusal(`${join(root, "harness")} could not be replaced; it is as it was`);
   } finally {
     recover(root);

@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import { join } from "#kit/path.ts";
+import { projectAt } from "#kit/project.ts";
+import { scratchProject } from "#kit/scratch.ts";
+import { selftest } from "#kit/selftest.ts";
+import { readTraceFile, traceFiles } from "#kit/trace.ts";
+import { ABSENT, openTrips, stateOf, trips } from "#kit/trips.ts";
+import { runningCalls } from "../lib/snapshots.ts";
+import { script } from "./accept_change.ts";
+
+function tripped() {
+  const scratch = scratchProject({ "harness/extra.js": "" });
+  const project = projectAt(scratch.root);
+  const path = join(scratch.root, "harness/extra.js");
+  trips.replace(project, "t", { v: 1, root: scratch.root, changes: [{ path, before: ABSENT, after: stateOf(path) }] });
+  return { scratch, project };
+}
+
+selftest(import.meta, {
+  async "closes the trip and traces who did"() {
+    const { scratch, project } = tripped();
+    assert.equal((await scratch.run(script)).out, "Accepted the change to harness/extra.js\n");
+    assert.deepEqual(openTrips(project), []);
+    const [{ event, actor }] = readTraceFile(traceFiles(project)[0]).records;
+    assert.deepEqual([event, actor], ["gate_override", "user:tester"]);
+  },
+  async "has nothing to accept once the file is put right"() {
+    const { scratch, project } = tripped();
+    scratch.git("clean", "-q", "-f", "harness");
+    assert.match((await scratch.run(script)).out, /^Nothing is waiting/);
+    assert.deepEqual(traceFiles(project), []);
+  },
+  async "refuses inside an agent's running call"() {
+    const { scratch, project } = tripped();
+    runningCalls.replace(project, "call", { v: 1, session: "s", trees: [], trace: { count: 0, size: 0 } });
+    scratch.env.CLAUDE_CODE_SESSION_ID = "s";
+    assert.match((await scratch.run(script)).err, /Only a human/);
+    assert.equal(openTrips(project).length, 1);
+  },
+});

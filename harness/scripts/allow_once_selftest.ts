@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { Call } from "#kit/call.ts";
+import { CODE_LENGTH, fingerprintOf, grantFor } from "#kit/grants.ts";
+import { projectAt } from "#kit/project.ts";
+import { scratchProject } from "#kit/scratch.ts";
+import { selftest } from "#kit/selftest.ts";
+import { appendTrace, readTraceFile, traceFiles } from "#kit/trace.ts";
+import { runningCalls } from "../lib/snapshots.ts";
+import { script } from "./allow_once.ts";
+
+const REFUSED = "git reset --hard";
+
+function denied() {
+  const scratch = scratchProject();
+  const project = projectAt(scratch.root);
+  const callOf = (command: string): Call =>
+    new Call(
+      { hook_event_name: "PreToolUse", cwd: scratch.root, tool_name: "Bash", tool_input: { command } },
+      scratch.env,
+      project,
+    );
+  const fingerprint = fingerprintOf(callOf(REFUSED));
+  const code = fingerprint.slice(0, CODE_LENGTH);
+  appendTrace(project, { actor: "a", event: "gate_block", tool: "Bash", target: REFUSED, code, fingerprint });
+  const isGranted = (command = REFUSED): boolean => !!grantFor(callOf(command), fingerprintOf(callOf(command)));
+  return { scratch, project, code, isGranted };
+}
+
+selftest(import.meta, {
+  async "grants that call and no other, shows it and traces it"() {
+    const { scratch, project, code, isGranted } = denied();
+    assert.match((await scratch.run(script, ` ${code.toUpperCase()} `)).out, /git reset --hard/);
+    assert.deepEqual([isGranted(), isGranted(`${REFUSED} HEAD^`)], [true, false]);
+    assert.equal(readTraceFile(traceFiles(project)[0]).records.at(-1)?.event, "grant_written");
+  },
+  async "refuses a code that no denial has"() {
+    assert.match((await denied().scratch.run(script, "00000000")).err, /no recent denial/);
+  },
+  async "refuses a code that two calls share"() {
+    const { scratch, project, code, isGranted } = denied();
+    appendTrace(project, { actor: "a", event: "gate_block", code, fingerprint: `${code}ff` });
+    assert.match((await scratch.run(script, code)).err, /two different calls/);
+    assert.equal(isGranted(), false);
+  },
+  async "takes exactly one well-formed code"() {
+    const { scratch, code } = denied();
+    for (const args of [[], ["../x"], [code, code]]) assert.equal((await scratch.run(script, ...args)).code, 2);
+  },
+  async "refuses inside an agent's running call"() {
+    const { scratch, project, code, isGranted } = denied();
+    runningCalls.replace(project, "call", { v: 1, session: "s", trees: [], trace: { count: 0, size: 0 } });
+    scratch.env.CLAUDE_CODE_SESSION_ID = "s";
+    assert.match((await scratch.run(script, code)).err, /Only a human/);
+    assert.equal(isGranted(), false);
+  },
+});

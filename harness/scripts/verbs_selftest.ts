@@ -1,0 +1,17 @@
+import assert from "node:assert/strict";
+import { scratchProject } from "#kit/scratch.ts";
+import { selftest } from "#kit/selftest.ts";
+import { script } from "./verbs.ts";
+
+selftest(import.meta, {
+  async "lists every script with its summary, and no selftest"() {
+    const { out } = await scratchProject().run(script);
+    assert.match(out, /^ {2}verify_install +Checks/m);
+    assert.doesNotMatch(out, /_selftest|^ {2}\w+ *$/m);
+  },
+  async "names the nearest script"() {
+    const { code, err } = await scratchProject().run(script, "explian");
+    assert.equal(code, 2);
+    assert.match(err, /explain/);
+  },
+});

@@ -1,0 +1,56 @@
+/** What the user still has to know or do after an install. */
+import { messageOf } from "#kit/errors.ts";
+import { git } from "#kit/git_process.ts";
+import { LOCAL_SETTINGS, readHostSettings, SHARED_SETTINGS, switchesIn, userSettingsPath } from "#kit/host_settings.ts";
+import { join, relative } from "#kit/path.ts";
+import { type Environment, isInside, physical } from "#kit/places.ts";
+import type { Project } from "#kit/project.ts";
+import { shellLine } from "#kit/quote.ts";
+import type { Plan } from "./install_plan.ts";
+
+const isIgnored = (root: string, path: string): boolean => git(root, ["check-ignore", "-q", "--", path]) !== undefined;
+
+function switchWarnings(path: string): string[] {
+  try {
+    return switchesIn(readHostSettings(path)).map((key) => `${path} sets ${key}, which switches hooks off.`);
+  } catch (error) {
+    return [`${path}: ${messageOf(error)}`];
+  }
+}
+
+export function warningsFor({ root, repository }: Project, env: Environment): string[] {
+  const off = [join(root, SHARED_SETTINGS), join(root, LOCAL_SETTINGS), userSettingsPath(env)].flatMap(switchWarnings);
+  if (!repository) {
+    return [
+      ...off,
+      "This folder is not in a git repository. Only a session started in this very folder is guarded, " +
+      "and a change to harness/data/ fails verify_install, as it cannot be committed.",
+    ];
+  }
+  const ignored = ["harness/riegel", SHARED_SETTINGS].filter((path) => isIgnored(root, path));
+  return [
+    ...off,
+    ...ignored.map((path) => `git ignores ${path}, so other clones and work trees will be unguarded.`),
+    ...repository.top === root ? [] : [
+      `This is not the top of its repository, ${repository.top}. Only a session started in this very folder is guarded.`,
+    ],
+  ];
+}
+
+/** A line that commits the install and nothing else, from the folder that the user is in. */
+export function commitLine(
+  { root, repository }: Project,
+  { touched, links, old }: Plan,
+  cwd: string,
+): string | undefined {
+  if (!repository) return undefined;
+  const paths = touched.filter((path) => path !== join(root, LOCAL_SETTINGS))
+    .map((path) => physical(path, !links.has(path)))
+    .filter((path) => isInside(path, repository.top) && !isInside(path, repository.commonDir) && !isIgnored(root, path))
+    .map((path) => relative(root, path));
+  if (paths.length === 0) return undefined;
+  const start = physical(cwd) === root ? ["git"] : ["git", "-C", root];
+  const message = `${old ? "Update" : "Add"} Riegel`;
+  return [["add", ...paths], ["commit", "-m", message, ...paths]].map((words) => shellLine([...start, ...words]))
+    .join(" && ");
+}
