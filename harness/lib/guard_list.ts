@@ -1,4 +1,5 @@
 /** What agents may not change. write_guard refuses changes to it, and integrity_guard notices those that slip by. */
+import { CACHE_NAME } from "#kit/cache_name.ts";
 import { isFolder } from "#kit/files.ts";
 import { patternSchema, placeOf } from "#kit/glob.ts";
 import type { Call } from "#kit/hook.ts";
@@ -36,7 +37,7 @@ function gitHookFolders({ project, env }: Call, root: string): string[] {
 /** Settings add to this list, and nothing takes from it. */
 const GUARD_LIST: Record<Category, (call: Call, root: string) => (string | Place)[]> = {
   install: (_call, root) => [join(root, "harness")],
-  records: ({ project }) => [project.state],
+  records: ({ project: { state, repository } }) => [state, ...repository ? [join(repository.gitDir, CACHE_NAME)] : []],
   settings: ({ env }, root) =>
     [...new Set([root, resolve(env.CLAUDE_PROJECT_DIR || root)])]
       .flatMap((folder) => [join(folder, SHARED_SETTINGS), join(folder, LOCAL_SETTINGS)]).concat(userSettingsPath(env)),

@@ -3,7 +3,7 @@
  * compiled form is kept in the work tree's git folder. It is used only while none of those files has been
  * touched, and on any doubt those files are loaded in the plain way.
  *
- * It imports nothing of the kit, which is what it loads.
+ * It must not use the rest of the kit, which is what it loads.
  *
  * ```js
  * start(__dirname, require, [{ name, tier, on, file: "./compliance/write_guard.js" }], "all");
@@ -14,6 +14,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writ
 import { dirname, resolve } from "node:path";
 import { argv, env, pid, version } from "node:process";
 import { Script } from "node:vm";
+import { CACHE_NAME } from "./cache_name.ts";
 import type * as Dispatch from "./dispatch.ts";
 import type { Roster } from "./judge.ts";
 import type { Hook, HookEntry } from "./verdict.ts";
@@ -28,8 +29,10 @@ export function cacheFolder(root: string): string | undefined {
   for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
     const found = statSync(`${folder}/.git`, { throwIfNoEntry: false });
     if (!found) continue;
-    const pointer = found.isDirectory() ? ".git" : /^gitdir: (.+?)\r?$/m.exec(readFileSync(`${folder}/.git`, "utf8"))?.[1];
-    return pointer && resolve(folder, pointer, "riegel-cache", root.slice(folder.length + 1));
+    const pointer = found.isDirectory()
+      ? ".git"
+      : /^gitdir: (.+?)\r?$/m.exec(readFileSync(`${folder}/.git`, "utf8"))?.[1];
+    return pointer && resolve(folder, pointer, CACHE_NAME, root.slice(folder.length + 1));
   }
 }
 
@@ -39,18 +42,32 @@ export function dropCache(root: string): void {
   if (folder && existsSync(folder)) rmSync(folder, { recursive: true, force: true });
 }
 
+/** A cache file is one line (the key, an encoding and two lengths), the source, and V8's code for it. */
+function readCache(cacheFile: string, key: string): { text: string; code: Buffer } | undefined {
+  if (!existsSync(cacheFile)) return undefined;
+  const bytes = readFileSync(cacheFile);
+  const start = bytes.indexOf(0x0a) + 1;
+  const [storedKey, encoding, textBytes, codeBytes] = bytes.toString("latin1", 0, start).split(" ");
+  const end = start + Number(textBytes);
+  if (storedKey !== key || end + Number(codeBytes) !== bytes.length) return undefined;
+  return { text: bytes.toString(encoding as "latin1" | "utf8", start, end), code: bytes.subarray(end) };
+}
+
 /** Loads `files` as one script. `save` is there when the cache is missing or out of date. */
-function cachedLoader(folder: string, files: string[], cacheFile: string, plain: Load): { load: Load; save?: () => void } {
+function cachedLoader(
+  folder: string,
+  files: string[],
+  cacheFile: string,
+  plain: Load,
+): { load: Load; save?: () => void } {
   // The change time cannot be set back, so any write to a file shows. It is taken before the file is read.
   const stats = files.map((file) => statSync(`${folder}/${file}`));
-  const key = `\n${stats.map(({ ino, size, ctimeMs }) => `${ino}:${size}:${ctimeMs}`).join()}`;
-  let text = "[";
-  for (const file of files) text += `function (module, require, __filename) {${readFileSync(`${folder}/${file}`, "utf8")}\n},`;
-  const stored = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
-  // The key stands last, so that a cut file cannot match.
-  const matches = stored?.toString("latin1", Math.max(stored.length - key.length, 0)) === key;
-  const cachedData = matches ? stored.subarray(0, -key.length) : undefined;
-  const script = new Script(`${text}]`, { filename: `${folder}/dispatch.js`, cachedData });
+  const key = stats.map(({ ino, size, ctimeMs }) => `${ino}:${size}:${ctimeMs}`).join();
+  const stored = readCache(cacheFile, key);
+  const body = (file: string): string =>
+    `function (module, require, __filename) {${readFileSync(`${folder}/${file}`, "utf8")}\n}`;
+  const text = stored?.text ?? `[${files.map(body).join()}]`;
+  const script = new Script(text, { filename: `${folder}/dispatch.js`, cachedData: stored?.code });
   const factories: Factory[] = script.runInThisContext();
   const loaded = new Map<string, Record<string, unknown>>();
   const load: Load = (id) => {
@@ -64,19 +81,33 @@ function cachedLoader(folder: string, files: string[], cacheFile: string, plain:
     return loaded.get(file)!;
   };
   const save = (): void => {
+    const [source, code] = [Buffer.from(text), script.createCachedData()];
+    // ASCII is read back much quicker as latin1.
+    const encoding = source.length === text.length ? "latin1" : "utf8";
     mkdirSync(dirname(cacheFile), { recursive: true });
     const temporary = `${cacheFile}.${pid}`;
     try {
-      writeFileSync(temporary, Buffer.concat([script.createCachedData(), Buffer.from(key)]), { flush: true });
+      writeFileSync(
+        temporary,
+        Buffer.concat([Buffer.from(`${key} ${encoding} ${source.length} ${code.length}\n`), source, code]),
+        {
+          flush: true,
+        },
+      );
       renameSync(temporary, cacheFile);
     } finally {
       rmSync(temporary, { force: true });
     }
   };
-  return cachedData && !script.cachedDataRejected ? { load } : { load, save };
+  return stored && !script.cachedDataRejected ? { load } : { load, save };
 }
 
-export function start(folder: string, plain: Load, hooks: (Omit<HookEntry, "load"> & { file: string })[], roster: Roster): void {
+export function start(
+  folder: string,
+  plain: Load,
+  hooks: (Omit<HookEntry, "load"> & { file: string })[],
+  roster: Roster,
+): void {
   const event = argv[2] ?? "";
   const files = [KIT, ...hooks.filter(({ on }) => Object.hasOwn(on, event)).map(({ file }) => file)];
   let loader: ReturnType<typeof cachedLoader> = { load: plain };

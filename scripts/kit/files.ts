@@ -6,7 +6,19 @@
  * ```
  */
 import { Buffer } from "node:buffer";
-import { type Dirent, linkSync, lstatSync, mkdirSync, readFileSync, readdirSync, renameSync, statSync, unlinkSync, writeFileSync, type Stats } from "node:fs";
+import {
+  type Dirent,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  type Stats,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import process from "node:process";
 import { codeOf } from "./errors.ts";
 import { dirname, join } from "./path.ts";
@@ -34,23 +46,30 @@ export function decode(bytes: Buffer): string {
   return bytes.toString("utf8", bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);
 }
 
-/** Undefined when the file is absent. One that is unreadable, special or over `maxBytes` throws: unknown is not empty. */
-export function readBytes(path: string, maxBytes = Infinity): Buffer | undefined {
+function readChecked<T>(path: string, maxBytes: number, read: () => T): T | undefined {
   try {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat) return undefined;
     if (!stat.isFile()) throw new Error(`${path} is not a regular file`);
     if (stat.size > maxBytes) throw new Error(`${path} is larger than the limit of ${maxBytes} bytes`);
-    return readFileSync(path);
+    return read();
   } catch (error) {
     if (ABSENT.includes(codeOf(error) ?? "")) return undefined;
     throw error;
   }
 }
 
+/** Undefined when the file is absent. One that is unreadable, special or over `maxBytes` throws: unknown is not empty. */
+export function readBytes(path: string, maxBytes = Infinity): Buffer | undefined {
+  return readChecked(path, maxBytes, () => readFileSync(path));
+}
+
 export function readText(path: string, maxBytes = Infinity): string | undefined {
-  const bytes = readBytes(path, maxBytes);
-  return bytes && decode(bytes);
+  return readChecked(path, maxBytes, () => {
+    // Node has a much quicker path for UTF-8, so bytes are read only where a mark may stand at the start.
+    const text = readFileSync(path, "utf8");
+    return text[0] === "\ufeff" || text[0] === "\ufffd" ? decode(readFileSync(path)) : text;
+  });
 }
 
 /** A look at a file that only sharpens a verdict: undefined whenever it cannot be had. */
@@ -89,9 +108,9 @@ export function filesBelow(folder: string, skip: (relative: string) => boolean =
 /** Writes `data` beside `path`, and hands that file to `publish`. */
 function viaTemporary(path: string, data: string | Buffer, mode: number | undefined, publish: (t: string) => void) {
   const temporary = join(dirname(path), `.riegel-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
-  mkdirSync(dirname(path), { recursive: true });
+  if (!statOf(dirname(path))) mkdirSync(dirname(path), { recursive: true });
   try {
-    writeFileSync(temporary, data, { mode });
+    writeFileSync(temporary, data, { encoding: "utf8", mode });
     publish(temporary);
   } finally {
     removeFile(temporary);

@@ -20,12 +20,18 @@ export function isInside(path: string, folder: string): boolean {
 
 /** Where `path` really is, even when its end does not exist yet or is a dangling link. */
 export function physical(path: string, followLast = true, hops = 0): string {
-  const parent = dirname(path);
-  if (parent === path || path.length > MAX_PATH_LENGTH) return path;
+  if (path === "/" || path[0] !== "/" || path.length > MAX_PATH_LENGTH) return path;
   if (followLast && statOf(path)) return realpathSync.native(path);
-  const here = join(physical(parent, true, hops), basename(path));
-  if (!followLast || hops > MAX_LINK_HOPS || !statOf(here, false)?.isSymbolicLink()) return here;
-  return physical(resolve(dirname(here), readlinkSync(here)), true, hops + 1);
+  // From the top down, so that a long path below a missing folder costs no more than a short one.
+  let end = statOf(dirname(path)) ? path.lastIndexOf("/") : 0;
+  while (path.indexOf("/", end + 1) > 0 && statOf(path.slice(0, path.indexOf("/", end + 1)))) {
+    end = path.indexOf("/", end + 1);
+  }
+  const [name, ...rest] = path.slice(end + 1).split("/");
+  const here = join(realpathSync.native(path.slice(0, end) || "/"), name);
+  const follows = (followLast || rest.length > 0) && hops <= MAX_LINK_HOPS && statOf(here, false)?.isSymbolicLink();
+  if (follows) return physical(resolve(dirname(here), readlinkSync(here), rest.join("/")), followLast, hops + 1);
+  return [here, ...rest].join("/");
 }
 
 /** Whether the file system finds `existing` under another letter case too. */
@@ -56,4 +62,10 @@ export function tempFolders(env: Environment): string[] {
   const system = ["/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp", "/private/var/folders"];
   const own = env.TMPDIR?.startsWith("/") ? resolve(env.TMPDIR) : "/";
   return own === "/" ? system : [own, physical(own), ...system];
+}
+
+/** Whether a path lies in a temp folder, and not in a home folder that happens to be inside one. */
+export function isScratch(path: string, env: Environment): boolean {
+  const home = physical(homeFolder(env));
+  return tempFolders(env).some((folder) => isInside(path, folder) && !(isInside(path, home) && isInside(home, folder)));
 }

@@ -59,7 +59,7 @@ function picks({ pick, tree }: Access, relative: string, isFolder: boolean): boo
 
 function between(access: Access, path: string, base: string, { matches }: Place, site: Site): string | undefined {
   const within = (inner: string, outer: string): boolean =>
-    isInside(inner, outer) || (isInside(inner.toLowerCase(), outer.toLowerCase()) && site.foldsCase());
+    isInside(inner, outer) || (site.foldsCase() && isInside(inner.toLowerCase(), outer.toLowerCase()));
   const below = (inner: string, outer: string): string => inner.slice(outer.length).replace(/^\//, "");
   const inside = within(path, base);
   if (!inside && !within(base, path)) return undefined;

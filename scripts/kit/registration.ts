@@ -28,12 +28,13 @@ const BLOCKS_ON_FAILURE = ["PreToolUse", "ConfigChange"];
 /** Hooks use no network, and Node spends about 100 ms on extra certificates at every start. */
 const NODE = "NODE_OPTIONS= NODE_EXTRA_CA_CERTS= node";
 
-function handler(event: string, before: string, start: string, remedy: string): Handler {
+function handler(event: string, before: string, start: string, remedy: string, onFailure = ""): Handler {
   const blocks = BLOCKS_ON_FAILURE.includes(event);
-  const failed = `echo "Riegel's hooks could not run. ${remedy}, or start Claude Code with RIEGEL_DISABLE=1." >&2`;
-  // A shell's own errors can exit 2, but they come before Node starts; a crash in Node exits with anything but 2.
+  const message = `Riegel's hooks could not run. The user can check that Node 20 or later is on PATH and ${remedy}, ` +
+    "or start Claude Code with RIEGEL_DISABLE=1.";
+  // A crash in Node exits with anything but 2, which is a denial and has been explained already.
   const command = `${before}; ${NODE} ${start} ${event} ${REGISTERED_FLAG}; ` +
-    `case $? in ${ANSWERED}) exit 0;; 2) exit 2;; esac; ${failed}; exit ${blocks ? 2 : 1}`;
+    `case $? in ${ANSWERED}) exit 0;; 2) exit 2;; esac; ${onFailure}echo "${message}" >&2; exit ${blocks ? 2 : 1}`;
   return { type: "command", command, timeout: TIMEOUT_S, ...(blocks && { onFailure: "block" as const }) };
 }
 
@@ -41,32 +42,21 @@ function handler(event: string, before: string, start: string, remedy: string): 
 export function projectHandler(event: string, form: Form): Handler {
   const find = 'd=${CLAUDE_PROJECT_DIR:-$PWD}; until [ -d "$d/harness/hooks" ]; do ' +
     '{ [ -e "$d/.git" ] || [ "$d" = "${d%/*}" ]; } && exit 0; d=${d%/*}; done';
-  const traced = event === "SessionStart" ? 'sh "$d/harness/hooks/trace_disabled.sh" "$d" >/dev/null 2>&1; ' : "";
-  const before = `${find}; if [ "$RIEGEL_DISABLE" = 1 ]; then ${traced}exit 0; fi`;
-  return form === "built"
-    ? handler(
-      event,
-      before,
-      '"$d/harness/hooks/dispatch.js"',
-      "Check that Node 20 or later is on PATH and run harness/riegel repair",
-    )
-    : handler(
-      event,
-      before,
-      '"$d/harness/node_modules/tsx/dist/cli.mjs" --tsconfig "$d/harness/tsconfig.json" "$d/harness/hooks/dispatch.ts"',
-      "Check that Node 20 or later is on PATH, run npm install --prefix harness and harness/riegel repair",
-    );
+  const trace = (record: string): string => `/bin/sh "$d/harness/hooks/trace.sh" "$d" ${record} >/dev/null 2>&1; `;
+  const disabled = event === "SessionStart" ? trace("gate_env_override RIEGEL_DISABLE=1") : "";
+  const before = `${find}; if [ "$RIEGEL_DISABLE" = 1 ]; then ${disabled}exit 0; fi`;
+  const tsx = '"$d/harness/node_modules/tsx/dist/cli.mjs" --tsconfig "$d/harness/tsconfig.json"';
+  const start = form === "built" ? '"$d/harness/hooks/dispatch.js"' : `${tsx} "$d/harness/hooks/dispatch.ts"`;
+  const remedy = `run ${
+    form === "built" ? "" : "npm install --prefix harness and "
+  }harness/riegel repair in a terminal`;
+  return handler(event, before, start, remedy, trace(`hook_failure '${event} could not run'`));
 }
 
 /** For a plugin that is used alone. */
 export function pluginHandler(event: string): Handler {
   const before = '[ "$RIEGEL_DISABLE" = 1 ] && exit 0';
-  return handler(
-    event,
-    before,
-    '"${CLAUDE_PLUGIN_ROOT}/hooks/dispatch.js"',
-    "Check that Node 20 or later is on PATH and reinstall the plugin",
-  );
+  return handler(event, before, '"${CLAUDE_PLUGIN_ROOT}/hooks/dispatch.js"', "reinstall the plugin");
 }
 
 /** Whether a handler in a settings file is one of Riegel's, of any version. */

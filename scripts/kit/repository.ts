@@ -36,7 +36,9 @@ export function findRepository(start: string): Repository | undefined {
 /** One value of the repository's own config file; the last one wins, as in git. */
 export function configValue({ commonDir }: Repository, section: string, key: string): string | undefined {
   let current = "", found: string | undefined;
-  for (const line of (peek(join(commonDir, "config")) ?? "").split("\n")) {
+  const text = peek(join(commonDir, "config")) ?? "";
+  if (!text.toLowerCase().includes(key.toLowerCase())) return undefined;
+  for (const line of text.split("\n")) {
     const header = /^\s*\[([^\s\]]+)(?:\s+"(.*)")?\]/.exec(line);
     if (header) current = header[1].toLowerCase() + (header[2] === undefined ? "" : `.${header[2]}`);
     const entry = current === section ? /^\s*([\w-]+)\s*=\s*(?:"(.*)"|([^#;]*))/.exec(line) : null;

@@ -29,7 +29,9 @@ export type Schema<T = unknown> = zod.ZodMiniType<T>;
 export type Infer<S> = zod.output<S>;
 
 function describe(form: Description): Description {
-  return Object.assign(form, { check: (...rules: Rule[]) => describe({ ...form, rules: [...form.rules ?? [], ...rules] }) });
+  return Object.assign(form, {
+    check: (...rules: Rule[]) => describe({ ...form, rules: [...form.rules ?? [], ...rules] }),
+  });
 }
 
 type Shape = Record<string, Description>;

@@ -59,7 +59,7 @@ const IN_CONTEXT: RegExp[] = [
   /(\bhttps?:\/\/)[\w-]{20,500}(?=@)/gi,
   /(\b(?:authorization|cookie|x-[\w-]{0,30}(?:key|token)|private-token)["']?:(?![^\s/]{0,500}@) {0,3}["']?(?:(?:bearer|basic|token) )?)[^\n"'`]+/gi,
   /(\bbearer )[\w.~+/=-]{8,}/gi,
-  new RegExp(String.raw`(${NAME}\w{0,30}(?:=|["'] ?[:=] ?| = |: (?=["'])))${VALUE}`, "gi"),
+  new RegExp(String.raw`(${NAME}\w{0,30}(?:=|["'] ?[:=] ?| = |: (?=["']|\S*\d)))${VALUE}`, "gi"),
   new RegExp(String.raw`(_(?:KEY|PASS|PWD|PAT|AUTH)=)${VALUE}`, "g"),
   new RegExp(String.raw`(--[\w-]{0,20}${NAME} )(?!-)${VALUE}`, "gi"),
   /(\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+/g,

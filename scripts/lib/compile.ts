@@ -86,23 +86,35 @@ const ON_DEMAND: Record<string, string[]> = {
   "./zod_schema.ts": ["problemsWith"],
   "picomatch/posix.js": ["default"],
   "shell-quote": ["quote"],
+  "node:url": ["fileURLToPath", "pathToFileURL"],
+};
+
+/** Importing one of these built-ins costs start-up time for nothing. */
+const STAND_INS: Record<string, string> = {
+  "node:process": "export default process;",
+  "node:buffer": "export const Buffer = globalThis.Buffer;",
+  "node:module": "export const createRequire = () => require;",
 };
 
 const quickStart: esbuild.Plugin = {
   name: "quick-start",
   setup(build): void {
-    // For a default import, esbuild would copy every property of `process`, once in each module.
-    build.onResolve({ filter: /^node:process$/ }, ({ path }) => ({ path, namespace: "global" }));
-    build.onLoad({ filter: /./, namespace: "global" }, () => ({ contents: "export default process;" }));
-    build.onResolve({ filter: /./ }, ({ path, namespace, resolveDir }) =>
-      namespace === "file" && path in ON_DEMAND ? { path, namespace: "on-demand", pluginData: resolveDir } : undefined);
-    build.onLoad({ filter: /./, namespace: "on-demand" }, ({ path, pluginData }) => ({
+    build.onResolve({ filter: /./ }, ({ path, namespace, resolveDir }) => {
+      // jsonc-parser's formatter builds large tables when it starts, and hooks never format.
+      if (path === "./string-intern") return { path: join(resolveDir, `${path}.js`), sideEffects: false };
+      const replaced = namespace === "file" && (path in ON_DEMAND || path in STAND_INS);
+      return replaced
+        ? { path, namespace: "stand-in", pluginData: path[0] === "." ? resolveDir : SOURCE_ROOT }
+        : undefined;
+    });
+    build.onLoad({ filter: /./, namespace: "stand-in" }, ({ path, pluginData }) => ({
       resolveDir: pluginData,
-      contents: ON_DEMAND[path].map((name) =>
-        name === "default"
-          ? `export default (...args) => require("${path}")(...args);`
-          : `export const ${name} = (...args) => require("${path}").${name}(...args);`
-      ).join("\n"),
+      contents: STAND_INS[path] ??
+        ON_DEMAND[path].map((name) =>
+          name === "default"
+            ? `export default (...args) => require("${path}")(...args);`
+            : `export const ${name} = (...args) => require("${path}").${name}(...args);`
+        ).join("\n"),
     }));
   },
 };
@@ -145,6 +157,13 @@ export async function compile(entries: string[], hooks: string[]): Promise<Compi
 
 /** The code at the top of a built dispatcher, which defines `starter`. */
 export function compileStarter(): string {
-  const options = { ...COMMON, entryPoints: ["scripts/kit/code_cache.ts"], format: "iife", globalName: "starter" } as const;
-  return esbuild.buildSync(options).outputFiles![0].text;
+  const options = {
+    ...COMMON,
+    entryPoints: ["scripts/kit/code_cache.ts"],
+    format: "iife",
+    globalName: "starter",
+  } as const;
+  // A plugin cannot run in a synchronous build, and these two are globals anyway.
+  return esbuild.buildSync(options).outputFiles![0].text.replace('__require("node:process")', "process")
+    .replace('__require("node:buffer")', "globalThis");
 }

@@ -6,7 +6,7 @@ import { type Access, isKnown } from "#kit/activity.ts";
 import { holds, placeOf } from "#kit/glob.ts";
 import { type Call, compliance, deny, runIfMain, warn } from "#kit/hook.ts";
 import { join } from "#kit/path.ts";
-import { homeFolder, isInside, physical, tempFolders } from "#kit/places.ts";
+import { homeFolder, isInside, isScratch, physical } from "#kit/places.ts";
 import { type Place, reached } from "#kit/reach.ts";
 import { laneSettings } from "../../lib/lanes.ts";
 
@@ -24,9 +24,7 @@ function strayPath(access: Access, lane: Place[], roots: string[], call: Call): 
   // Making the folders that lead to the lane is part of writing in it.
   if (access.by === "mkdir" && lane.some(({ base }) => isInside(base, path) || isInside(path, base))) return undefined;
   const root = roots.find((each) => isInside(path, each) || isInside(each, path));
-  if (root === undefined) {
-    return inLane(path) || tempFolders(call.env).some((folder) => isInside(path, folder)) ? undefined : path;
-  }
+  if (root === undefined) return inLane(path) || isScratch(path, call.env) ? undefined : path;
   if (access.blind) return inLane(path) ? undefined : path;
   return reached({ ...access, path }, { base: root, matches: (relative) => !inLane(join(root, relative)) }, call);
 }

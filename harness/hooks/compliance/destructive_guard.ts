@@ -157,6 +157,7 @@ function judgeGit({ shell }: Call): Verdict[] {
 /** Why a tree must not be deleted, if it must not. */
 function protection(access: Access, call: Call): string | undefined {
   const { root, repository } = call.project;
+  if (!access.tree && !access.pick && !access.path.includes(".git")) return undefined;
   const path = physical(access.path, !access.keepsLink);
   const history = repository &&
     [join(repository.commonDir, "HEAD"), join(repository.commonDir, "objects"), join(repository.commonDir, "refs")];

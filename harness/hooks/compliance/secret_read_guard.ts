@@ -14,6 +14,7 @@ import { findSecrets } from "#kit/secrets.ts";
 const ENV_FILE = /^\.env(?:[._-].*)?$|.\.env$|^\.dev\.vars$/;
 const TEMPLATE =
   /(?:^|[._-])(?:example|examples|sample|template|tmpl|tpl|dist|defaults?|schema)(?:$|[._-])|\.(?:[cm]?[jt]s|py|md|enc|gpg|age|vault)$/;
+const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|dsn|:\/\//i;
 const SSH_KEY = /^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)[\w.-]*$|\.(?:p12|pfx|ppk|jks)$/;
 const IN_SSH_FOLDER = /\/\.ssh\/(?!(?:config|known_hosts|authorized_keys|allowed_signers)[^/]*$|.*\.pub$)/;
 const PUBLIC_NAME =
@@ -48,7 +49,11 @@ function kindOf(path: string, tree: boolean, home: string): string | undefined {
   const lower = path.toLowerCase();
   const name = basename(lower);
   if (tree && SECRET_FOLDER.test(lower)) return "a folder of credentials";
-  if (ENV_FILE.test(name)) return TEMPLATE.test(name) || isFolder(path) ? undefined : "an environment file";
+  if (ENV_FILE.test(name)) {
+    // Programs keep plain settings in files such as `subnet.env`.
+    const plain = name[0] !== "." && !SECRET_NAME.test(peek(path) ?? "secret");
+    return plain || TEMPLATE.test(name) || isFolder(path) ? undefined : "an environment file";
+  }
   if (SSH_KEY.test(name) || (IN_SSH_FOLDER.test(lower) && !isFolder(path))) return "a private key";
   if (CREDENTIALS.test(lower) || path === `${home}/.npmrc`) return "a credential file";
   if (!/\.(?:pem|key)$/.test(name) && !MIXED.test(name)) return undefined;

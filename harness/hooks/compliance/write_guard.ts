@@ -4,15 +4,15 @@
  */
 import { describeRun, isKnown } from "#kit/activity.ts";
 import { peek } from "#kit/files.ts";
-import { type GitCall, gitCalls, repositoryOf, switchTarget } from "#kit/git.ts";
-import { git } from "#kit/git_process.ts";
+import { gitCalls, repositoryOf } from "#kit/git.ts";
 import { ask, type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
-import { LOCAL_SETTINGS, SHARED_SETTINGS } from "#kit/host_settings.ts";
+import { LOCAL_SETTINGS } from "#kit/host_settings.ts";
 import { join, relative, resolve } from "#kit/path.ts";
 import { isInside } from "#kit/places.ts";
-import { isInstalledAt, MANIFEST } from "#kit/project.ts";
+import { isInstalledAt } from "#kit/project.ts";
 import { reached } from "#kit/reach.ts";
 import { type Category, type Guarded, guardedPlaces } from "../../lib/guard_list.ts";
+import { REMOVALS } from "../../lib/install_removal.ts";
 import { stanceOf, weakenings } from "../../lib/weakening.ts";
 
 type Change = Call["changes"][number];
@@ -81,59 +81,13 @@ function judgeChanges(call: Call): Verdict[] {
   });
 }
 
-const MAY_REMOVE = "checkout switch reset rebase merge revert stash clean rm sparse-checkout".split(" ");
-
-/** Whether a git call would take the install, or its registration, out of the work tree at `root`. */
-function removesInstall(call: GitCall, root: string): boolean {
-  const { verb, operands } = call;
-  const exists = (revision: string): boolean =>
-    isKnown(revision) && git(root, ["rev-parse", "-q", "--verify", `${revision}^{commit}`]) !== undefined;
-  const has = (revision: string): boolean => git(root, ["cat-file", "-e", `${revision}:./${MANIFEST}`]) !== undefined;
-  const lacks = (revision?: string): boolean => !!revision && exists(revision) && !has(revision) && has("HEAD");
-  const unregistered = (): boolean =>
-    !git(root, ["show", `HEAD:./${SHARED_SETTINGS}`])?.includes("harness/hooks/dispatch");
-  const names = (paths: string[]): boolean =>
-    paths.some((path) =>
-      isInside(join(root, "harness"), resolve(call.cwd, path)) ||
-      isInside(resolve(call.cwd, path), join(root, "harness"))
-    );
-  const tracked = (path: string): boolean => !!git(root, ["ls-files", "--", path]);
-  if (verb === "checkout" || verb === "switch") {
-    const target = switchTarget(call);
-    if (verb === "switch" && call.has("--orphan")) return has("HEAD");
-    return target !== undefined && lacks(exists(target) ? target : `origin/${target}`);
-  }
-  if (verb === "reset") return call.has("--hard", "--keep", "--merge") && lacks(operands[0]);
-  if (verb === "rm") return call.has("--cached") && names(operands) && operands[0] !== "." && tracked(MANIFEST);
-  if (verb === "revert") {
-    return operands.some((commit) =>
-      lacks(commit.includes("..") ? commit.split("..")[0] : `${commit}^`) && (commit.includes("..") || has(commit))
-    );
-  }
-  if (verb === "merge" || verb === "rebase") {
-    const onto = call.value("--onto") ?? operands[0];
-    // Where the install came in on our side only, it survives; where both had it and theirs dropped it, it goes.
-    return lacks(onto) &&
-      has(call.has("--onto") ? operands[0] ?? "HEAD" : git(root, ["merge-base", "HEAD", onto])?.trim() ?? onto);
-  }
-  if (verb === "clean") return names(operands.length ? operands : ["."]) && !call.has("-X") && !tracked(MANIFEST);
-  if (verb === "sparse-checkout") {
-    return /^(?:set|init)$/.test(operands[0] ?? "") && !(names(operands.slice(1)) && operands.includes(".claude"));
-  }
-  if (operands.length > (/^(?:push|save)$/.test(operands[0] ?? "") ? 1 : 0) && operands[0] !== "save") return false;
-  if (call.has("-a", "--all")) return true;
-  return call.has("-u", "--include-untracked")
-    ? !has("HEAD") || unregistered()
-    : tracked(SHARED_SETTINGS) && unregistered();
-}
-
 function judgeGit(call: Call): Verdict[] {
   const { repository, root } = call.project;
-  return gitCalls(call.shell).filter(({ verb }) => MAY_REMOVE.includes(verb)).flatMap((each) => {
+  return gitCalls(call.shell).filter(({ verb }) => REMOVALS.has(verb)).flatMap((each) => {
     const here = repositoryOf(each);
     if (!here || here.commonDir !== repository?.commonDir) return [];
     const tree = join(here.top, relative(repository.top, root));
-    if (!isInstalledAt(tree) || !removesInstall(each, tree)) return [];
+    if (!isInstalledAt(tree) || !REMOVALS.get(each.verb)!(each, tree)) return [];
     const instead = "Commit harness/ and .claude/settings.json first, or use a separate work tree (git worktree add).";
     return [
       ask(

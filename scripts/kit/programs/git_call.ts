@@ -57,15 +57,22 @@ function configFrom(global: Options, env: Run["env"]): Map<string, string> {
   for (const [name, key] of Object.entries(env)) {
     if (name.startsWith("GIT_CONFIG_KEY_")) pairs.push([key, env[name.replace("KEY", "VALUE")]]);
   }
-  for (const [, key, value] of (env.GIT_CONFIG_PARAMETERS ?? "").matchAll(/'([\w.-]+)'?='?([^']*)/g)) {
+  for (const [, key, value] of env.GIT_CONFIG_PARAMETERS?.matchAll(/'([\w.-]+)'?='?([^']*)/g) ?? []) {
     pairs.push([key, value]);
   }
   return new Map(pairs.map(([key, value]) => [key.toLowerCase(), value ?? "true"]));
 }
 
+const calls = new WeakMap<Run, GitCall | undefined>();
+
 /** Undefined when the run is not git, or only asks for help. */
 export function gitCallOf(run: Run): GitCall | undefined {
   if (run.program !== "git") return undefined;
+  if (!calls.has(run)) calls.set(run, takeApart(run));
+  return calls.get(run);
+}
+
+function takeApart(run: Run): GitCall | undefined {
   const global = parseOptions(run.args, GLOBAL_VALUED, true);
   const [verb = "", ...args] = global.operands;
   const options = parseOptions(args, Object.hasOwn(VALUED, verb) ? VALUED[verb] : "");

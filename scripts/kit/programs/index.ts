@@ -1,6 +1,6 @@
 /** Looks a program up in the tables, one for each family. A program that is in none of them is opaque. */
-import { once } from "../lazy.ts";
-import type { Program } from "../shell/types.ts";
+import { statOf } from "../files.ts";
+import { isKnown, type Program } from "../shell/types.ts";
 import { ARCHIVES } from "./archives.ts";
 import { DISKS } from "./disks.ts";
 import { EDITORS } from "./editors.ts";
@@ -13,21 +13,34 @@ import { TEXT } from "./text.ts";
 import { TRANSFERS } from "./transfers.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
-const programs = once(() => {
-  const byName = new Map<string, Program>();
-  const families = [ARCHIVES, DISKS, EDITORS, FILES, FIND, GIT, INTERPRETERS, PRINTERS, TEXT, TRANSFERS, WRAPPERS];
-  for (const family of families) {
-    for (const names in family) for (const name of names.split(" ")) byName.set(name, family[names]);
+const FAMILIES = [PRINTERS, GIT, TEXT, WRAPPERS, FILES, INTERPRETERS, EDITORS, FIND, ARCHIVES, TRANSFERS, DISKS];
+
+/** Searching the keys is quicker than building an index, for the few programs that one command has. */
+function listed(name: string): Program | undefined {
+  if (name.includes(" ")) return undefined;
+  for (const family of FAMILIES) {
+    for (const names in family) if (names.includes(name) && ` ${names} `.includes(` ${name} `)) return family[names];
   }
-  return byName;
-});
+}
 
 /** `python3.12` is python, `mkfs.ext4` is mkfs, and Homebrew's `gsed` is sed. */
-export function familyName(program: string): string {
+function familyName(program: string): string {
   return program.replace(/^(python|pypy|perl|ruby|php|pip)[\d.]+$|^(mkfs|newfs)[._].+$/, "$1$2")
     .replace(/^g(sed|awk|cp|mv|rm|ln|find|xargs|tar|timeout|grep|dd|truncate|install|sort|tee)$/, "$1");
 }
 
-export function programNamed(program: string): Program | undefined {
-  return programs().get(familyName(program));
+const OUTPUT_OPTION = /^(?:-o|--?out(?:put)?(?:-?file)?)$/i;
+
+/** Of a program that we do not know, one convention holds widely: an output option that names an existing file. */
+const unlisted: Program = ({ program, args }, does) => {
+  does.opaque(isKnown(program) ? undefined : "which program runs");
+  args.forEach((arg, index) => {
+    if (arg[0] !== "-") return;
+    const [name, path = args[index + 1] ?? ""] = arg.split("=");
+    if (OUTPUT_OPTION.test(name) && statOf(does.resolve(path))?.isFile()) does.write(path);
+  });
+};
+
+export function programNamed(program: string): Program {
+  return listed(program) ?? listed(familyName(program)) ?? unlisted;
 }

@@ -22,6 +22,8 @@ const RUNS = /^(?:system|popen|exec|execFile|spawn|shell_exec|passthru|getoutput
 /** Perl calls these without brackets too. */
 const BARE_CALLS = /^(?:open|unlink|rename|system|exec|truncate|rmtree|remove_tree|rm_rf)$/;
 
+const CLAUSES = /^(?:or|and|if|unless)$/;
+
 interface Invocation {
   name: string;
   /** The name before the dot, such as `os`. */
@@ -93,6 +95,10 @@ export function readSnippet(code: string, context: SnippetContext, does: Does): 
     let fresh = true;
     while (at < tokens.length && !(mark() && closers.includes(mark()))) {
       if (take("\n")) continue;
+      // In Perl, `open F, ">", $path or die` ends at the `or`.
+      if (closers.includes(";") && (mark() === "|" || (tokens[at].kind === "name" && CLAUSES.test(tokens[at].text)))) {
+        break;
+      }
       if (take(",")) fresh = true;
       else {
         const value = expression();

@@ -6,8 +6,9 @@ export interface Token {
   text: string;
 }
 
-const STRING = String
-  .raw`[rbfu]{0,2}(?:"""[^]*?"""|'''[^]*?'''|"(?:\\[^]|[^"\\])*"|'(?:\\[^]|[^'\\])*')|\x60(?:\\[^]|[^\x60\\])*\x60`;
+/** An unclosed string runs to the end of its line, or of the code: searching again from each quote would be quadratic. */
+const STRING = String.raw`[rbfu]{0,2}(?:"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|` +
+  String.raw`"(?:\\[^]|[^"\\\n])*"?|'(?:\\[^]|[^'\\\n])*'?)|\x60(?:\\[^]|[^\x60\\])*\x60?`;
 
 export function tokenize(code: string, hashComments: boolean, backticks: boolean): Token[] {
   const comment = hashComments ? "#.*" : String.raw`//.*|/\*[^]*?(?:\*/|$)`;

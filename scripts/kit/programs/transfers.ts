@@ -67,4 +67,20 @@ const mirror: Program = (run, does) => {
   }
 };
 
-export const TRANSFERS: ProgramTable = { curl, wget, "rsync scp": mirror };
+/** `docker cp`, `aws s3 cp` and the like: a copy of which one side is somewhere else. */
+const remoteCopy: Program = ({ args }, does) => {
+  const options = parseOptions(args, "-n --namespace -c --container --context --profile --region --exclude --include");
+  const verb = options.operands.slice(0, 3).findIndex((word) => /^(?:cp|copy|copyto|mv|sync|rsync)$/.test(word));
+  const exec = options.operands.slice(0, 2).some((word) => word === "exec" || word === "run");
+  does.opaque();
+  if (verb < 0 || exec || options.has("--dryrun", "--dry-run")) return;
+  const tree = options.has("-r", "--recursive") || options.operands[verb].endsWith("sync");
+  does.run(["scp", ...tree ? ["-r"] : [], "--", ...options.operands.slice(verb + 1)]);
+};
+
+export const TRANSFERS: ProgramTable = {
+  curl,
+  wget,
+  "rsync scp": mirror,
+  "docker podman kubectl oc aws gsutil gcloud rclone": remoteCopy,
+};

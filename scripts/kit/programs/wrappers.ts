@@ -30,8 +30,8 @@ interface Traits extends WrapperSpec {
 const words = (text: string): string[] => text.split(" ");
 
 function wrapper(traits: Traits): Program {
-  const { verbs, chdir = [], code = [], inert = [] } = traits;
   return (run, does) => {
+    const { verbs, chdir = [], code = [], inert = [] } = traits;
     const valued = [...traits.valued ?? [], ...chdir, ...code].join(" ");
     const stages = [parseOptions(run.args, valued, true)];
     const rest = (): string[] => stages[stages.length - 1].operands;

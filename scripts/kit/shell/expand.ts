@@ -4,6 +4,7 @@ import { type Environment, homeFolder } from "../places.ts";
 import { expandBraces } from "./braces.ts";
 import { expandParameter, lookUp } from "./parameters.ts";
 import { escapePattern, expandPattern, hasWildcard } from "./patterns.ts";
+import { COST } from "./report.ts";
 import type { Scope } from "./scope.ts";
 import { isKnown, MARKS, UNKNOWN } from "./types.ts";
 
@@ -88,7 +89,7 @@ export function hereDocText({ body, delimiter, operator }: HereDoc, scope: Scope
   return operator === "<<-" ? text.replace(/^\t+/gm, "") : text;
 }
 
-function splitAndGlob(pieces: Piece[], scope: Scope): string[] {
+function splitAndGlob(pieces: Piece[], scope: Scope, expander: Expander): string[] {
   const fields: { text: string; pattern: string }[] = [];
   let open = false;
   const add = (text: string, pattern: string): void => {
@@ -109,7 +110,9 @@ function splitAndGlob(pieces: Piece[], scope: Scope): string[] {
   }
   return fields.flatMap(({ text, pattern }) => {
     const expandable = hasWildcard(pattern) && isKnown(text) && (text[0] === "/" || isKnown(scope.cwd));
-    const matches = expandable ? expandPattern(pattern, scope.cwd, scope.dotGlob) : [];
+    const matches = expandable
+      ? expandPattern(pattern, scope.cwd, scope.dotGlob, (count) => expander.charge((count + 10) * COST.folderEntry))
+      : [];
     return matches.length ? matches : [text];
   });
 }
@@ -123,6 +126,6 @@ export function fieldsOf(word: Word, scope: Scope, expander: Expander): string[]
   if (!word.parts) return [word.text[0] === "~" ? textOf(word, scope, expander) : word.value];
   const braced = word.parts.some(({ type }) => type === "BraceExpansion");
   const words = braced ? expandBraces(word.text).flatMap(reparse) : [word];
-  expander.charge(words.length * word.text.length);
-  return words.flatMap((each) => splitAndGlob(wordPieces(each, scope, expander), scope));
+  expander.charge(braced ? words.length * (word.text.length + COST.word) : 0);
+  return words.flatMap((each) => splitAndGlob(wordPieces(each, scope, expander), scope, expander));
 }

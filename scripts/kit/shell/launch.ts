@@ -3,7 +3,7 @@ import { basename } from "../path.ts";
 import { type Environment, homeFolder } from "../places.ts";
 import { programNamed } from "../programs/index.ts";
 import { builtinNamed } from "./builtins.ts";
-import { COMMAND_COST, type Report } from "./report.ts";
+import { COST, type Report } from "./report.ts";
 import { exportsOf, newScope, type Scope } from "./scope.ts";
 import { type Does, isKnown, type Launch, type ProgramTable, type Run, shown, UNKNOWN } from "./types.ts";
 
@@ -88,7 +88,9 @@ export function launchProgram(
   const { report } = launcher;
   const program = basename(path).replace(/\.exe$/, "");
   const run: Run = { program, path, args, cwd: scope.cwd, env: { ...exportsOf(scope), ...env }, stdin, effect: "none" };
-  report.charge(COMMAND_COST + args.length + scope.exported.size * 10);
+  report.charge(
+    (program === "git" ? COST.git : COST.command) + args.length * COST.word + scope.exported.size * COST.variable,
+  );
   report.shell.runs.push(run);
   const does = reporterFor(run, scope, launcher);
   const builtin = builtinNamed(path);
@@ -103,6 +105,5 @@ export function launchProgram(
     return does.script(script, { args: [path, ...args] });
   }
   const entry = Object.hasOwn(launcher.extra, program) ? launcher.extra[program] : programNamed(program);
-  if (!entry) does.opaque(isKnown(program) ? undefined : "which program runs");
-  return entry?.(run, does) ?? UNKNOWN;
+  return entry(run, does) ?? UNKNOWN;
 }

@@ -58,11 +58,17 @@ export function matcher(pattern: string, ignoreCase = false): (text: string) => 
 }
 
 /** The existing paths that a pattern names, as the shell would spell them. `**` descends, as it does in zsh. */
-export function expandPattern(pattern: string, cwd: string, withDotFiles: boolean): string[] {
+export function expandPattern(
+  pattern: string,
+  cwd: string,
+  withDotFiles: boolean,
+  onListed: (entries: number) => void,
+): string[] {
   let seen = 0;
   const list = (prefix: string, dots: boolean): ReturnType<typeof entriesOf> => {
     const entries = seen > MAX_ENTRIES_SEEN ? [] : entriesOf(resolve(cwd, prefix));
     seen += entries.length;
+    onListed(entries.length);
     return entries.filter(({ name }) => dots || name[0] !== ".");
   };
   const below = (prefix: string): string[] => [

@@ -14,11 +14,20 @@ import {
 } from "./types.ts";
 
 export const MAX_NESTING = 64;
-/** In characters of expanded text; one simple command counts as COMMAND_COST. */
-const MAX_WORK = 64_000_000;
-export const COMMAND_COST = 200;
+/** The work that one command may cause, in characters of expanded text. It keeps a verdict to about a second. */
+const MAX_WORK = 16_000_000;
+/** What else counts towards it, in proportion to the time that the reader and the guards spend on it. */
+export const COST = {
+  command: 1500,
+  git: 30_000,
+  selection: 30_000,
+  word: 300,
+  folderEntry: 30,
+  pathSegment: 20,
+  variable: 20,
+};
 /** Past this much work, a loop's remaining rounds are read as one with an unknown item. */
-const LOOP_WORK = 2_000_000;
+const LOOP_WORK = 4_000_000;
 
 const STREAM = /^\/dev\/(?:null|zero|tty|std(?:in|out|err)|u?random|fd\/\d+|(?:tcp|udp)\/.*)$/;
 const SELECTION = new RegExp(`${SELECTED}(\\d+)${SELECTED}`, "g");
@@ -40,7 +49,7 @@ export class Report {
   }
 
   charge(cost: number): void {
-    if ((this.work += cost) > MAX_WORK) throw new TooComplex("it expands to more text than can be checked");
+    if ((this.work += cost) > MAX_WORK) throw new TooComplex("it has too many commands or arguments, once expanded");
   }
 
   get canUnroll(): boolean {
@@ -52,6 +61,7 @@ export class Report {
   }
 
   select(root: string, pick: Picker): string {
+    this.charge(COST.selection);
     return SELECTED + (this.selections.push({ root, pick }) - 1) + SELECTED;
   }
 
@@ -64,6 +74,7 @@ export class Report {
     const path = typed.replace(SELECTION, (_, index) => `${this.selections[index].root}/${UNKNOWN}`);
     if (path !== "" && !isKnown(path[0])) return path;
     if (path[0] !== "/" && cwd[0] !== "/") return `${UNKNOWN}/${path}`;
+    this.charge(cwd.length);
     return resolve(cwd, path);
   }
 
@@ -84,7 +95,7 @@ export class Report {
     const keepsLink = !!detail.keepsLink && !/\/\.?$/.test(typed);
     const path = this.throughLinks(selection?.root ?? this.resolve(cwd, typed), keepsLink);
     if (STREAM.test(path)) return;
-    this.charge(path.length);
+    this.charge(path.split("/").length * COST.pathSegment);
     if (!isKnown(path) && kind !== "read") this.unknown(`which path ${by} changes`);
     this.shell.accesses.push({ ...detail, ...(selection && { pick: selection.pick }), keepsLink, kind, path, by });
     if (kind === "read" || detail.metadata) return;

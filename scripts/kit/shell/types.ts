@@ -13,7 +13,7 @@ export const MARKS = /[\uffff\ufffe]|\ufdd0\d*\ufdd0?/g;
 export const MKTEMP = "mktemp.XXXXXX";
 
 export function isKnown(word: string): boolean {
-  return !/[\uffff\ufffe\ufdd0]/.test(word);
+  return !word.includes(UNKNOWN) && !word.includes(UNSET) && !word.includes(SELECTED);
 }
 
 /** A word as people should see it, with `…` for what is unknown. */

@@ -3,14 +3,12 @@ import * as bash from "unbash";
 import type { Environment } from "../places.ts";
 import { type Expander, fieldsOf, hereDocText, textOf } from "./expand.ts";
 import { type Launcher, launchProgram } from "./launch.ts";
-import { Report } from "./report.ts";
+import { COST, Report } from "./report.ts";
 import { fork, type Scope, settle } from "./scope.ts";
 import { isKnown, type ProgramTable, TooComplex, UNKNOWN } from "./types.ts";
 
 /** A loop's further rounds are read as one with an unknown item. */
 const MAX_ROUNDS = 500;
-/** The cost of copying one variable, in the report's units. */
-const VARIABLE_COST = 20;
 
 interface Streams {
   stdin: string | undefined;
@@ -83,7 +81,7 @@ export class Walker implements Expander, Launcher {
   }
 
   private fork(scope: Scope): Scope {
-    this.charge((scope.variables.size + scope.functions.size) * VARIABLE_COST);
+    this.charge((scope.variables.size + scope.functions.size) * COST.variable);
     return fork(scope);
   }
 
@@ -262,6 +260,7 @@ export class Walker implements Expander, Launcher {
   }
 
   private command(node: bash.Command, scope: Scope, streams: Streams): Scope[] {
+    this.charge(node.suffix.length * COST.variable + COST.word);
     const argv = [...(node.name ? [node.name] : []), ...node.args].flatMap((arg) =>
       arg.type === "Word" ? fieldsOf(arg, scope, this) : [`${arg.name}=${this.assign(arg, scope)}`]
     );

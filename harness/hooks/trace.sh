@@ -1,5 +1,6 @@
 #!/bin/sh
-# Records that a session started with RIEGEL_DISABLE=1. It is shell, as that switch must work when Node does not.
+# usage: trace.sh <root> <event> <note>
+# Records what Node cannot: a session started with RIEGEL_DISABLE=1, or a dispatcher that did not run.
 cd "$1" || exit 0
 common=$(git rev-parse --git-common-dir 2>/dev/null) || common=.git
 inside=$(git rev-parse --show-prefix 2>/dev/null)
@@ -7,7 +8,7 @@ who=$(printf %s "${HARNESS_USER:-$(git config user.email || id -un)}" | tr -cd '
 for state in "$common/riegel/${inside}state" .claude/riegel-state "$common/../${inside}state" state; do
   grep -qs '^# Riegel' "$state/.gitignore" || continue
   mkdir -p "$state/trace"
-  printf '{"v":1,"ts":"%s","actor":"user:%s","event":"gate_env_override","hook":"*","note":"RIEGEL_DISABLE=1"}\n' \
-    "$(date -u +%Y-%m-%dT%H:%M:%S.000Z)" "$who" >>"$state/trace/trace-$(date -u +%Y%m%d).jsonl"
+  printf '{"v":1,"ts":"%s","actor":"user:%s","event":"%s","hook":"dispatcher","note":"%s"}\n' \
+    "$(date -u +%Y-%m-%dT%H:%M:%S.000Z)" "$who" "$2" "$3" >>"$state/trace/trace-$(date -u +%Y%m%d).jsonl"
   exit 0
 done
