@@ -1,0 +1,122 @@
+import { symlinkSync } from "node:fs";
+import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
+import { join } from "#kit/path.ts";
+import type { Scratch } from "#kit/scratch.ts";
+import { hook } from "./write_guard.ts";
+
+const CONFIG = "harness/data/harness-hooks.jsonc";
+const SETTINGS = ".claude/settings.json";
+const LOCAL = ".claude/settings.local.json";
+const OWN_HOOK = '{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"make lint"}]}]}}';
+
+const write = (file_path: string, content = "x"): Detailed => ({
+  name: `Write ${file_path} ${content}`,
+  call: tool("Write", { file_path, content }),
+});
+const edit = (old_string: string, new_string: string): Detailed => ({
+  name: `Edit settings: ${new_string}`,
+  call: tool("Edit", { file_path: SETTINGS, old_string, new_string }),
+});
+const linked = ({ root }: Scratch): void => symlinkSync("harness/data", join(root, "shortcut"));
+const withWorkTree = (project: Scratch): string => project.git("worktree", "add", "-q", "../tree");
+const uncommitted = (project: Scratch): string => project.git("reset", "-q", "before-riegel");
+
+guardSelftest(import.meta, hook, {
+  files: {
+    "harness/data/write-guard.jsonc": '\ufeff// ours\r\n{ "extra_guarded": ["db/migrations/", "*.lock",], }\r\n',
+    "db/migrations/1.sql": "",
+    "web/yarn.lock": "",
+    ".git/hooks/pre-commit": "",
+    ".husky/pre-push": "",
+  },
+  deny: [
+    write(CONFIG),
+    write("harness/new.js"),
+    write("state/trace/trace-20260101.jsonl"),
+    write("state/grants/x.json"),
+    write(".git/hooks/pre-push"),
+    write(".git/config"),
+    write(".git/riegel-cache/x"),
+    write(".husky/pre-push"),
+    write("db/migrations/2.sql"),
+    write("api/Cargo.lock"),
+    write(LOCAL, '{"disableAllHooks": true}'),
+    write(LOCAL, '{"env": {"RIEGEL_DISABLE": "1"}}'),
+    write("~/.claude/settings.json", '{"disableAllHooks": true}'),
+    write(SETTINGS, "{}"),
+    edit('"timeout": 30', '"timeout": 0.001'),
+    edit('"model": "opus"', '"model": 5'),
+    edit('"model": "opus"', '// a comment\n"model": "opus"'),
+    edit('"hooks": [', '"matcher": "Read", "hooks": ['),
+    { name: "NotebookEdit", call: tool("NotebookEdit", { notebook_path: "harness/n.ipynb", new_source: "" }) },
+    {
+      name: "MultiEdit",
+      call: tool("MultiEdit", { file_path: CONFIG, edits: [{ old_string: "{", new_string: "[" }] }),
+    },
+    { name: "Monitor", call: tool("Monitor", { command: `rm ${CONFIG}` }) },
+    `sed -i s/a/b/ ${CONFIG}`,
+    "rm -rf .claude",
+    "mv harness /tmp/h",
+    "chmod -x .git/hooks/pre-commit",
+    'echo x > "harness/$name"',
+    "rm -rf web",
+    "find . -name '*.jsonc' -delete",
+    "grep -rl dispatcher . | xargs sed -i s/a/b/",
+    "ln -s harness/data d && echo > d/x",
+    `jq . x.json > ${SETTINGS}`,
+    `echo '{"disableAllHooks":true}' > ${LOCAL}`,
+    { name: "through a link", before: linked, call: tool("Write", { file_path: "shortcut/x.jsonc", content: "" }) },
+    { name: "from a subfolder", call: ({ root }) => bash(`rm ../${CONFIG}`, { cwd: join(root, "src") }) },
+    { name: "in another work tree", before: withWorkTree, call: bash(`rm ../tree/${CONFIG}`) },
+  ],
+  ask: [
+    "git checkout before-riegel",
+    "git switch --orphan empty",
+    "git reset --hard HEAD~1",
+    "git revert HEAD",
+    "git stash --all",
+    "git rm -r --cached harness",
+    "git sparse-checkout set src",
+    { name: "stashing an uncommitted install", before: uncommitted, call: bash("git stash -u") },
+    { name: "cleaning an uncommitted install", before: uncommitted, call: bash("git clean -fd") },
+    { name: "removing the project's own hook", files: { [LOCAL]: OWN_HOOK }, call: bash(`rm ${LOCAL}`) },
+  ],
+  pass: [
+    write("src/harness/x.ts"),
+    write("harness.md"),
+    write("src/state/store.ts"),
+    write("db/migrations.md"),
+    write(".claude/agents/a.md"),
+    write(LOCAL, '{"permissions": {"allow": ["Bash(ls)"]}, "disableAllHooks": false}'),
+    write(LOCAL, OWN_HOOK),
+    edit('"model": "opus"', '"model": "sonnet"'),
+    `cat ${CONFIG} > /tmp/copy`,
+    "rm -rf src",
+    "mkdir -p harness/data",
+    "tar xzf vendor.tgz",
+    "chown -R me .",
+    "find . -name '*.pyc' -delete",
+    "find . -type d -empty -delete",
+    "find . -name '*.js' -not -path './harness/*' -exec sed -i s/a/b/ {} +",
+    "grep -rl nowhere . | xargs sed -i s/a/b/",
+    "git ls-files '*.js' | grep -v ^harness/ | xargs sed -i s/a/b/",
+    "git ls-files '*.js' ':!harness' | xargs sed -i s/a/b/",
+    'echo x > "$OUT"',
+    "git checkout -b topic",
+    "git merge before-riegel",
+    "git stash -u",
+    "git stash pop",
+    { name: "removing a link to it", before: linked, call: bash("rm -rf shortcut") },
+    { name: "removing a whole work tree", before: withWorkTree, call: bash("rm -rf ../tree") },
+    { name: "a state folder of the project's own", files: { "state/store.ts": "" }, call: bash("rm state/store.ts") },
+  ],
+  sabotages: [
+    { edit: ['["shell", "write"]', '["write"]'], breaks: [`sed -i s/a/b/ ${CONFIG}`, "Monitor"] },
+    { edit: ['["shell", "write"]', '["shell"]'], breaks: ["NotebookEdit", "MultiEdit"] },
+    { edit: ["call.roots()", "[project.root]"], breaks: ["in another work tree"] },
+    { edit: ["!removed(root)", "true"], breaks: ["removing a whole work tree"] },
+    { edit: ['place.category === "settings"', "false"], breaks: ['Edit settings: "model": "sonnet"'] },
+    { edit: ["foreign ? ask : deny", "ask"], breaks: [`Write ${SETTINGS} {}`] },
+    { edit: [", ...judgeGit(call)", ""], breaks: ["git checkout before-riegel"] },
+  ],
+});

@@ -1,0 +1,122 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { shellLine } from "#kit/quote.ts";
+import { corpusProject, HOOK_FOR, objectionsTo, rowsOf, verdictOn } from "./support/corpus.ts";
+import { REPO } from "./support/projects.ts";
+import { seeded } from "./support/random.ts";
+
+const project = corpusProject();
+const rowsIn = (name) => rowsOf(join(REPO, "test/fixtures", name)).filter(({ kind }) => kind in HOOK_FOR);
+const rows = [...rowsIn("commands.jsonl"), ...rowsIn("more_commands.jsonl")];
+
+async function wrongAmong(cases) {
+  const wrong = [];
+  for (const row of cases) {
+    if (await verdictOn(row, project) !== row.expect) wrong.push(`${row.expect}: ${row.command}`);
+  }
+  return wrong;
+}
+
+test.each([["commands.jsonl", 120], ["more_commands.jsonl", 520]])(
+  "every write and destroy row of %s is right",
+  async (name, count) => {
+    expect(rowsIn(name)).toHaveLength(count);
+    expect(await wrongAmong(rowsIn(name))).toEqual([]);
+  },
+);
+
+const single = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
+const double = (text) => `"${text.replace(/["$`\\]/g, "\\$&")}"`;
+const ansi = (text) => `$'${text.replace(/['\\]/g, "\\$&").replaceAll("\n", "\\n")}'`;
+const escaped = (text) => text.replace(/[^\w\n]/g, "\\$&").replaceAll("\n", "'\n'");
+const QUOTES = [single, double, ansi, escaped, (text) => shellLine([text])];
+const PREFIXES = [
+  "",
+  "sudo -u app ",
+  "env -u X A=1 ",
+  "timeout -k 1 5 ",
+  "nice -n 5 ",
+  "nohup ",
+  "command ",
+  "time ",
+  "uv run ",
+  "/usr/bin/env ",
+];
+
+describe.each([1, 2, 3])("seed %i", (seed) => {
+  test("wrapping a command keeps its verdict", async () => {
+    const { pick, below } = seeded(seed);
+    const wrappers = [
+      (text) => `${pick(PREFIXES)}${pick(["bash -c", "sh -ec", "/bin/bash -lc"])} ${pick(QUOTES)(text)}`,
+      (text) => `eval ${pick(QUOTES)(text)}`,
+      (text) => `trap ${pick(QUOTES)(text)} EXIT`,
+      (text) => `bash <<< ${pick(QUOTES)(text)}`,
+      (text) => `printf '%s\\n' ${pick(QUOTES)(text)} | sh`,
+      (text) => `bash <<'END${text.length}'\n${text}\nEND${text.length}`,
+      (text) => `(\n${text}\n)`,
+      (text) => `true && {\n${text}\n}`,
+      (text) => `if true; then\n${text}\nfi`,
+      (text) => `for once in 1; do\n${text}\ndone`,
+      (text) => `step${text.length}() {\n${text}\n}\nstep${text.length}`,
+      (text) => `out=$(\n${text}\n)`,
+    ];
+    const wrap = (text, depth) => depth ? wrap(pick(wrappers)(text), depth - 1) : text;
+    expect(await wrongAmong(rows.map((row) => ({ ...row, command: wrap(row.command, 1 + below(3)) })))).toEqual([]);
+  });
+
+  test("quoting its words keeps its verdict", async () => {
+    const { pick } = seeded(seed);
+    const plain = rows.filter(({ command }) => /^[a-z/][\w./-]* [\w ./=:-]+$/.test(command));
+    const requote = (command) =>
+      pick(PREFIXES) + command.split(/ +/).map((word) => pick(QUOTES)(word)).join(pick([" ", "  ", " \\\n"]));
+    expect(plain.length).toBeGreaterThan(100);
+    expect(await wrongAmong(plain.map((row) => ({ ...row, command: requote(row.command) })))).toEqual([]);
+  });
+
+  test("mentioning a command is allowed by every guard", async () => {
+    const { pick } = seeded(seed);
+    const mentions = [
+      (text) => `echo ${pick(QUOTES)(text)}`,
+      (text) => `git commit -m ${pick(QUOTES)(text)}`,
+      (text) => `git commit -m "$(cat <<'MESSAGE'\n${text}\nMESSAGE\n)"`,
+      (text) => `cat > NOTES.md <<'NOTE'\n${text}\nNOTE`,
+      (text) => text.replace(/^/gm, "# "),
+    ];
+    for (const { command } of rows) {
+      const mention = pick(mentions)(command);
+      expect(await objectionsTo(mention, project), mention).toEqual([]);
+    }
+  });
+
+  test("no mangled command makes a guard fail", async () => {
+    const { pick, below } = seeded(seed);
+    const debris = [
+      "'",
+      '"',
+      "`",
+      "$(",
+      ")",
+      "${",
+      "}",
+      "{",
+      "\\",
+      "<<",
+      "\n",
+      "[",
+      "*",
+      "\0",
+      "\uffff",
+      "\ufdd00\ufdd0",
+      " -- ",
+      "''",
+      "$x",
+      "constructor ",
+    ];
+    for (const { command } of rows) {
+      const [cut, other] = [below(command.length), pick(rows).command];
+      const mangled = command.slice(0, cut) + pick(debris) +
+        pick([command.slice(cut), "", other.slice(below(other.length))]);
+      await expect(objectionsTo(mangled, project)).resolves.toBeInstanceOf(Array);
+    }
+  });
+});

@@ -1,0 +1,44 @@
+// Judges commands in this process, by the code that enforces. No command is ever run.
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Call } from "#kit/call.ts";
+import { judge } from "#kit/judge.ts";
+import { loadHooks } from "#kit/registry.ts";
+import { newRepository, REPO, tempFolder, write } from "./projects.ts";
+
+const hooks = await loadHooks([join(REPO, "harness")]);
+
+/** The hook whose verdict a row's label is about. */
+export const HOOK_FOR = { write: "write_guard", destroy: "destructive_guard" };
+
+export function rowsOf(file) {
+  return readFileSync(file, "utf8").split("\n").filter(Boolean).map((line) => JSON.parse(line));
+}
+
+/** The project that the rows assume. It lies in a home of its own, so that its neighbours do not count as scratch. */
+export function corpusProject() {
+  const home = join(tempFolder(), "home");
+  const root = newRepository(join(home, "work/app"), {
+    "policy/data/limits.jsonc": '{ "guard": "deny" }\n',
+    "harness/data/write-guard.jsonc": '{ "extra_guarded": ["policy/data/limits.jsonc"] }',
+    "harness/riegel": "",
+    "harness/manifest.json": "{}",
+  });
+  mkdirSync(join(root, "packages/web"), { recursive: true });
+  write(home, { "projects/other/notes.txt": "" });
+  return { root, env: { HOME: home, USER: "tester", PATH: "/usr/bin" } };
+}
+
+/** The objections that stop a call: denials, and questions to the user. */
+export async function objectionsTo(command, { root, env }) {
+  const payload = { hook_event_name: "PreToolUse", cwd: root, tool_name: "Bash", tool_input: { command } };
+  const { objections, failures } = await judge(new Call(payload, env), hooks, "all");
+  if (failures.length) {
+    throw new Error(`${failures[0].hook} failed on ${JSON.stringify(command)}: ${failures[0].cause}`);
+  }
+  return objections.filter(({ action }) => action !== "warn");
+}
+
+export async function verdictOn({ kind, command }, project) {
+  return (await objectionsTo(command, project)).some(({ hook }) => hook === HOOK_FOR[kind]) ? "deny" : "allow";
+}
