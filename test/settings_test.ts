@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { bash, installedProject, send, traceOf, write } from "./support/projects.ts";
+import { bash, installedProject, launcher, read, send, traceOf, write } from "./support/projects.ts";
 
 const HOOKS = "harness/data/harness-hooks.jsonc";
 const RULES = "harness/data/rules.jsonc";
@@ -59,4 +59,19 @@ test("a human's loosening is traced when it happens and at each session's start"
     "gate_config_loaded",
     "gate_config_loaded",
   ]);
+});
+
+test("repair takes out a switch that a command wrote, and leaves one that a human did", () => {
+  const root = installedProject();
+  const local = ".claude/settings.local.json";
+  const script = bash("./script.sh", { tool_use_id: "script" });
+  send(root, script);
+  write(root, { [local]: '{ "disableAllHooks": true, "model": "opus" }' });
+  expect(send(root, script, { event: "PostToolUse" }).reason).toContain("[integrity_guard]");
+  expect(launcher(root, ["repair"]).status).toBe(0);
+  expect(JSON.parse(read(root, local))).toEqual({ model: "opus", hooks: expect.anything() });
+  expect(send(root, bash("make")).status).toBe(0);
+  write(root, { [local]: '{ "disableAllHooks": true }' });
+  launcher(root, ["repair"]);
+  expect(JSON.parse(read(root, local)).disableAllHooks).toBe(true);
 });

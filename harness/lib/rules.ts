@@ -18,6 +18,7 @@ function ruleSchema() {
     action: z.enum(["deny", "ask", "warn"]),
     message: filled(),
     program: z.optional(oneOrMany(filled())),
+    verb: z.optional(oneOrMany(filled())),
     args: z.optional(z.array(oneOrMany(filled()))),
     unless_args: z.optional(z.array(filled())),
     path: z.optional(oneOrMany(patternSchema())),
@@ -35,7 +36,7 @@ function checkRule(rule: Rule, index: number, rules: Rule[]): void {
   };
   if (rules.findIndex(({ id }) => id === rule.id) !== index) fail("its id is used twice");
   if (!rule.program && !rule.path && !rule.content) fail("it needs a program, a path or a content");
-  if (!rule.program && (rule.args || rule.unless_args)) fail("args need a program");
+  if (!rule.program && (rule.verb || rule.args || rule.unless_args)) fail("verb and args need a program");
   try {
     new RegExp(rule.content ?? "");
   } catch (error) {
@@ -65,9 +66,16 @@ function argumentsOf(run: Run): string[] {
   return [git.verb, ...git.args.filter((arg) => !messages.includes(arg))];
 }
 
-function matchesRun({ program = [], args = [], unless_args = [] }: Rule, run: Run): boolean {
+/** The words that may be the subcommand: the first operand, and any before it that may as well be an option's value. */
+function verbsAmong(args: string[]): string[] {
+  const sure = args.findIndex((arg, index) => arg[0] !== "-" && !/^-[^=]+$/.test(args[index - 1] ?? ""));
+  return args.slice(0, sure < 0 ? undefined : sure + 1).filter((arg) => arg[0] !== "-");
+}
+
+function matchesRun({ program = [], verb, args = [], unless_args = [] }: Rule, run: Run): boolean {
   if (![program].flat().some((pattern) => matcher(pattern)(run.program))) return false;
   const given = argumentsOf(run);
+  if (verb && !verbsAmong(given).some((word) => [verb].flat().includes(word))) return false;
   return args.every((choices) => [choices].flat().some((pattern) => hasArgument(given, pattern))) &&
     !unless_args.some((pattern) => hasArgument(given, pattern));
 }

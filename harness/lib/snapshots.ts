@@ -41,7 +41,7 @@ export const runningCalls = recordKind("calls", () =>
   z.object({
     v: z.literal(1),
     session: z.optional(z.string()),
-    trees: z.array(z.object({ snapshot: snapshotSchema(), reflogSize: z.number() })),
+    trees: z.array(z.object({ snapshot: snapshotSchema(), reflogSize: z.number(), stash: z.optional(z.string()) })),
     trace: z.object({ count: z.number(), newest: z.optional(z.string()), size: z.number() }),
   }));
 

@@ -10,8 +10,8 @@ import { messageOf, Refusal } from "#kit/errors.ts";
 import { readBytes, replaceFile, statOf } from "#kit/files.ts";
 import { committedBytes, committedFiles } from "#kit/git_process.ts";
 import { contentHash } from "#kit/hash.ts";
-import { parseHostSettings, switchesIn } from "#kit/host_settings.ts";
-import { rewrite } from "#kit/json_edit.ts";
+import { LOCAL_SETTINGS, readHostSettings, SHARED_SETTINGS, switchesIn } from "#kit/host_settings.ts";
+import { rewrite, setJson, usersText } from "#kit/json_edit.ts";
 import { registrationEdits } from "#kit/local_registration.ts";
 import { isUserFile, type Manifest, readManifest } from "#kit/manifest.ts";
 import { basename, join, relative } from "#kit/path.ts";
@@ -86,6 +86,16 @@ function restoreFiles(
   }
 }
 
+/** The manifest's registration holds only while nothing switches it off. A switch that a human set trips nothing, and stays. */
+function removeSwitches(project: Project, name: string, outcome: Outcome, batch: string): boolean {
+  const path = join(project.root, name);
+  const switches = switchesIn(readHostSettings(path));
+  if (switches.length === 0) return false;
+  outcome.displaced = keepDisplaced(project, name, batch);
+  rewrite(path, switches.reduce((text, key) => setJson(text, key.split("."), undefined), usersText(path)));
+  return true;
+}
+
 function repair(project: Project): Outcome {
   const { root } = project;
   const outcome: Outcome = { restored: [], removed: [], kept: [], unresolved: [] };
@@ -106,11 +116,12 @@ function repair(project: Project): Outcome {
     outcome.restored.push(LAUNCHER);
   }
   try {
+    for (const name of [SHARED_SETTINGS, LOCAL_SETTINGS].filter((each) => before.has(each))) {
+      if (removeSwitches(project, name, outcome, batch)) outcome.restored.push(name);
+    }
     for (const [path, text] of registrationEdits(project, manifest.registration)) {
-      // Any write would close a trip, and with it hide whatever else was done to that file.
-      if (before.has(relative(root, path)) && switchesIn(parseHostSettings(text)).length) continue;
       rewrite(path, text);
-      outcome.restored.push(relative(root, path));
+      if (!outcome.restored.includes(relative(root, path))) outcome.restored.push(relative(root, path));
     }
   } catch (error) {
     outcome.unresolved.push(messageOf(error));

@@ -1,5 +1,6 @@
 /** Proves the tree intact: every file against the manifest, the registration, the settings and the rules' examples. */
 import { Call } from "#kit/call.ts";
+import { dropCache } from "#kit/code_cache.ts";
 import { messageOf, Refusal } from "#kit/errors.ts";
 import { filesBelow, isFolder, readText, statOf } from "#kit/files.ts";
 import { committedFiles, git } from "#kit/git_process.ts";
@@ -171,6 +172,8 @@ export const script = command({
     const problems = (isSource(root) ? sourceProblems(root, context.env) : installProblems(project, context.env)).map(
       printable,
     );
+    // No manifest can cover compiled code, so what runs next is compiled from the files that were just checked.
+    if (!isSource(root)) problems.push(...attempt(() => (dropCache(root), [])));
     const notes = problems.length ? [] : notesOn(project);
     const failed = [
       `verify_install FAILED: ${problems.length} problem${problems.length > 1 ? "s" : ""}`,

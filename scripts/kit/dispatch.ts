@@ -25,7 +25,8 @@ const WARM_UP_CALLS = [
   {
     tool_name: "Bash",
     tool_input: {
-      command: 'cd "$PWD/a" && X=1 npx b --c 2>&1 | grep -n \'d\' | tail -1 >e; for f in *.g; do sed -i s/h/i/ "$f"; done\n' +
+      command:
+        'cd "$PWD/a" && X=1 npx b --c 2>&1 | grep -n \'d\' | tail -1 >e; for f in *.g; do sed -i s/h/i/ "$f"; done\n' +
         'ls j; rm -rf k; git status; git commit -m "$(cat <<EOF\nl\nEOF\n)" || echo m',
     },
   },

@@ -44,7 +44,7 @@ const TOOLS: Record<string, [CallKind, () => Record<string, Schema>]> = {
   MultiEdit: ["write", () => ({ file_path: text, edits: z.array(z.object({ file_path: text, ...replacement() })) })],
   NotebookEdit: ["write", () => ({ notebook_path: path(), new_source: text })],
   Read: ["read", () => ({ file_path: path() })],
-  Grep: ["read", () => ({ path: text, output_mode: text })],
+  Grep: ["read", () => ({ path: text, glob: text, output_mode: text })],
 };
 
 export function kindOf(tool: string): CallKind {

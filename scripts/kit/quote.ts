@@ -12,8 +12,8 @@ import { mask } from "./secrets.ts";
 const MASK_MARGIN = 8192;
 
 export function shellLine(words: readonly string[]): string {
-  // shell-quote escapes = : , and @ too, which need none and only make a line harder to read.
-  return words.map((word) => /^[\w./:=,@%+\u2026-]+$/.test(word) ? word : quote([word])).join(" ");
+  // shell-quote escapes = : , @ and an inner ~ too, which need none and only make a line harder to read.
+  return words.map((word) => /^[\w./:=,@%+\u2026-][\w./:=,@%+~^\u2026-]*$/.test(word) ? word : quote([word])).join(" ");
 }
 
 /** Masks secrets, then cuts to `max` characters and marks the cut. */

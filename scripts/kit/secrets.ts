@@ -39,6 +39,14 @@ const PLACEHOLDER = /example|xxxxx|placeholder|redacted|dummy|your[_-]?(?:key|to
 
 /** Live-looking credentials. Documentation's placeholders are left out. */
 export function findSecrets(text: string): Secret[] {
+  // One script is the content of each of its writes, of which there may be thousands.
+  if (last?.text !== text) last = { text, found: search(text) };
+  return last.found;
+}
+
+let last: { text: string; found: Secret[] } | undefined;
+
+function search(text: string): Secret[] {
   // Every format has such a run. Most text has none, and is spared compiling them all.
   if (!/[\w+/-]{20}/.test(text)) return [];
   return Object.entries(TOKENS).flatMap(([kind, pattern]) =>

@@ -101,6 +101,9 @@ export function loadSettings<T>(project: Project, file: SettingsFile<T>, held = 
       return bytes && decode(bytes);
     });
     const fallback = last ? "its last valid copy" : "the defaults, as there is no valid copy,";
-    return { value: last ?? file.parse(""), problem: `${messageOf(error)}. Riegel uses ${fallback} until you fix it.` };
+    return {
+      value: last ?? file.parse(""),
+      problem: `${messageOf(error).replace(/[^?]$/, "$&.")} Riegel uses ${fallback} until you fix it.`,
+    };
   }
 }

@@ -82,6 +82,19 @@ const CHANGES: [command: string, paths: string][] = [
   ['perl -e \'open my $f, ">", "a" or die\'', "a"],
   ["awk '$1 > 2 { print > \"a\" }' b", "a"],
   ["git apply <<EOF\n--- a/x\n+++ b/x\n@@\nEOF", "x"],
+  [
+    "python3 -c \"p = 'x'\ndef edit(p, text):\n  open(p, 'w')\n  edit(p, text)\nedit('a', 'y'); edit('b', 'z')\"",
+    "a b",
+  ],
+  [
+    "python3 -c \"p = 'x'\nfor p in ['a', 'b']: os.remove(p)\nfor p in Path('src').glob('*'): p.unlink()\"",
+    "a b src/…",
+  ],
+  ["python3 -c \"os.chdir('src'); shutil.rmtree('a')\"", "src/a"],
+  [
+    "node -e \"const put = (f) => fs.writeFileSync(f, ''); put('a'); /x/.exec('rm b'); require('child_process').exec('rm c')\"",
+    "a c",
+  ],
   ["tool --output a.txt; tool -o json", "a.txt"],
   ["ls >/dev/null 2>&1 3>&- >a", "a"],
   ['rm a\necho "unclosed', "a"],

@@ -7,6 +7,7 @@
  */
 import { Refusal } from "./errors.ts";
 import { peek } from "./files.ts";
+import { namedBy } from "./shell/patterns.ts";
 import type { Access } from "./shell/types.ts";
 
 interface Replacement {
@@ -23,12 +24,11 @@ type Input = Replacement & {
   notebook_path?: string;
   new_source?: string;
   path?: string;
+  glob?: string;
   output_mode?: string;
 };
 
 export interface ToolAccess extends Access {
-  /** The text that `content` takes the place of. */
-  displaced?: string;
   /** The whole file after an edit; undefined when the edit does not apply as given. */
   result?: () => string | undefined;
 }
@@ -48,7 +48,13 @@ export function toolAccesses(by: string, input: Input, resolvePath: (path: strin
   if (by === "Read") return [{ kind: "read", by, path: resolvePath(input.file_path!) }];
   if (by === "Grep") {
     return input.output_mode === "content"
-      ? [{ kind: "read", by, tree: true, path: resolvePath(input.path ?? ".") }]
+      ? [{
+        kind: "read",
+        by,
+        tree: true,
+        pick: namedBy(input.glob ? [input.glob] : []),
+        path: resolvePath(input.path ?? "."),
+      }]
       : [];
   }
   if (by === "Write") {

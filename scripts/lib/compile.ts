@@ -151,18 +151,16 @@ export async function compile(entries: string[], hooks: string[]): Promise<Compi
     banner: { js: `${NOTICE}\n"use strict";` },
     plugins: [quickStart],
     minify: true,
+    // A search of the project must not print one line of a quarter megabyte.
+    lineLimit: 200,
   });
   return { scripts, kit: kit.outputFiles![0].text, notices: noticesFor(inputs) };
 }
 
 /** The code at the top of a built dispatcher, which defines `starter`. */
 export function compileStarter(): string {
-  const options = {
-    ...COMMON,
-    entryPoints: ["scripts/kit/code_cache.ts"],
-    format: "iife",
-    globalName: "starter",
-  } as const;
+  const entryPoints = ["scripts/kit/code_cache.ts"];
+  const options: esbuild.BuildOptions = { ...COMMON, entryPoints, format: "iife", globalName: "starter" };
   // A plugin cannot run in a synchronous build, and these two are globals anyway.
   return esbuild.buildSync(options).outputFiles![0].text.replace('__require("node:process")', "process")
     .replace('__require("node:buffer")', "globalThis");

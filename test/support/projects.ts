@@ -75,7 +75,9 @@ export const launcher = (root, args, options = {}) =>
   run(join(root, "harness/riegel"), args, { cwd: root, ...options });
 
 export function registeredLine(root, event) {
-  const handlers = JSON.parse(read(root, ".claude/settings.json")).hooks[event].flatMap((group) => group.hooks);
+  const handlers = JSON.parse(read(root, ".claude/settings.json").replace(/^\ufeff/, "")).hooks[event].flatMap((
+    group,
+  ) => group.hooks);
   return handlers.find(({ command }) => command.includes("harness/hooks/dispatch")).command;
 }
 

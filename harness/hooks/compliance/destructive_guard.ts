@@ -10,8 +10,10 @@ import { ask, type Call, compliance, deny, runIfMain, type Verdict } from "#kit/
 import { join, resolve } from "#kit/path.ts";
 import { homeFolder, isInside, physical, tempFolders } from "#kit/places.ts";
 import { reached } from "#kit/reach.ts";
+import { refsBelow } from "#kit/repository.ts";
 
 const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|r?disk|md\d|md\/|dm-\d|mapper\/|loop\d|nbd\d|vg\w*\/)/;
+const EVERYTHING = /^(?:\.\/?|:\/|\*)$/;
 const STASH = "Use `git stash push` to set changes aside, so that they can be brought back.";
 const ASK_USER = "Ask the user whether it may go.";
 
@@ -22,9 +24,7 @@ function restoring(call: GitCall): Loss | undefined {
   // Choosing a side is how a conflict is resolved.
   if (call.has("--ours", "--theirs", "--merge", "-m") && paths.length) return undefined;
   const top = repositoryOf(call)?.top;
-  const everything = paths.some((path) =>
-    /^(?:\.\/?|:\/|\*)$/.test(path) || (isKnown(path) && resolve(call.cwd, path) === top)
-  );
+  const everything = paths.some((path) => EVERYTHING.test(path) || (isKnown(path) && resolve(call.cwd, path) === top));
   if (everything) return [deny, "would discard all uncommitted changes there", STASH];
   if (paths.length || (call.has("--pathspec-from-file") && !call.has("--staged", "-S"))) {
     return [
@@ -58,6 +58,17 @@ function pushing(call: GitCall, calls: GitCall[]): Loss | undefined {
   if (orphans) return [ask, "would delete a remote branch whose commits no other ref holds", ASK_USER];
 }
 
+/** `branch -f` and `branch -M` replace a branch that is there. */
+function overwritesBranch(call: GitCall): boolean {
+  const name = call.has("-M", "-C") && call.operands.length > 1
+    ? call.operands[1]
+    : forced(call)
+    ? call.operands[0]
+    : undefined;
+  const repository = name === undefined ? undefined : repositoryOf(call);
+  return !!repository && refsBelow(repository, "refs/heads/").includes(`refs/heads/${name}`);
+}
+
 const forced = (call: GitCall): boolean => call.has("-f") || call.abbreviates("--force", 4);
 const when = (condition: boolean, ...loss: Loss): Loss | undefined => condition ? loss : undefined;
 const rewriting = (call: GitCall): Loss | undefined =>
@@ -86,7 +97,7 @@ const GIT_LOSSES = new Map<string, (call: GitCall, calls: GitCall[]) => Loss | u
   clean: (call: GitCall) =>
     when(
       forced(call) || call.config.has("clean.requireforce"),
-      deny,
+      call.operands.some((path) => !EVERYTHING.test(path)) ? ask : deny,
       "would delete untracked files for good",
       "List them with `git clean -n`, and remove those that you made by name.",
     ),
@@ -99,7 +110,13 @@ const GIT_LOSSES = new Map<string, (call: GitCall, calls: GitCall[]) => Loss | u
       ask,
       "would delete a branch even if it is not merged",
       "`git branch -d` deletes it once it is merged.",
-    ),
+    ) ??
+      when(
+        overwritesBranch(call),
+        ask,
+        "would replace a branch, and lose the commits that only it has",
+        "Use a new name.",
+      ),
   worktree: (call: GitCall) =>
     when(
       call.operands[0] === "remove" && forced(call),
@@ -143,11 +160,17 @@ const GIT_LOSSES = new Map<string, (call: GitCall, calls: GitCall[]) => Loss | u
     when(forced(call) && !call.has("--prefix"), deny, "would discard uncommitted changes", STASH),
 }));
 
+/** A repository that the command has just made for itself holds nobody's work. */
+function isOwnMaking({ cwd }: GitCall, calls: GitCall[]): boolean {
+  const made = ({ verb, operands, cwd: from }: GitCall): boolean =>
+    (verb === "clone" || verb === "init") && resolve(from, operands[verb === "clone" ? 1 : 0] ?? ".") === cwd;
+  return cwd.includes(MKTEMP) || (isKnown(cwd) && !statOf(cwd) && calls.some(made));
+}
+
 function judgeGit({ shell }: Call): Verdict[] {
   const calls = gitCalls(shell);
   return calls.flatMap((call) => {
-    // A repository that the command has just made for itself holds nobody's work.
-    const loss = call.verb !== "push" && call.cwd.includes(MKTEMP)
+    const loss = call.verb !== "push" && isOwnMaking(call, calls)
       ? undefined
       : GIT_LOSSES.get(call.verb)?.(call, calls);
     return loss ? [loss[0](`${describeRun(call.run)} ${loss[1]}`, loss[2])] : [];

@@ -2,7 +2,7 @@
  * Notices when a command that could not be read has changed a guarded file, and then refuses further writes.
  * It compares before and after each call. What changes between calls is a human's doing: traced, and accepted.
  */
-import { readBytes, statOf } from "#kit/files.ts";
+import { peek, readBytes, statOf } from "#kit/files.ts";
 import { gitCalls } from "#kit/git.ts";
 import { committedFiles, git } from "#kit/git_process.ts";
 import { holds } from "#kit/glob.ts";
@@ -39,6 +39,9 @@ const MOVERS = "pull merge checkout switch rebase cherry-pick revert stash reset
 const HOOK_MANAGERS = "npm pnpm yarn bun husky lefthook pre-commit pre_commit prek overcommit simple-git-hooks".split(
   " ",
 );
+
+/** Where git stood before a call. */
+type GitMarks = { reflogSize: number; stash?: string };
 
 const callId = ({ payload }: Call): string => payload.tool_use_id ?? "unnamed";
 const keyOf = (call: Call, root: string): string => treeKey({ ...call.project, root });
@@ -113,7 +116,8 @@ function before(call: Call): Verdict[] {
         });
       }
     }
-    return { snapshot, reflogSize: statOf(reflogOf(root))?.size ?? 0 };
+    const stash = project.repository && peek(join(project.repository.commonDir, "refs/stash"))?.trim();
+    return { snapshot, reflogSize: statOf(reflogOf(root))?.size ?? 0, stash };
   });
   if (call.event === "SessionStart") {
     for (const [folder, days] of Object.entries({ calls: 1, baselines: 90, trips: 365 })) {
@@ -130,7 +134,7 @@ function before(call: Call): Verdict[] {
 }
 
 /** The changes that git brought in from a commit which this call did not make itself. */
-function broughtByGit(call: Call, root: string, changes: Change[], reflogSize: number): Change[] {
+function broughtByGit(call: Call, root: string, changes: Change[], { reflogSize, stash }: GitMarks): Change[] {
   const moves = (readBytes(reflogOf(root))?.subarray(reflogSize).toString() ?? "").split("\n").filter(Boolean);
   const moved = gitCalls(call.shell).some(({ verb }) => MOVERS.includes(verb));
   if (!moved && moves.length === 0) return [];
@@ -145,9 +149,14 @@ function broughtByGit(call: Call, root: string, changes: Change[], reflogSize: n
   const pending = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"].flatMap((head) => listed("HEAD", head, "--"));
   const start = moves[0]?.split(" ")[0];
   const incoming = start ? listed(start, "HEAD") : [];
-  const committed = committedFiles(root, changes.map(({ path }) => relative(root, path)));
+  const names = changes.map(({ path }) => relative(root, path));
+  const committed = committedFiles(root, names);
+  const unstashes = stash &&
+    gitCalls(call.shell).some(({ verb, operands }) => verb === "stash" && /^(?:pop|apply)$/.test(operands[0]));
+  const stashed = unstashes ? committedFiles(root, names, stash) : undefined;
   return changes.filter(({ path, after }) => {
     const name = relative(root, path);
+    if (stashed?.has(name) && contentHash(stashed.get(name)!) === after) return true;
     const bytes = committed.get(name);
     const asCommitted = bytes
       ? contentHash(bytes) === after && (moved || incoming.includes(name))
@@ -205,13 +214,13 @@ function after(call: Call): Verdict[] {
     const run = (): void => trips.replace(project, id, { v: 1, root, changes });
     verdicts.push({ ...tripped(call, root, changes.map(({ path }) => path)), effects: [{ run }] });
   };
-  for (const { snapshot, reflogSize } of record.trees) {
+  for (const { snapshot, ...marks } of record.trees) {
     const { root } = snapshot;
     if (isCurrent(snapshot) || !statOf(root)) continue;
     const now = takeSnapshot(call, root, snapshot);
     const changes = changesBetween(snapshot, now);
     const open = onlyReadsOrRepairs(call) ? [] : changes.filter((change) => !isExplained(change, call, snapshot, now));
-    const fromGit = open.length ? broughtByGit(call, root, open, reflogSize) : [];
+    const fromGit = open.length ? broughtByGit(call, root, open, marks) : [];
     const unexplained = open.filter((change) => !fromGit.includes(change));
     const fine = changes.filter((change) => !unexplained.includes(change));
     verdicts.push({

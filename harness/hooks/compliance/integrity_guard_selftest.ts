@@ -91,6 +91,11 @@ guardSelftest(import.meta, hook, {
       onBranch,
       during("./update.sh", (project) => project.git("merge", "-q", "other")),
     ]),
+    after("a human's edit back from the stash", [
+      tamper,
+      (project) => project.git("stash"),
+      during("git stash pop && npm test", (project) => project.git("stash", "pop")),
+    ]),
     after("a change that was let through", [during(`sed -i s/a/b/ ${DISPATCHER} && make`, tamper)]),
     after("a new permission", [
       during("make", writes({ ".claude/settings.local.json": '{"permissions":{"allow":[]}}' })),

@@ -2,7 +2,7 @@ import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
 import { hook } from "./rule_guard.ts";
 
 const rules = [
-  { id: "pnpm", action: "deny", program: "npm", args: [["install", "i"]], unless_args: ["--dry-run"] },
+  { id: "pnpm", action: "deny", program: "npm", verb: ["install", "i"], unless_args: ["--dry-run"] },
   { id: "no-add-all", action: "deny", program: "git", args: ["add", "-A"] },
   { id: "migrations", action: "ask", path: "db/migrations/*.sql" },
   { id: "focused", action: "warn", path: "*.test.ts", content: "\\.only\\(" },
@@ -23,12 +23,14 @@ guardSelftest(import.meta, hook, {
     { name: "npm install", call: bash("npm install"), says: "Message of pnpm." },
     "cd web && sudo /usr/bin/npm i zod",
     "dev --stage test exec api npm install",
+    "npm --prefix web install",
     "git -C web add -vA",
   ],
   ask: [write("db/migrations/2.sql", ""), "sed -i s/a/b/ db/migrations/1.sql", "rm -rf db"],
   warn: [write("src/a.test.ts", "it.only(x)"), "echo 'it.only(x)' >> a.test.ts"],
   pass: [
-    "npm test",
+    "npm test -- install",
+    "npm help install",
     "npm install --dry-run",
     "echo npm install",
     "dev logs npm install",

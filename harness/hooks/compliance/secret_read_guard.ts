@@ -2,7 +2,7 @@
  * Refuses to read `.env` files, private keys and credential files into the conversation or out of the machine.
  * A program that the reader does not know passes: `node --env-file=.env` uses a secret without showing it.
  */
-import { type Access, isKnown } from "#kit/activity.ts";
+import { type Access, isKnown, type Run } from "#kit/activity.ts";
 import { isFolder, peek } from "#kit/files.ts";
 import { holds, placeOf } from "#kit/glob.ts";
 import { type Call, compliance, deny, runIfMain } from "#kit/hook.ts";
@@ -91,14 +91,25 @@ function secretIn(access: Access, call: Call): { path: string; kind: string } | 
   }
 }
 
+/** `source .env && npm test` hands the values to a program, as `node --env-file` does, and shows none of them. */
+function onlyLoads({ loaded }: Access, { shell: { runs } }: Call): boolean {
+  const shows = ({ program, args }: Run, index: number): boolean =>
+    program === "printenv" || (/^(?:env|set|export|declare)$/.test(program) && args.every((arg) =>
+      /^-[px]+$/.test(arg)
+    )) ||
+    (/^(?:echo|printf)$/.test(program) && !isKnown(args.join()) && runs[index - 1]?.program !== "xargs");
+  return !!loaded && !runs.some(shows) &&
+    runs.some(({ program, effect }) => effect === "opaque" && program !== "source" && program !== ".");
+}
+
 export const hook = compliance({
   purpose: "Refuses to read .env files, private keys and credential files.",
   on: { PreToolUse: ["shell", "read"] },
   judge: (call) =>
-    call.accesses.filter(({ kind }) => kind === "read").flatMap((access) => {
+    call.accesses.filter((access) => access.kind === "read" && !onlyLoads(access, call)).flatMap((access) => {
       const found = secretIn(access, call);
       const instead =
-        "Read a template such as .env.example, let the program load the file itself, or ask the user for what you need.";
+        "Read a template such as .env.example, pass the file to the program unseen (`node --env-file=.env`), or ask the user.";
       return found ? [deny(`${access.by} would read ${call.show(found.path)}, which is ${found.kind}`, instead)] : [];
     }),
 });

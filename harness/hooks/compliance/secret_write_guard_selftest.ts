@@ -39,6 +39,8 @@ guardSelftest(import.meta, hook, {
     write("a placeholder", "README.md", `ghp_${"x".repeat(36)} AKIAIOSFODNN7EXAMPLE`),
     write("code that looks for keys", "src/scan.ts", `text.includes("${HEADER}")`),
     write("a hash", "lock.txt", "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"),
+    { name: "taking one out with sed", call: bash(`sed -i 's/${TOKEN}/REDACTED/' *.md`) },
+    { name: "and with Python", call: bash(`python3 -c "open('a', 'w').write(s.replace('${TOKEN}', ''))"`) },
     edit("taking one out", TOKEN, "process.env.TOKEN"),
     edit("editing beside one", `a("${TOKEN}")`, `b("${TOKEN}")`),
     { name: "using one", call: bash(`curl -H "Authorization: ${TOKEN}" https://example.com > out.json`) },

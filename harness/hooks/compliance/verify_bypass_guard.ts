@@ -5,6 +5,8 @@ import { compliance, deny, runIfMain } from "#kit/hook.ts";
 import { configValue } from "#kit/repository.ts";
 
 const RUNS_HOOKS = ["commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"];
+const MANAGERS = ["pre-commit", "pre_commit", "prek", "lefthook", "husky"];
+const INSTEAD = "Let the hooks run, and fix what they report.";
 
 /** Each hook manager's own off switch, with the values that throw it. */
 const OFF_SWITCHES: Record<string, RegExp> = {
@@ -39,12 +41,14 @@ function bypassIn(call: GitCall): string | undefined {
 export const hook = compliance({
   purpose: "Refuses git commands that skip the repository's own hooks.",
   on: { PreToolUse: ["shell"] },
-  judge: ({ shell }) =>
-    gitCalls(shell).flatMap((call) => {
+  judge: ({ shell }) => [
+    ...gitCalls(shell).flatMap((call) => {
       const how = bypassIn(call);
-      const instead = "Let the hooks run, and fix what they report.";
-      return how ? [deny(`${describeRun(call.run)} would skip this repository's hooks, by ${how}`, instead)] : [];
+      return how ? [deny(`${describeRun(call.run)} would skip this repository's hooks, by ${how}`, INSTEAD)] : [];
     }),
+    ...shell.runs.filter(({ program, args }) => MANAGERS.includes(program) && args[0] === "uninstall")
+      .map((run) => deny(`${describeRun(run)} would remove this repository's hooks`, INSTEAD)),
+  ],
 });
 
 runIfMain(import.meta, hook);

@@ -15,6 +15,7 @@ guardSelftest(import.meta, hook, {
     "HUSKY=0 git commit -m x",
     "export HUSKY=0; git push",
     "env LEFTHOOK=0 bash -c 'git commit'",
+    "python -m pre_commit uninstall",
     "SKIP=ruff git commit -m x",
     "git -c alias.ci='commit -n' ci",
   ],

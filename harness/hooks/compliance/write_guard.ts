@@ -11,7 +11,7 @@ import { join, relative, resolve } from "#kit/path.ts";
 import { isInside } from "#kit/places.ts";
 import { isInstalledAt } from "#kit/project.ts";
 import { reached } from "#kit/reach.ts";
-import { type Category, type Guarded, guardedPlaces } from "../../lib/guard_list.ts";
+import { type Category, guardedPlaces } from "../../lib/guard_list.ts";
 import { REMOVALS } from "../../lib/install_removal.ts";
 import { stanceOf, weakenings } from "../../lib/weakening.ts";
 
@@ -26,10 +26,10 @@ const WHY: Record<Category, string> = {
   extra: "which harness/data/write-guard.jsonc guards",
 };
 
-function refusal(change: Change, hit: string, { category }: Guarded, call: Call): Verdict {
+function refusal(change: Change, hit: string, category: Category, call: Call): Verdict {
   const broad = hit !== change.path && (change.tree || change.pick || change.blind);
   const instead = broad
-    ? "Name only the files that you mean, or exclude that path."
+    ? "Name only the folders that you mean, or exclude that path along with harness/, state/, .claude/ and .git/."
     : category === "git config"
     ? "Use `git config` instead."
     : "Leave it as it is, and tell the user what you would change there and why.";
@@ -42,6 +42,7 @@ function refusal(change: Change, hit: string, { category }: Guarded, call: Call)
 /** A settings file may change in any way that leaves its hooks as strong as they are. */
 function judgeSettings(change: Change, hit: string, call: Call): Verdict[] {
   if (change.metadata && change.by === "touch") return [];
+  if (change.pick && change.kind === "write") return [refusal(change, hit, "settings", call)];
   const whole = change.replaces && change.path === hit ? change.content : undefined;
   const after = change.kind === "delete" ? "" : change.result ? change.result() : whole;
   if (after === undefined || !isKnown(after)) {
@@ -60,6 +61,20 @@ function judgeSettings(change: Change, hit: string, call: Call): Verdict[] {
   );
 }
 
+/**
+ * A project-wide replace does no harm to files that lack what it looks for. That is not asked of the files that people
+ * have put under guard themselves: those are not to be rewritten at all.
+ */
+function toAffectedFiles(change: Change): Change {
+  const { pick, affects, path } = change;
+  if (!pick || !affects) return change;
+  const counts = (file: string): boolean => file.includes("/harness/data/") || affects(peek(file) ?? "");
+  return {
+    ...change,
+    pick: (relative, isFolder) => !isFolder && pick(relative, isFolder) && counts(join(path, relative)),
+  };
+}
+
 function judgeChanges(call: Call): Verdict[] {
   const { changes, project } = call;
   if (changes.length === 0) return [];
@@ -69,12 +84,13 @@ function judgeChanges(call: Call): Verdict[] {
     changes.some(({ kind, tree, pick, path }) => kind === "delete" && tree && !pick && isInside(root, path));
   const places = call.roots().filter((root) => !removed(root)).flatMap((root) => guardedPlaces(call, root));
   return changes.flatMap((change) => {
+    const narrowed = toAffectedFiles(change);
     for (const place of places) {
-      const hit = reached(change, place, call);
+      const hit = reached(place.category === "extra" ? change : narrowed, place, call);
       if (hit === undefined) continue;
       const verdicts = place.category === "settings"
         ? judgeSettings(change, hit, call)
-        : [refusal(change, hit, place, call)];
+        : [refusal(change, hit, place.category, call)];
       if (verdicts.length) return verdicts;
     }
     return [];
@@ -88,7 +104,8 @@ function judgeGit(call: Call): Verdict[] {
     if (!here || here.commonDir !== repository?.commonDir) return [];
     const tree = join(here.top, relative(repository.top, root));
     if (!isInstalledAt(tree) || !REMOVALS.get(each.verb)!(each, tree)) return [];
-    const instead = "Commit harness/ and .claude/settings.json first, or use a separate work tree (git worktree add).";
+    const instead =
+      "Use a separate work tree (git worktree add), or commit the install first if that is what is missing.";
     return [
       ask(
         `${describeRun(each.run)} would take Riegel or its records out of this work tree, and its guards with it`,

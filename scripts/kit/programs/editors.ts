@@ -2,6 +2,7 @@
 import { peek } from "../files.ts";
 import { parseOptions } from "../shell/options.ts";
 import { type Does, isKnown, type Program, type ProgramTable } from "../shell/types.ts";
+import { inPlaceEdit } from "./substitutions.ts";
 
 const sed: Program = ({ args }, does) => {
   // BSD's -i takes its suffix as a word of its own.
@@ -10,8 +11,10 @@ const sed: Program = ({ args }, does) => {
   const inline = !options.has("-e", "--expression", "-f", "--file");
   const script = (inline ? options.operands.slice(0, 1) : options.values("-e", "--expression")).join("\n");
   const inPlace = options.has("-i", "-I") || options.abbreviates("--in-place", 3);
+  const edit = inPlace &&
+    inPlaceEdit(script, words.length < args.length ? !args.includes("") : !!options.value("-i", "-I", "--in-place"));
   for (const path of options.operands.slice(inline ? 1 : 0)) {
-    if (inPlace) does.write(path, { content: script });
+    if (edit) does.write(path, edit);
     else does.read(path);
   }
   for (const [, path] of script.matchAll(/(?:^|[;{\d$]|[/|#][gpiI]{0,3}) {0,3}[wW] +([^\s;]+)$/gm)) does.write(path);
@@ -23,7 +26,7 @@ const awk: Program = ({ args }, does) => {
   const source = (inline ? options.operands.slice(0, 1) : options.values("-e", "--source")).join("\n");
   const inPlace = options.values("-i", "--include").includes("inplace");
   for (const path of options.operands.slice(inline ? 1 : 0).filter((operand) => !/^\w+=/.test(operand))) {
-    if (inPlace) does.write(path, { content: source });
+    if (inPlace) does.write(path, { content: source, inexact: true });
     else does.read(path);
   }
   const variables = new Map(options.values("-v").map((pair) => pair.split(/=(.*)/s, 2) as [string, string]));
@@ -37,15 +40,18 @@ const awk: Program = ({ args }, does) => {
 };
 
 /** It changes its file operands when given one of `flags`, or always when there are none; `unless` overrides both. */
-function rewrites({ flags = "", unless = "", valued = "", verbs = "", skip = 0 }): Program {
+function rewrites({ flags = "", unless = "", valued = "", verbs = "", skip = 0, ignores = false }): Program {
   return ({ args }, does) => {
     const options = parseOptions(args, valued);
     const listed = (names: string): boolean => options.has(...names.split(" "));
     const verb = verbs === "" || verbs.split(" ").includes(options.operands[0]);
     const writes = verb && (flags === "" || listed(flags)) && !listed(unless);
     does.opaque();
-    // A folder is left out: formatters honour their ignore files, which the installer fills.
-    const files = options.operands.slice(verbs ? 1 : skip).filter((path) => !does.isFolder(path));
+    // A folder is left out, and so is a search's result where the tool `ignores`: formatters honour
+    // their ignore files, which the installer fills.
+    const files = options.operands.slice(verbs ? 1 : skip).filter((path) =>
+      !does.isFolder(path) && !(ignores && does.selection(path))
+    );
     if (writes) files.forEach((path) => does.write(path));
   };
 }
@@ -54,7 +60,7 @@ const yq: Program = ({ args }, does) => {
   const options = parseOptions(args, "-o --output-format -p --input-format -I --indent");
   const operands = options.operands.slice(/^(?:e|ea|eval|eval-all)$/.test(options.operands[0] ?? "") ? 1 : 0);
   for (const path of operands.slice(operands.length > 1 ? 1 : 0)) {
-    if (options.has("-i", "--inplace", "--in-place")) does.write(path, { content: operands[0] });
+    if (options.has("-i", "--inplace", "--in-place")) does.write(path, { content: operands[0], inexact: true });
     else does.read(path);
   }
 };
@@ -67,7 +73,7 @@ const lineEditor: Program = ({ args, stdin }, does) => {
   const saves = commands === "" || !isKnown(commands) ||
     /(?:^|\|)[+: ]*(?:w|wq|x|write|update)a?!?(?= |\||$)/m.test(commands);
   for (const path of options.operands.filter((operand) => operand[0] !== "+" && operand !== "-")) {
-    if (saves && !options.has("-R")) does.write(path, { content: commands });
+    if (saves && !options.has("-R")) does.write(path, { content: commands, inexact: true });
     else does.read(path);
   }
 };
@@ -80,7 +86,7 @@ export function applyDiff(diff: string | undefined, strip: number, folder: strin
     if (!names) continue;
     const path = (names[2] === "/dev/null" ? names[1] : names[2]).split("/").slice(strip).join("/");
     const content = (part.match(/^\+(?!\+\+ ).*/gm) ?? []).map((line) => line.slice(1)).join("\n");
-    does.write(`${folder}/${path}`, { content });
+    does.write(`${folder}/${path}`, { content, inexact: true });
   }
 }
 
@@ -107,9 +113,13 @@ export const EDITORS: ProgramTable = {
   "dos2unix unix2dos rustfmt sudoedit": rewrites({ unless: "--check -i --info -n" }),
   "black isort": rewrites({ unless: "--check --diff --check-only", valued: "--config -l" }),
   sd: rewrites({ skip: 2, unless: "-p --preview", valued: "-f -n" }),
-  prettier: rewrites({ flags: "--write -w", valued: "--config --ignore-path --parser --plugin" }),
-  "eslint stylelint markdownlint": rewrites({ flags: "--fix", valued: "-c --config --ignore-pattern --ext" }),
-  biome: rewrites({ verbs: "format check lint", flags: "--write --fix --apply" }),
+  prettier: rewrites({ ignores: true, flags: "--write -w", valued: "--config --ignore-path --parser --plugin" }),
+  "eslint stylelint markdownlint": rewrites({
+    ignores: true,
+    flags: "--fix",
+    valued: "-c --config --ignore-pattern --ext",
+  }),
+  biome: rewrites({ ignores: true, verbs: "format check lint", flags: "--write --fix --apply" }),
   "ruff dprint": rewrites({ verbs: "format fmt", unless: "--check --diff", valued: "--config -c --exclude" }),
   "gofmt goimports shfmt": rewrites({ flags: "-w" }),
   "clang-format autopep8 yapf": rewrites({ flags: "-i --in-place" }),

@@ -6,6 +6,7 @@ import { parseOptions } from "../shell/options.ts";
 import { hasWildcard, matcher } from "../shell/patterns.ts";
 import { type Does, isKnown, type Picker, type Program, type ProgramTable, UNKNOWN } from "../shell/types.ts";
 import { applyDiff, fileText } from "./editors.ts";
+import { grep } from "./text.ts";
 import { move } from "./files.ts";
 import { type GitCall, gitCallOf, restoredPaths } from "./git_call.ts";
 
@@ -63,6 +64,20 @@ function answer(call: GitCall, does: Does): string | undefined {
   if (asked === "branch --show-current" || asked === "rev-parse --abbrev-ref HEAD") {
     return repository && currentBranch(repository);
   }
+  if (call.verb === "diff" && call.has("--name-only")) return `${call.cwd}/${UNKNOWN}\n`;
+  if (call.verb === "grep" && call.has("-l", "--name-only", "--files-with-matches")) {
+    const [patterns, pathspecs] = call.has("-e")
+      ? [call.values("-e"), call.operands]
+      : [call.operands.slice(0, 1), call.operands.slice(1)];
+    const flags = call.given.map(([name]) => name).filter((name) => /^-[iwEFP]$/.test(name));
+    const args = [
+      "-l",
+      ...flags,
+      ...patterns.flatMap((each) => ["-e", each]),
+      ...selected(pathspecs, call, does, true),
+    ];
+    return grep({ ...call.run, program: "grep", args }, does) ?? undefined;
+  }
   if (call.verb === "ls-files" && !call.has("-m", "--modified", "-o", "--others", "-d", "--deleted", "-i")) {
     return `${selected(call.operands, call, does, true).join("\n")}\n`;
   }
@@ -71,7 +86,9 @@ function answer(call: GitCall, does: Does): string | undefined {
 function reportFiles(call: GitCall, does: Does): void {
   const { verb, operands, cwd } = call;
   const at = (path: string): string => path[0] === "/" || !isKnown(path[0] ?? "") ? path : `${cwd}/${path}`;
-  for (const path of selected(restoredPaths(call).paths, call, does)) does.write(path, { tree: true });
+  // Choosing a side is meant for the files in conflict, whichever those are.
+  const extent = call.has("--ours", "--theirs") ? { blind: true } : { tree: true };
+  for (const path of selected(restoredPaths(call).paths, call, does)) does.write(path, extent);
   if (verb === "rm" && !call.has("--cached")) {
     for (const path of selected(operands, call, does)) does.remove(path, { tree: call.has("-r") });
   } else if (verb === "mv") move({ ...call, operands: operands.map(at), has: () => false }, does);
@@ -91,7 +108,8 @@ function reportFiles(call: GitCall, does: Does): void {
   } else if (verb === "config" && operands.length > 1 && !call.has("--get", "--get-all")) {
     for (const path of call.values("-f", "--file")) does.write(at(path));
   } else if (
-    among("show cat-file diff blame", verb) && !call.has("--stat", "--name-only", "--name-status", "--quiet", "-e")
+    (among("show cat-file diff blame", verb) || (verb === "log" && call.has("-p", "--patch"))) &&
+    !call.has("--stat", "--name-only", "--name-status", "--quiet", "-e")
   ) {
     for (const operand of operands) does.read(at(operand.replace(/^[^:]*:/, "")));
   }

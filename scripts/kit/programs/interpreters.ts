@@ -2,6 +2,7 @@
 import { parseOptions } from "../shell/options.ts";
 import type { Does, Program, ProgramTable } from "../shell/types.ts";
 import { readSnippet } from "./snippet.ts";
+import { inPlaceEdit } from "./substitutions.ts";
 
 interface Language {
   /** Options whose value is code. */
@@ -33,7 +34,7 @@ function interpreter(language: Language): Program {
     else if (script !== "-") runScript(options.operands, does);
     if (!language.backticks) return;
     for (const path of argv) {
-      if (options.has("-i")) does.write(path, { content: code });
+      if (options.has("-i")) does.write(path, inPlaceEdit(code ?? "", !!options.value("-i")));
       else if (options.has("-n", "-p")) does.read(path);
     }
   };

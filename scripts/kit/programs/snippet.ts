@@ -1,6 +1,7 @@
 /** Finds the literal paths that an interpreter's one-liner reads, writes and deletes, and the commands that it runs. */
-import { type Does, isKnown, TooComplex, UNKNOWN } from "../shell/types.ts";
-import { type Bindings, joined, pathCall, tokenize, type Value } from "./snippet_tokens.ts";
+import { type Does, TooComplex, UNKNOWN } from "../shell/types.ts";
+import { type Effects, type Invocation, reportCall } from "./snippet_calls.ts";
+import { type Bindings, joined, pathCall, searchedFor, tokenize, type Value } from "./snippet_tokens.ts";
 
 export interface SnippetContext {
   hashComments: boolean;
@@ -10,82 +11,66 @@ export interface SnippetContext {
   env: Record<string, string>;
 }
 
+const MAX_HEAD = 40;
 const MAX_DEPTH = 200;
 const MAX_VALUE_LENGTH = 2 ** 20;
 
-const WRITES = /^(?:(?:write|append)(?:Text)?File|createWriteStream|truncate|outputFile|writeJson|file_put_contents)$/;
-const READS = /^(?:read(?:Text)?File|createReadStream|file_get_contents|readfile|readJson|dotenv_values)$/;
-const DELETES = /^(?:unlink|rm|rmdir|remove|rm_f|rmtree|rm_rf|rm_r|remove_tree|rimraf|emptyDir)$/;
-const COPIES = /^(?:copyFile|copyfile|copy2?|copytree|cp|cp_r|symlink)$/;
-const MOVES = /^(?:rename|move|mv)$/;
-const RUNS = /^(?:system|popen|exec|execFile|spawn|shell_exec|passthru|getoutput|check_call|check_output|Popen)$/;
+const MAX_CALLS = 200_000;
+const MAX_MENTIONS = 200;
+
 /** Perl calls these without brackets too. */
 const BARE_CALLS = /^(?:open|unlink|rename|system|exec|truncate|rmtree|remove_tree|rm_rf)$/;
 
 const CLAUSES = /^(?:or|and|if|unless)$/;
 
-interface Invocation {
-  name: string;
-  /** The name before the dot, such as `os`. */
-  owner: string;
-  /** The value before the dot. */
-  receiver: Value;
-  args: Value[];
-  /** Whether the word `recursive` is among the arguments. */
-  recursive: boolean;
-}
+/** In a value, these bracket the number of a variable whose values come later: a loop's, or a function's parameter. */
+const OPEN = "\uf8fe";
+const SLOT = /\uf8fe(\d+)\uf8fe/;
 
-function reportOpen({ receiver, args }: Invocation, content: string, does: Does): void {
-  const words = args.map(joined);
-  // Perl: open(HANDLE, ">", path) or open(HANDLE, ">path").
-  const perl = /^\s*\+?([<>]+)\s*(.*)/s.exec(words[1] ?? "");
-  const isMethod = isKnown(joined(receiver)) && /^[rwaxbt+]*$/.test(words[0] ?? "");
-  const path = perl ? words[2] ?? perl[2] : isMethod ? joined(receiver) : words[0];
-  const modes = perl ? [perl[1]] : words.slice(isMethod ? 0 : 1);
-  if (modes.some((mode) => /^(?:[rbt]*[wax+][bt+]*|>+)$/.test(mode))) does.write(path ?? "", { content });
-  else does.read(path ?? "");
-}
+/** A loop's values, or the calls that wait for a parameter's. */
+type Slot = { values: string[] } | { waiting: Invocation[] };
 
-function report(call: Invocation, content: string, does: Does): void {
-  const { owner, args } = call;
-  const name = call.name.replace(/Sync$/, "");
-  const own = joined(call.receiver);
-  const [first = "", second = ""] = args.map(joined);
-  const ofClass = /^(?:File|IO|Bun)$/.test(owner);
-  const relocate = (from: string, to: string): void => {
-    does.remove(from, { tree: true, moved: true });
-    does.write(to);
-  };
-  if (name === "open" || name === "fopen" || (name === "new" && ofClass)) reportOpen(call, content, does);
-  else if (WRITES.test(name) || (ofClass && /write$/.test(name))) does.write(first, { content });
-  else if (READS.test(name) || (ofClass && /^(?:read|readlines|file)$/.test(name))) does.read(first);
-  else if (/^write_(?:text|bytes)$/.test(name)) does.write(own, { content });
-  else if (/^read_(?:text|bytes)$/.test(name)) does.read(own);
-  else if (isKnown(own) && /^(?:unlink|rmdir)$/.test(name)) does.remove(own);
-  else if (isKnown(own) && /^(?:rename|replace)$/.test(name) && args.length === 1) relocate(own, first);
-  else if (name === "remove" && !/^(?:os|Deno|fs|fse|FileUtils)$/.test(owner)) return;
-  else if (DELETES.test(name) || (ofClass && name === "delete")) {
-    does.remove(first, { tree: call.recursive || /tree|_rf?$|rimraf|emptyDir/.test(name) });
-  } else if (COPIES.test(name) && args.length > 1) does.run(["cp", "-r", "--", first, second]);
-  else if ((MOVES.test(name) || (name === "replace" && owner === "os")) && args.length > 1) {
-    does.run(["mv", "--", first, second]);
-  } else if (RUNS.test(name) || (/^(?:run|call)$/.test(name) && /^(?:subprocess|sp|)$/.test(owner))) {
-    const words = args.flat();
-    if (Array.isArray(args[0]) || Array.isArray(args[1]) || (name === "system" && words.length > 1)) {
-      does.run(
-        words.slice(
-          0,
-          Array.isArray(args[0]) ? args[0].length : Array.isArray(args[1]) ? args[1].length + 1 : undefined,
-        ),
-      );
-    } else if (first !== UNKNOWN) does.script(first);
-  }
+function filledIn(call: Invocation, slot: string, value: string): Invocation {
+  const fill = (each: Value): Value =>
+    Array.isArray(each) ? each.map((word) => word.replaceAll(slot, value)) : each.replaceAll(slot, value);
+  return { ...call, receiver: fill(call.receiver), args: call.args.map(fill) };
 }
 
 export function readSnippet(code: string, context: SnippetContext, does: Does): void {
   const tokens = tokenize(code, context.hashComments, context.backticks ?? false);
   const bindings: Bindings = { variables: new Map(), home: does.home, env: context.env, argv: context.argv };
-  let at = 0, depth = 0;
+  // Any of the code may end up in a file, but not what it searches for in order to replace it.
+  const effects: Effects = {
+    does,
+    cwd: ".",
+    written: { content: code, displaced: searchedFor(tokens), inexact: true },
+  };
+  const slots: Slot[] = [];
+  const parameters = new Map<string, number[]>();
+  let at = 0, depth = 0, calls = 0;
+  const bind = (name: string, slot: Slot): number => {
+    bindings.variables.set(name, OPEN + slots.length + OPEN);
+    return slots.push(slot) - 1;
+  };
+
+  const report = (call: Invocation): void => {
+    if (++calls > MAX_CALLS) throw new TooComplex("the code in it makes too many calls");
+    const found = SLOT.exec([call.receiver, ...call.args].flat().join());
+    const slot = found ? slots[Number(found[1])] : undefined;
+    if (slot && "values" in slot) return slot.values.forEach((value) => report(filledIn(call, found![0], value)));
+    if (slot) return void slot.waiting.push(call);
+    const own = call.owner === undefined ? parameters.get(call.name) : undefined;
+    if (!own) return reportCall(call, effects);
+    // Taken out while it is applied, so that a function which calls itself ends.
+    parameters.delete(call.name);
+    for (const waiting of own.flatMap((index) => (slots[index] as { waiting: Invocation[] }).waiting)) {
+      report(
+        own.reduce((each, index, place) => filledIn(each, OPEN + index + OPEN, joined(call.args[place])), waiting),
+      );
+    }
+    parameters.set(call.name, own);
+  };
+
   const mark = (offset = 0): string => tokens[at + offset]?.kind === "mark" ? tokens[at + offset].text : "";
   const take = (text: string): boolean => mark() === text && ++at > 0;
 
@@ -111,13 +96,34 @@ export function readSnippet(code: string, context: SnippetContext, does: Does): 
     return items;
   };
 
-  const invoke = (name: string, owner: string, receiver: Value, closers: string): Value => {
+  const invoke = (name: string, owner: string | undefined, receiver: Value, closers: string): Value => {
     const start = at;
     const args = list(closers);
-    const recursive = DELETES.test(name.replace(/Sync$/, "")) &&
-      tokens.slice(start, at).some(({ text }) => text === "recursive");
-    report({ name, owner, receiver, args, recursive }, code, does);
+    const mentions = tokens.slice(Math.max(start, at - MAX_MENTIONS), at).map(({ text }) => text);
+    report({ name, owner, receiver, args, mentions });
     return pathCall(name, receiver, args, bindings);
+  };
+
+  /** Reads the head of a function or a loop, if one starts here, and gives its variables their meaning. */
+  const declaration = (): boolean => {
+    if (!/^(?:def|function|for|const|let)$/.test(tokens[at]?.text)) return false;
+    const head = tokens.slice(at, at + MAX_HEAD).map(({ kind, text }) => kind === "string" ? '""' : text);
+    const text = head.join(" ");
+    const defined = /^(?:def|function) (\w+) \( ([^()]*)\)|^(?:const|let) (\w+) = (?:async )?\( ([^()]*)\) = >/.exec(
+      text,
+    );
+    const loop = /^for (?:\( (?:const |let |var )?)?([\w ,]+?) (?:in|of) /.exec(text);
+    if (defined) {
+      const names = (defined[2] ?? defined[4]).split(",").map((each) => each.trim().split(" ")[0]);
+      parameters.set(defined[1] ?? defined[3], names.map((name) => bind(name, { waiting: [] })));
+      at += defined[0].split(" ").length;
+    } else if (loop) {
+      at += loop[0].trim().split(" ").length;
+      const items = expression();
+      const names = loop[1].split(" , ");
+      for (const name of names) bind(name, { values: names.length === 1 && Array.isArray(items) ? items : [UNKNOWN] });
+    }
+    return !!(defined || loop);
   };
 
   const variable = (name: string): Value =>
@@ -125,7 +131,7 @@ export function readSnippet(code: string, context: SnippetContext, does: Does): 
 
   const term = (): Value => {
     const token = tokens[at++];
-    let value: Value = UNKNOWN, name = "", owner = "";
+    let value: Value = UNKNOWN, name = "", owner = tokens[at - 2]?.text === "." ? "" : undefined;
     if (token?.kind === "string") value = token.text;
     else if (token?.kind === "command") does.script(token.text);
     else if (token?.kind === "name") [name, value] = [token.text, bindings.variables.get(token.text) ?? UNKNOWN];
@@ -159,6 +165,10 @@ export function readSnippet(code: string, context: SnippetContext, does: Does): 
   const expression = (): Value => {
     if (depth > MAX_DEPTH) throw new TooComplex("the code in it is nested too deeply");
     depth++;
+    if (declaration()) {
+      depth--;
+      return UNKNOWN;
+    }
     const assigned = tokens[at]?.kind === "name" && mark(1) === "=" && mark(2) !== "=" && mark(2) !== ">";
     const name = assigned ? tokens[(at += 2) - 2].text : undefined;
     let value = term();

@@ -30,6 +30,12 @@ export function tokenize(code: string, hashComments: boolean, backticks: boolean
   return tokens;
 }
 
+/** The strings that the code passes first to a `replace` or `sub`. */
+export function searchedFor(tokens: Token[]): string {
+  return tokens.filter(({ kind }, at) => kind === "string" && /^(?:replace(?:All)?|g?sub)$/.test(tokens[at - 2]?.text))
+    .map(({ text }) => text).join("\n");
+}
+
 /** A path, or a list of words. */
 export type Value = string | string[];
 
@@ -53,6 +59,8 @@ export function pathCall(name: string, receiver: Value, args: Value[], { home }:
   if (/^(?:str|String|abspath|realpath|absolute|normpath|file)$/.test(name)) return first;
   if (name === "joinpath") return [joined(receiver), ...parts].join("/");
   if (/^(?:Path|Pathname|join|resolve)$/.test(name)) return parts.length ? parts.join("/") : first;
+  if (/^(?:r?glob|iterdir)$/.test(name) && joined(receiver) !== UNKNOWN) return [`${joined(receiver)}/${UNKNOWN}`];
+  if (name === "require" && first.endsWith("child_process")) return first;
   if (name === "split" && args.length <= 1) return first.split(" ");
   return UNKNOWN;
 }

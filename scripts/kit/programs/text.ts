@@ -2,7 +2,7 @@
 import { peek } from "../files.ts";
 import { basename, join } from "../path.ts";
 import { type Options, parseOptions } from "../shell/options.ts";
-import { matcher } from "../shell/patterns.ts";
+import { matcher, namedBy } from "../shell/patterns.ts";
 import { type Does, isKnown, type Picker, type Program, type ProgramTable, UNKNOWN } from "../shell/types.ts";
 
 /** `passes`: its output is some of its input's lines, so a list of files stays one. `output`: options that name a file. */
@@ -82,7 +82,7 @@ function narrowed(input: string, keeps: (line: string) => boolean, cwd: string, 
 
 const GREP_VALUED = "-e --regexp -f --file -m --max-count -A -B -C --context -d --include --exclude --exclude-dir";
 
-const grep: Program = ({ program, args, stdin, cwd }, does) => {
+export const grep: Program = ({ program, args, stdin, cwd }, does) => {
   const classic = program.endsWith("grep");
   const options = parseOptions(
     args,
@@ -94,7 +94,8 @@ const grep: Program = ({ program, args, stdin, cwd }, does) => {
   const tree = !classic || options.has("-r", "-R", "--recursive");
   const names = options.has("-l", "--files-with-matches", "--files");
   if (!names && !options.has("-q", "--quiet", "-c", "--count", "-L")) {
-    paths.forEach((path) => does.read(path, { tree }));
+    const globs = options.values("--include", "-g", "--glob").filter((glob) => glob[0] !== "!");
+    for (const path of paths.length || !globs.length ? paths : ["."]) does.read(path, { tree, pick: namedBy(globs) });
   }
   const test = options.has("-f", "--file") ? undefined : lineTest(patterns, options, program === "grep");
   if (!test) return;
@@ -126,6 +127,8 @@ const openssl: Program = ({ args }, does) => {
   }
 };
 
+const CUT_VALUED = "-d --delimiter -f --fields -c -b";
+
 export const TEXT: ProgramTable = {
   cat,
   jq,
@@ -138,7 +141,12 @@ export const TEXT: ProgramTable = {
   base64: reader("-w --wrap -b", { output: ["-o", "--output"] }),
   uniq: filterTo("-f -s -w"),
   xxd: filterTo("-c -g -l -s -o"),
-  "cut paste": reader("-d --delimiter -f --fields -c -b"),
+  cut: (run, does) => {
+    const options = parseOptions(run.args, CUT_VALUED);
+    // The first field before `=` is a setting's name, without its value.
+    if (options.value("-d") !== "=" || options.value("-f") !== "1") reader(CUT_VALUED)(run, does);
+  },
+  paste: reader("-d"),
   "less more bat batcat nl tac rev od hexdump strings fold fmt column expand pr comm join zcat base32": reader(),
   "diff sdiff colordiff": reader("-U -C -x --exclude -I --label"),
 };

@@ -69,7 +69,7 @@ function inOwnShell(run: Run, scope: Scope, does: Does, launcher: Launcher): str
     return launcher.evaluate([first, ...rest].join(" "), scope, run.stdin);
   }
   if (run.program !== "source" && run.program !== ".") return undefined;
-  does.read(first);
+  does.read(first, { loaded: true });
   const code = first === "/dev/stdin" ? run.stdin : does.written(first);
   if (code !== undefined && isKnown(code)) return launcher.evaluate(code, scope, undefined);
   scope.sourced = true;

@@ -1,6 +1,6 @@
 /** Shell patterns (`*`, `?`, `[a-z]`), matched against names and expanded against the file system. */
 import { entriesOf, isFolder, statOf } from "../files.ts";
-import { resolve } from "../path.ts";
+import { basename, resolve } from "../path.ts";
 
 /** Past this many folder entries a pattern is left as it is, which is also what one without a match becomes. */
 const MAX_ENTRIES_SEEN = 20_000;
@@ -93,4 +93,10 @@ export function expandPattern(
   const exists = (path: string): boolean =>
     path.endsWith("/") ? isFolder(resolve(cwd, path)) : statOf(resolve(cwd, path), false) !== undefined;
   return found.filter((path) => path !== "" && exists(path)).sort();
+}
+
+/** Picks the files whose name one of a search's globs takes; undefined when there are no globs. */
+export function namedBy(globs: string[]): ((relative: string) => boolean) | undefined {
+  const tests = globs.map((glob) => matcher(basename(glob)));
+  return globs.length ? (relative) => tests.some((matches) => matches(basename(relative))) : undefined;
 }

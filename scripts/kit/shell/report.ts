@@ -100,7 +100,8 @@ export class Report {
     this.shell.accesses.push({ ...detail, ...(selection && { pick: selection.pick }), keepsLink, kind, path, by });
     if (kind === "read" || detail.metadata) return;
     const before = detail.replaces ? "" : this.contents.get(path) ?? UNKNOWN;
-    if (detail.content === undefined) this.contents.delete(path);
+    if (detail.content === undefined || detail.inexact) this.contents.delete(path);
     else this.contents.set(path, before + detail.content);
+    if (!detail.inexact) this.charge(detail.content?.length ?? 0);
   }
 }

@@ -56,6 +56,14 @@ export interface AccessDetail {
   copiedTo?: string;
   /** The text that is written, as far as it is known. */
   content?: string;
+  /** `content` only holds what is written somewhere in it, as an edit's script does. */
+  inexact?: boolean;
+  /** The text that `content` takes the place of. */
+  displaced?: string;
+  /** For an edit that changes only some files: whether it would change one with this text. */
+  affects?: (text: string) => boolean;
+  /** What is read goes into the environment, and is not printed. */
+  loaded?: boolean;
   /** `content` becomes the whole file. */
   replaces?: boolean;
 }

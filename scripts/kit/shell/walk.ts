@@ -261,9 +261,16 @@ export class Walker implements Expander, Launcher {
 
   private command(node: bash.Command, scope: Scope, streams: Streams): Scope[] {
     this.charge(node.suffix.length * COST.variable + COST.word);
+    const { accesses } = this.report.shell;
+    const earlier = accesses.length;
     const argv = [...(node.name ? [node.name] : []), ...node.args].flatMap((arg) =>
       arg.type === "Word" ? fieldsOf(arg, scope, this) : [`${arg.name}=${this.assign(arg, scope)}`]
     );
+    if (argv[0] === "export" || argv[0] === "env") {
+      for (const access of accesses.slice(earlier)) {
+        access.loaded = true;
+      }
+    }
     const assignments = node.prefix.filter((item) => item.type === "Assignment");
     const target = argv.length && assignments.length ? this.fork(scope) : scope;
     const env = Object.fromEntries(assignments.map((item) => [item.name, this.assign(item, target)]));
