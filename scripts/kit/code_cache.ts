@@ -20,6 +20,7 @@ import type { Roster } from "./judge.ts";
 import type { Hook, HookEntry } from "./verdict.ts";
 
 const KIT = "../lib/kit.js";
+const TRAILER_BYTES = 24;
 
 type Load = (id: string) => Record<string, unknown>;
 type Factory = (module: { exports: Record<string, unknown> }, require: Load, filename: string) => void;
@@ -42,15 +43,28 @@ export function dropCache(root: string): void {
   if (folder && existsSync(folder)) rmSync(folder, { recursive: true, force: true });
 }
 
-/** A cache file is one line (the key, an encoding and two lengths), the source, and V8's code for it. */
+/** A cache file is V8's code (first, or V8 would copy it to align it), its source, and one line that describes both. */
 function readCache(cacheFile: string, key: string): { text: string; code: Buffer } | undefined {
   if (!existsSync(cacheFile)) return undefined;
   const bytes = readFileSync(cacheFile);
-  const start = bytes.indexOf(0x0a) + 1;
-  const [storedKey, encoding, textBytes, codeBytes] = bytes.toString("latin1", 0, start).split(" ");
-  const end = start + Number(textBytes);
-  if (storedKey !== key || end + Number(codeBytes) !== bytes.length) return undefined;
-  return { text: bytes.toString(encoding as "latin1" | "utf8", start, end), code: bytes.subarray(end) };
+  const end = bytes.length - TRAILER_BYTES - key.length;
+  if (end < 0 || bytes.toString("latin1", end + TRAILER_BYTES) !== key) return undefined;
+  const [encoding, codeBytes] = bytes.toString("latin1", end, end + TRAILER_BYTES).split(" ");
+  return { text: bytes.toString(encoding as "latin1" | "utf8", +codeBytes, end), code: bytes.subarray(0, +codeBytes) };
+}
+
+function writeCache(cacheFile: string, key: string, text: string, code: Buffer): void {
+  const source = Buffer.from(text);
+  // ASCII is read back much quicker as latin1.
+  const trailer = `${source.length === text.length ? "latin1" : "utf8"} ${code.length}`.padEnd(TRAILER_BYTES) + key;
+  const temporary = `${cacheFile}.${pid}`;
+  mkdirSync(dirname(cacheFile), { recursive: true });
+  try {
+    writeFileSync(temporary, Buffer.concat([code, source, Buffer.from(trailer)]), { flush: true });
+    renameSync(temporary, cacheFile);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
 }
 
 /** Loads `files` as one script. `save` is there when the cache is missing or out of date. */
@@ -72,33 +86,15 @@ function cachedLoader(
   const loaded = new Map<string, Record<string, unknown>>();
   const load: Load = (id) => {
     const file = id.endsWith("/lib/kit.js") ? KIT : id;
-    if (!files.includes(file)) return plain(id);
     if (!loaded.has(file)) {
+      if (!files.includes(file)) return plain(id);
       const module = { exports: {} };
       factories[files.indexOf(file)](module, load, `${folder}/${file}`);
       loaded.set(file, module.exports);
     }
     return loaded.get(file)!;
   };
-  const save = (): void => {
-    const [source, code] = [Buffer.from(text), script.createCachedData()];
-    // ASCII is read back much quicker as latin1.
-    const encoding = source.length === text.length ? "latin1" : "utf8";
-    mkdirSync(dirname(cacheFile), { recursive: true });
-    const temporary = `${cacheFile}.${pid}`;
-    try {
-      writeFileSync(
-        temporary,
-        Buffer.concat([Buffer.from(`${key} ${encoding} ${source.length} ${code.length}\n`), source, code]),
-        {
-          flush: true,
-        },
-      );
-      renameSync(temporary, cacheFile);
-    } finally {
-      rmSync(temporary, { force: true });
-    }
-  };
+  const save = (): void => writeCache(cacheFile, key, text, script.createCachedData());
   return stored && !script.cachedDataRejected ? { load } : { load, save };
 }
 

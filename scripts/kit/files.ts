@@ -8,6 +8,7 @@
 import { Buffer } from "node:buffer";
 import {
   type Dirent,
+  existsSync,
   linkSync,
   lstatSync,
   mkdirSync,
@@ -32,6 +33,11 @@ export function statOf(path: string, followLink = true): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Much cheaper than `statOf`, where only this is asked. */
+export function exists(path: string): boolean {
+  return existsSync(path);
 }
 
 export function isFolder(path: string): boolean {
@@ -108,12 +114,12 @@ export function filesBelow(folder: string, skip: (relative: string) => boolean =
 /** Writes `data` beside `path`, and hands that file to `publish`. */
 function viaTemporary(path: string, data: string | Buffer, mode: number | undefined, publish: (t: string) => void) {
   const temporary = join(dirname(path), `.riegel-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
-  if (!statOf(dirname(path))) mkdirSync(dirname(path), { recursive: true });
+  if (!exists(dirname(path))) mkdirSync(dirname(path), { recursive: true });
   try {
     writeFileSync(temporary, data, { encoding: "utf8", mode });
     publish(temporary);
   } finally {
-    removeFile(temporary);
+    if (exists(temporary)) removeFile(temporary);
   }
 }
 

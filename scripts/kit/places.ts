@@ -7,7 +7,7 @@
  */
 import { readlinkSync, realpathSync } from "node:fs";
 import process from "node:process";
-import { statOf } from "./files.ts";
+import { exists, statOf } from "./files.ts";
 import { basename, dirname, join, resolve } from "./path.ts";
 
 const MAX_LINK_HOPS = 40;
@@ -21,10 +21,10 @@ export function isInside(path: string, folder: string): boolean {
 /** Where `path` really is, even when its end does not exist yet or is a dangling link. */
 export function physical(path: string, followLast = true, hops = 0): string {
   if (path === "/" || path[0] !== "/" || path.length > MAX_PATH_LENGTH) return path;
-  if (followLast && statOf(path)) return realpathSync.native(path);
+  if (followLast && exists(path)) return realpathSync.native(path);
   // From the top down, so that a long path below a missing folder costs no more than a short one.
-  let end = statOf(dirname(path)) ? path.lastIndexOf("/") : 0;
-  while (path.indexOf("/", end + 1) > 0 && statOf(path.slice(0, path.indexOf("/", end + 1)))) {
+  let end = exists(dirname(path)) ? path.lastIndexOf("/") : 0;
+  while (path.indexOf("/", end + 1) > 0 && exists(path.slice(0, path.indexOf("/", end + 1)))) {
     end = path.indexOf("/", end + 1);
   }
   const [name, ...rest] = path.slice(end + 1).split("/");

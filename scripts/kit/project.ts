@@ -6,7 +6,7 @@
  * ```
  */
 import { mkdirSync } from "node:fs";
-import { createExclusive, entriesOf, peek, statOf } from "./files.ts";
+import { createExclusive, entriesOf, exists, peek, statOf } from "./files.ts";
 import { join, relative, resolve } from "./path.ts";
 import { findUp } from "./places.ts";
 import { findRepository, mainCheckout, type Repository, workTrees } from "./repository.ts";
@@ -24,7 +24,7 @@ const STATE_IGNORE = "# Riegel's run-time records.\n*\n";
 
 /** Two of three landmarks are enough, so that a damaged install is still found. */
 export function isInstalledAt(root: string): boolean {
-  const has = (path: string): boolean => statOf(`${root}/${path}`) !== undefined;
+  const has = (path: string): boolean => exists(`${root}/${path}`);
   const dispatcher = (): boolean => has("harness/hooks/dispatch.js") || has("harness/hooks/dispatch.ts");
   return has("harness/riegel") ? has(MANIFEST) || dispatcher() : has(MANIFEST) && dispatcher();
 }
@@ -35,15 +35,15 @@ export function isOurState(folder: string): boolean {
 }
 
 function stateFolder(root: string, repository: Repository | undefined): string {
-  const inside = repository ? relative(repository.top, root) : "";
+  const inside = repository && repository.top !== root ? relative(repository.top, root) : "";
   const hidden = repository
     ? join(repository.commonDir, "riegel", inside, "state")
     : join(root, ".claude/riegel-state");
   const main = repository ? mainCheckout(repository) : root;
-  if (main === undefined || statOf(hidden)) return hidden;
+  if (main === undefined || exists(hidden)) return hidden;
   const plain = join(main, inside, "state");
-  const found = statOf(plain, false);
-  if (!found || isOurState(plain)) return plain;
+  const found = !isOurState(plain) && statOf(plain, false);
+  if (!found) return plain;
   // Another hook may be between making the folder and marking it; so may one that was killed there.
   const unmarked = found.isDirectory() && entriesOf(plain).every(({ name }) => name.startsWith(".riegel-"));
   return unmarked || isOurState(plain) ? plain : hidden;
@@ -74,7 +74,7 @@ export function rootsOf({ root, repository }: Project): string[] {
 /** A folder of records, made on demand inside a state folder that git ignores. */
 export function openState({ state }: Project, name: string): string {
   const folder = join(state, name);
-  if (statOf(folder)) return folder;
+  if (exists(folder)) return folder;
   if (!isOurState(state)) createExclusive(join(state, ".gitignore"), STATE_IGNORE);
   mkdirSync(folder, { recursive: true });
   return folder;
@@ -82,6 +82,7 @@ export function openState({ state }: Project, name: string): string {
 
 /** Tells this work tree's records from those of the others that share the state folder. */
 export function treeKey({ root, state }: Project): string {
+  if (state === `${root}/state`) return "main";
   let hash = 0;
   for (const character of relative(state, root)) hash = (Math.imul(hash, 31) + character.codePointAt(0)!) >>> 0;
   return hash.toString(36);

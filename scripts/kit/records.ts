@@ -8,7 +8,7 @@
  */
 import { rmSync } from "node:fs";
 import { messageOf } from "./errors.ts";
-import { createExclusive, entriesOf, readText, removeFile, replaceFile, statOf } from "./files.ts";
+import { createExclusive, entriesOf, exists, readText, removeFile, replaceFile, statOf } from "./files.ts";
 import { once } from "./lazy.ts";
 import { join } from "./path.ts";
 import { openState, type Project } from "./project.ts";
@@ -43,7 +43,7 @@ export function recordKind<T>(folder: string, makeSchema: () => Schema<T>): Reco
     },
     ids(project): string[] {
       const where = join(project.state, folder);
-      const names = statOf(where) ? entriesOf(where).map((entry) => entry.name) : [];
+      const names = exists(where) ? entriesOf(where).map((entry) => entry.name) : [];
       return names.filter((file) => file.endsWith(".json")).map((file) => file.slice(0, -".json".length)).sort();
     },
     create: (project, id, value) => createExclusive(join(openState(project, folder), name(id)), text(value)),

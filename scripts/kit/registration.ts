@@ -25,8 +25,8 @@ export const ANSWERED = 80;
 const TIMEOUT_S = 30;
 const BLOCKS_ON_FAILURE = ["PreToolUse", "ConfigChange"];
 
-/** Hooks use no network, and Node spends about 100 ms on extra certificates at every start. */
-const NODE = "NODE_OPTIONS= NODE_EXTRA_CA_CERTS= node";
+/** Hooks use no network, and Node would read OpenSSL's settings and any extra certificates (100 ms) at every start. */
+const NODE = "NODE_OPTIONS= NODE_EXTRA_CA_CERTS= OPENSSL_CONF=/dev/null node";
 
 function handler(event: string, before: string, start: string, remedy: string, onFailure = ""): Handler {
   const blocks = BLOCKS_ON_FAILURE.includes(event);

@@ -5,7 +5,7 @@
  * currentBranch(findRepository(cwd)!); // "main"
  * ```
  */
-import { entriesOf, filesBelow, isFolder, peek, statOf } from "./files.ts";
+import { entriesOf, exists, filesBelow, isFolder, peek } from "./files.ts";
 import { git } from "./git_process.ts";
 import { basename, dirname, join, resolve } from "./path.ts";
 import { findUp } from "./places.ts";
@@ -29,7 +29,7 @@ function repositoryAt(top: string): Repository | undefined {
 }
 
 export function findRepository(start: string): Repository | undefined {
-  const top = findUp(start, (folder) => statOf(join(folder, ".git")) !== undefined);
+  const top = findUp(start, (folder) => exists(`${folder}/.git`));
   return top === undefined ? undefined : repositoryAt(top);
 }
 
@@ -58,7 +58,7 @@ export function mainCheckout(repository: Repository): string | undefined {
 /** The top of every work tree, this one first. */
 export function workTrees(repository: Repository): string[] {
   const folder = join(repository.commonDir, "worktrees");
-  const linked = (isFolder(folder) ? entriesOf(folder) : []).map(({ name }) => {
+  const linked = (exists(folder) ? entriesOf(folder) : []).map(({ name }) => {
     const pointer = peek(join(folder, name, "gitdir"))?.trim();
     return pointer && dirname(resolve(folder, name, pointer));
   });

@@ -21,8 +21,8 @@ const MAX_PROBLEM_LENGTH = 800;
 
 export interface SettingsFile<T> {
   name: string;
-  /** Throws when the text is not valid. */
-  parse(text: string): T;
+  /** Throws when the text is not valid. `knownValid`: this very text has passed before. */
+  parse(text: string, knownValid?: boolean): T;
 }
 
 export interface LoadedSettings<T> {
@@ -37,6 +37,19 @@ export interface LoadedSettings<T> {
 
 type Shape = Record<string, Schema>;
 
+function carefully(text: string): unknown {
+  return text.replace(/\/\/.*|\/\*[^]*?(?:\*\/|$)/g, "").trim() === "" ? {} : parse(text);
+}
+
+/** The native parser is far quicker to start, but cannot name a line or notice a repeated key. */
+function quickly(text: string): unknown {
+  try {
+    return JSON.parse(text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[^]*?\*\/|,(?=\s*[\]}])/g, "$1"));
+  } catch {
+    return undefined;
+  }
+}
+
 /** Every key must be optional: an absent or empty file means the defaults. `check` throws for what a schema cannot say. */
 export function settingsFile<S extends Shape>(
   name: string,
@@ -49,9 +62,8 @@ export function settingsFile<S extends Shape>(
   );
   return {
     name,
-    parse(text): Value {
-      const blank = text.replace(/\/\/.*|\/\*[^]*?(?:\*\/|$)/g, "").trim() === "";
-      const value = validate(schema(), blank ? {} : parse(text)) as Value;
+    parse(text, knownValid): Value {
+      const value = validate(schema(), (knownValid ? quickly(text) : undefined) ?? carefully(text)) as Value;
       check?.(value);
       return value;
     },
@@ -59,10 +71,14 @@ export function settingsFile<S extends Shape>(
 }
 
 /** The file as it is now. Throws a Refusal that names the file and the cause. */
-export function readSettings<T>(root: string, file: SettingsFile<T>): { value: T; text: string | undefined } {
+export function readSettings<T>(
+  root: string,
+  file: SettingsFile<T>,
+  lastValid?: string,
+): { value: T; text: string | undefined } {
   try {
     const text = readText(join(root, "harness/data", file.name), MAX_SETTINGS_BYTES);
-    return { value: file.parse(text ?? ""), text };
+    return { value: file.parse(text ?? "", text === lastValid), text };
   } catch (error) {
     throw new Refusal(`harness/data/${file.name}: ${printable(excerpt(messageOf(error), MAX_PROBLEM_LENGTH))}`);
   }
@@ -72,10 +88,10 @@ export function lastValidPath(project: Project, name: string): string {
   return join(project.state, "settings", `${treeKey(project)}-${name}`);
 }
 
-function attempt<T>(file: SettingsFile<T>, text: () => string | undefined): T | undefined {
+function attempt<T>(file: SettingsFile<T>, text: () => string | undefined, knownValid = false): T | undefined {
   try {
     const found = text();
-    return found === undefined ? undefined : file.parse(found);
+    return found === undefined ? undefined : file.parse(found, knownValid);
   } catch {
     return undefined;
   }
@@ -85,10 +101,10 @@ function attempt<T>(file: SettingsFile<T>, text: () => string | undefined): T | 
 export function loadSettings<T>(project: Project, file: SettingsFile<T>, held = false): LoadedSettings<T> {
   const copyPath = lastValidPath(project, file.name);
   const copy = peek(copyPath);
-  const kept = held ? attempt(file, () => copy) : undefined;
+  const kept = held ? attempt(file, () => copy, true) : undefined;
   if (kept) return { value: kept };
   try {
-    const { value, text } = readSettings(project.root, file);
+    const { value, text } = readSettings(project.root, file, copy);
     if (held || (text ?? "") === (copy ?? "")) return { value };
     const save = (): void => {
       openState(project, "settings");

@@ -6,8 +6,8 @@
  * ```
  */
 import { Buffer } from "node:buffer";
-import { closeSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
-import { entriesOf, readText } from "./files.ts";
+import { closeSync, fstatSync, openSync, readdirSync, readSync, writeSync } from "node:fs";
+import { isFolder, readText } from "./files.ts";
 import { once } from "./lazy.ts";
 import { join } from "./path.ts";
 import { openState, type Project } from "./project.ts";
@@ -67,8 +67,10 @@ export function appendTrace(project: Project, entry: TraceEntry): void {
 /** The trace's files, oldest first. */
 export function traceFiles({ state }: Project): string[] {
   const folder = join(state, "trace");
-  return entriesOf(folder).map(({ name }) => name).filter((name) => /^trace-\d{8}\.jsonl$/.test(name)).sort()
-    .map((name) => `${folder}/${name}`);
+  const names = isFolder(folder) ? readdirSync(folder) : [];
+  return names.filter((name) => name.startsWith("trace-") && name.endsWith(".jsonl")).sort().map((name) =>
+    `${folder}/${name}`
+  );
 }
 
 /** One file's records, and how many of its lines were torn or malformed. */

@@ -119,6 +119,17 @@ const quickStart: esbuild.Plugin = {
   },
 };
 
+/** Points the kit's imports into the shared file, and exports plainly: esbuild's getters are slow to set up. */
+function linked(text: string): string {
+  const body = text.replace(/require\("([^"]+\/kit\.js)#([^"]+)"\)/g, 'require("$1")["$2"]');
+  const wrapper =
+    /^var (\w+_exports) = \{\};\n__export\(\1, \{\n {2}(\w+): \(\) => \2\n\}\);\nmodule\.exports = __toCommonJS\(\1\);\n/m;
+  const name = wrapper.exec(body)?.[2];
+  if (name !== "hook" || body.includes("__toESM") || body.split("__export(").length > 2) return body;
+  return body.replace(wrapper, "").replace(/^var __defProp[^]*?^var __toCommonJS = .*\n/m, "")
+    .replace(/^\/\/ Annotate the CommonJS export[^]*/m, "module.exports = { hook };\n");
+}
+
 /** `entries` are the scripts, hooks and selftests; `hooks` are those of them that run in the gate path. */
 export async function compile(entries: string[], hooks: string[]): Promise<Compiled> {
   const reach = await esbuild.build({ ...COMMON, entryPoints: [DISPATCH, ...hooks] });
@@ -141,7 +152,7 @@ export async function compile(entries: string[], hooks: string[]): Promise<Compi
       inputs.push(...Object.keys(metafile!.inputs));
       return [
         entry,
-        outputFiles![0].text.replace(/require\("([^"]+\/kit\.js)#([^"]+)"\)/g, 'require("$1")["$2"]'),
+        linked(outputFiles![0].text),
       ] as const;
     })),
   );
