@@ -25,16 +25,18 @@ const TRAILER_BYTES = 24;
 type Load = (id: string) => Record<string, unknown>;
 type Factory = (module: { exports: Record<string, unknown> }, require: Load, filename: string) => void;
 
-/** Undefined outside a git repository, where nothing is cached. */
+/** In the work tree's git folder; without git, among Riegel's records; otherwise nowhere. */
 export function cacheFolder(root: string): string | undefined {
   for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
-    const found = statSync(`${folder}/.git`, { throwIfNoEntry: false });
-    if (!found) continue;
-    const pointer = found.isDirectory()
+    if (!existsSync(`${folder}/.git`)) continue;
+    const pointer = existsSync(`${folder}/.git/.`)
       ? ".git"
       : /^gitdir: (.+?)\r?$/m.exec(readFileSync(`${folder}/.git`, "utf8"))?.[1];
     return pointer && resolve(folder, pointer, CACHE_NAME, root.slice(folder.length + 1));
   }
+  const marked = (state: string): boolean =>
+    existsSync(`${state}/.gitignore`) && readFileSync(`${state}/.gitignore`, "utf8").startsWith("# Riegel");
+  return [`${root}/.claude/riegel-state`, `${root}/state`].find(marked)?.concat("/cache");
 }
 
 /** After this, whatever runs is compiled from the installed files again. */
@@ -108,7 +110,7 @@ export function start(
   const files = [KIT, ...hooks.filter(({ on }) => Object.hasOwn(on, event)).map(({ file }) => file)];
   let loader: ReturnType<typeof cachedLoader> = { load: plain };
   try {
-    const cache = roster === "all" ? cacheFolder(resolve(folder, "../..")) : env.CLAUDE_PLUGIN_DATA;
+    const cache = roster === "all" ? cacheFolder(dirname(dirname(folder))) : env.CLAUDE_PLUGIN_DATA;
     if (cache && files.length > 1) loader = cachedLoader(folder, files, `${cache}/${event}-${version}.v8`, plain);
   } catch {
     // A damaged or missing file: loaded one by one, it fails alone and is named.

@@ -19,6 +19,7 @@ export function moduleName(meta: ImportMeta): string {
 
 export function isMain(meta: ImportMeta): boolean {
   if (meta.main) return true;
+  const file = modulePath(meta);
   const started = process.argv[1] ?? "";
-  return basename(started).startsWith(moduleName(meta)) && physical(resolve(started)) === physical(modulePath(meta));
+  return started.endsWith(file.slice(file.lastIndexOf("/") + 1)) && physical(resolve(started)) === physical(file);
 }

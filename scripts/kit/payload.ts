@@ -56,7 +56,7 @@ export function parsePayload(source: string, event?: string): Payload {
   if (source.trim() === "") throw new Refusal("it is empty");
   let value: unknown;
   try {
-    value = JSON.parse(source.replace(/^\ufeff/, ""));
+    value = JSON.parse(source[0] === "\ufeff" ? source.slice(1) : source);
   } catch {
     // The parser's own message quotes the text, which may hold a secret.
     throw new Refusal("it is not complete JSON");

@@ -21,7 +21,7 @@ function isRiegelPackage(folder: string): boolean {
 
 export function riegelVerb({ program, path, args, cwd }: Run): { verb: string; args: string[] } | undefined {
   const launched = { verb: args[0] ?? "", args: args.slice(1) };
-  if (/^riegel(?:$|\.[tj]s$|\.git|-[\d.]+\.tgz$|#)/.test(program)) return launched;
+  if (program.startsWith("riegel") && /^riegel(?:$|\.[tj]s$|\.git|-[\d.]+\.tgz$|#)/.test(program)) return launched;
   if (program === "npm" && args.includes("start") && isKnown(cwd)) {
     const prefix = args.includes("--prefix") ? args[args.indexOf("--prefix") + 1] ?? "." : ".";
     const project = args.slice(args.indexOf("start") + 1).filter((arg) => !["--", "--prefix", prefix].includes(arg));

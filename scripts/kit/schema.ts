@@ -28,10 +28,13 @@ export type Description = Form & { rules?: Rule[] };
 export type Schema<T = unknown> = zod.ZodMiniType<T>;
 export type Infer<S> = zod.output<S>;
 
-function describe(form: Description): Description {
-  return Object.assign(form, {
-    check: (...rules: Rule[]) => describe({ ...form, rules: [...form.rules ?? [], ...rules] }),
-  });
+function check(this: Description, ...rules: Rule[]): Description {
+  return { ...this, rules: [...this.rules ?? [], ...rules] };
+}
+
+function describe(form: Description & { check?: typeof check }): Description {
+  form.check = check;
+  return form;
 }
 
 type Shape = Record<string, Description>;
@@ -79,10 +82,13 @@ function hasForm(node: Description, value: unknown): boolean {
     case "union":
       return node.choices.some((choice) => fits(choice, value));
     case "record":
-      return isObject(value) && Object.keys(value).every((key) => fits(node.key, key) && fits(node.item, value[key]));
+      if (!isObject(value)) return false;
+      for (const key in value) if (!fits(node.key, key) || !fits(node.item, value[key])) return false;
+      return true;
     case "object":
-      return isObject(value) && Object.keys(node.shape).every((key) => fits(node.shape[key], value[key])) &&
-        (!node.strict || Object.keys(value).every((key) => Object.hasOwn(node.shape, key)));
+      if (!isObject(value)) return false;
+      for (const key in node.shape) if (!fits(node.shape[key], value[key])) return false;
+      return !node.strict || Object.keys(value).every((key) => Object.hasOwn(node.shape, key));
   }
 }
 

@@ -48,7 +48,7 @@ let last: { text: string; found: Secret[] } | undefined;
 
 function search(text: string): Secret[] {
   // Every format has such a run. Most text has none, and is spared compiling them all.
-  if (!/[\w+/-]{20}/.test(text)) return [];
+  if (text.length < 20 || !/[\w+/-]{20}/.test(text)) return [];
   return Object.entries(TOKENS).flatMap(([kind, pattern]) =>
     (text.match(pattern) ?? [])
       // An OpenSSH key really does hold long runs of one letter.

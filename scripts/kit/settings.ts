@@ -41,10 +41,13 @@ function carefully(text: string): unknown {
   return text.replace(/\/\/.*|\/\*[^]*?(?:\*\/|$)/g, "").trim() === "" ? {} : parse(text);
 }
 
-/** The native parser is far quicker to start, but cannot name a line or notice a repeated key. */
+/**
+ * The native parser is far quicker to start, but cannot name a line or notice a repeated key. Whole-line comments are
+ * dropped for it, as no JSON string spans lines. For any other kind it fails, and the careful parser takes over.
+ */
 function quickly(text: string): unknown {
   try {
-    return JSON.parse(text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[^]*?\*\/|,(?=\s*[\]}])/g, "$1"));
+    return JSON.parse(text.split("\n").filter((line) => !line.trimStart().startsWith("//")).join("\n"));
   } catch {
     return undefined;
   }

@@ -11,7 +11,7 @@ import { Buffer } from "node:buffer";
 import type { Environment } from "./places.ts";
 import { type WrapperSpec, wrapperTable } from "./programs/wrappers.ts";
 import { newScope } from "./shell/scope.ts";
-import { MARKS, type Shell, TooComplex } from "./shell/types.ts";
+import { isKnown, MARKS, type Shell, TooComplex } from "./shell/types.ts";
 import { Walker } from "./shell/walk.ts";
 
 export const MAX_COMMAND_BYTES = 1_000_000;
@@ -27,6 +27,9 @@ export interface ShellContext {
 export function readShell(command: string, { cwd, env, wrappers = {} }: ShellContext): Shell {
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) throw new TooComplex("it is longer than 1 MB");
   const walker = new Walker(env, wrapperTable(wrappers));
-  walker.read(command.replace(MARKS, "\ufffd").replaceAll("\0", ""), newScope(cwd, {}, ["bash"]));
+  walker.read(
+    (isKnown(command) ? command : command.replace(MARKS, "\ufffd")).replaceAll("\0", ""),
+    newScope(cwd, {}, ["bash"]),
+  );
   return walker.report.shell;
 }

@@ -168,11 +168,14 @@ export async function compile(entries: string[], hooks: string[]): Promise<Compi
   return { scripts, kit: kit.outputFiles![0].text, notices: noticesFor(inputs) };
 }
 
-/** The code at the top of a built dispatcher, which defines `starter`. */
-export function compileStarter(): string {
-  const entryPoints = ["scripts/kit/code_cache.ts"];
-  const options: esbuild.BuildOptions = { ...COMMON, entryPoints, format: "iife", globalName: "starter" };
+/** A built dispatcher: the starter, and its call with these arguments. */
+export function compileDispatcher(table: string): string {
+  const contents = `import { start } from "./scripts/kit/code_cache.ts";\nstart(__dirname, LOAD, ${table});`;
+  const stdin = { contents, resolveDir: SOURCE_ROOT, sourcefile: "the hooks" };
+  const { outputFiles } = esbuild.buildSync({ ...COMMON, stdin, define: { LOAD: "require" } });
   // A plugin cannot run in a synchronous build, and these two are globals anyway.
-  return esbuild.buildSync(options).outputFiles![0].text.replace('__require("node:process")', "process")
-    .replace('__require("node:buffer")', "globalThis");
+  return outputFiles![0].text.replace('require("node:process")', "process").replace(
+    'require("node:buffer")',
+    "globalThis",
+  );
 }

@@ -2,7 +2,7 @@
 import type { Roster } from "#kit/judge.ts";
 import type { Form } from "#kit/registration.ts";
 import type { Subscriptions, Tier } from "#kit/verdict.ts";
-import { compileStarter } from "./compile.ts";
+import { compileDispatcher } from "./compile.ts";
 
 export interface BuiltHook {
   /** Undefined for the rig's own. */
@@ -26,7 +26,7 @@ export function dispatcherText(hooks: BuiltHook[], form: Form, roster: Roster): 
   });
   const table = `[\n${rows.join("")}], "${roster}"`;
   const body = form === "built"
-    ? `${compileStarter()}\nstarter.start(__dirname, require, ${table});`
+    ? compileDispatcher(table).trimEnd()
     : `import { dispatch } from "#kit/dispatch.ts";\n\ndispatch(${table});`;
   return `// Generated from the hook folders. It runs all hooks of one event in one process.\n${body}\n`;
 }

@@ -205,7 +205,7 @@ function protection(access: Access, call: Call): string | undefined {
 function judgeChange(access: Access, call: Call): Verdict[] {
   const { by, path } = access;
   if (access.kind === "write") {
-    const wipes = !access.metadata && (DISK.test(path) || (path.startsWith("/dev/") && statOf(path)?.isBlockDevice()));
+    const wipes = !access.metadata && path.startsWith("/dev/") && (DISK.test(path) || statOf(path)?.isBlockDevice());
     return wipes ? [deny(`${by} would overwrite the disk ${call.show(path)}`, "Leave disks to the user.")] : [];
   }
   if (access.moved) return [];

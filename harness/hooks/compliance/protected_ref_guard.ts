@@ -19,7 +19,7 @@ function deletedLocally({ verb, operands, has }: GitCall): string[] {
 function judgeGit(each: GitCall, calls: GitCall[], call: Call): Verdict[] {
   const { profile, protected_refs = [] } = call.settings(projectSettings);
   const isProtected = (name: string): boolean =>
-    isKnown(name.slice(0, 1)) &&
+    name !== "" && isKnown(name[0]) &&
     [...PROTECTED, ...protected_refs].some((pattern) => matcher(pattern.replace(/^refs\/heads\//, ""))(name));
   const refuse = (
     what: string,

@@ -58,9 +58,11 @@ function aliasOf(call: GitCall, does: Does): string | undefined {
 /** The output of the few questions whose answer decides a later path or ref. */
 function answer(call: GitCall, does: Does): string | undefined {
   const asked = `${call.verb} ${call.args.join(" ")}`;
-  const repository = /^(?:rev-parse|branch) /.test(asked) && isKnown(call.cwd) ? findRepository(call.cwd) : undefined;
+  const repository = among("rev-parse branch", call.verb) && isKnown(call.cwd) ? findRepository(call.cwd) : undefined;
   if (asked === "rev-parse --show-toplevel") return repository?.top;
-  if (/^rev-parse --(?:absolute-)?git-(?:common-)?dir$/.test(asked)) return repository?.commonDir;
+  if (call.verb === "rev-parse" && among("--git-dir --git-common-dir --absolute-git-dir", call.args.join())) {
+    return repository?.commonDir;
+  }
   if (asked === "branch --show-current" || asked === "rev-parse --abbrev-ref HEAD") {
     return repository && currentBranch(repository);
   }

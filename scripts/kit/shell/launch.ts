@@ -86,7 +86,7 @@ export function launchProgram(
   launcher: Launcher,
 ): string {
   const { report } = launcher;
-  const program = basename(path).replace(/\.exe$/, "");
+  const program = basename(path, ".exe");
   const run: Run = { program, path, args, cwd: scope.cwd, env: { ...exportsOf(scope), ...env }, stdin, effect: "none" };
   report.charge(
     (program === "git" ? COST.git : COST.command) + args.length * COST.word + scope.exported.size * COST.variable,

@@ -71,7 +71,9 @@ export class Report {
 
   /** Absolute and normalised, unless its beginning is unknown. */
   resolve(cwd: string, typed: string): string {
-    const path = typed.replace(SELECTION, (_, index) => `${this.selections[index].root}/${UNKNOWN}`);
+    const path = isKnown(typed)
+      ? typed
+      : typed.replace(SELECTION, (_, index) => `${this.selections[index].root}/${UNKNOWN}`);
     if (path !== "" && !isKnown(path[0])) return path;
     if (path[0] !== "/" && cwd[0] !== "/") return `${UNKNOWN}/${path}`;
     this.charge(cwd.length);
@@ -94,7 +96,7 @@ export class Report {
     const selection = this.selection(typed);
     const keepsLink = !!detail.keepsLink && !/\/\.?$/.test(typed);
     const path = this.throughLinks(selection?.root ?? this.resolve(cwd, typed), keepsLink);
-    if (STREAM.test(path)) return;
+    if (path.startsWith("/dev/") && STREAM.test(path)) return;
     this.charge(path.split("/").length * COST.pathSegment);
     if (!isKnown(path) && kind !== "read") this.unknown(`which path ${by} changes`);
     this.shell.accesses.push({ ...detail, ...(selection && { pick: selection.pick }), keepsLink, kind, path, by });

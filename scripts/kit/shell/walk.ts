@@ -235,7 +235,9 @@ export class Walker implements Expander, Launcher {
             inner.stdin = this.report.contents.get(this.report.resolve(cwd, path)) ?? UNKNOWN;
           }
           const takesOutput = !descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 1);
-          if (operator.includes(">")) targets.push({ path, takesOutput, replaces: !/>>|<>/.test(operator) });
+          if (operator.includes(">")) {
+            targets.push({ path, takesOutput, replaces: !operator.endsWith(">>") && operator !== "<>" });
+          }
         }
       }
     }
