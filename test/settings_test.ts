@@ -15,6 +15,7 @@ const RESET = bash("git reset --hard");
 test.each([
   ["a byte order mark and CRLF", `\ufeff${ASKING.replaceAll("\n", "\r\n")}`],
   ["comments and trailing commas", '/* a */ {"hooks": {"destructive_guard": {"mode": "ask",},}, // b\n}'],
+  ["other letter case", '{"Hooks": {"destructive_guard": {"Mode": " ASK"}}}'],
   ["UTF-16", Buffer.from(`\ufeff${ASKING}`, "utf16le")],
 ])("settings with %s read like clean ones", (_name, text) => {
   const { decision, answer } = send(installedProject({ [HOOKS]: text }), RESET);

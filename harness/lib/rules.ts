@@ -36,6 +36,9 @@ function checkRule(rule: Rule, index: number, rules: Rule[]): void {
   };
   if (rules.findIndex(({ id }) => id === rule.id) !== index) fail("its id is used twice");
   if (!rule.program && !rule.path && !rule.content) fail("it needs a program, a path or a content");
+  if ([rule.program ?? []].flat().some((name) => /[\s/]|[^ -~]|\.$/.test(name.trim()))) {
+    fail("program takes a bare name; what follows it goes under verb and args");
+  }
   if (!rule.program && (rule.verb || rule.args || rule.unless_args)) fail("verb and args need a program");
   try {
     new RegExp(rule.content ?? "");
@@ -52,7 +55,7 @@ export const ruleSettings = settingsFile(
 
 /** `-f` is also found in `-rf`, and `--force` in `--force=yes`. */
 function hasArgument(args: string[], pattern: string): boolean {
-  const matches = matcher(pattern);
+  const matches = matcher(pattern.trim());
   const inCluster = (arg: string): boolean =>
     /^-[A-Za-z]$/.test(pattern) && /^-[A-Za-z]{2,5}$/.test(arg) && arg.includes(pattern[1]);
   return args.some((arg) => matches(arg) || inCluster(arg) || (pattern[0] === "-" && matches(arg.split("=")[0])));
@@ -73,9 +76,12 @@ function verbsAmong(args: string[]): string[] {
 }
 
 function matchesRun({ program = [], verb, args = [], unless_args = [] }: Rule, run: Run): boolean {
-  if (![program].flat().some((pattern) => matcher(pattern)(run.program))) return false;
+  if (![program].flat().some((pattern) => matcher(pattern.trim(), true)(run.program))) return false;
   const given = argumentsOf(run);
-  if (verb && !verbsAmong(given).some((word) => [verb].flat().includes(word))) return false;
+  if (
+    verb &&
+    !verbsAmong(given).some((word) => [verb].flat().some((each) => each.trim().toLowerCase() === word.toLowerCase()))
+  ) return false;
   return args.every((choices) => [choices].flat().some((pattern) => hasArgument(given, pattern))) &&
     !unless_args.some((pattern) => hasArgument(given, pattern));
 }

@@ -96,6 +96,25 @@ export function fits(node: Description, value: unknown): boolean {
   return hasForm(node, value) && (node.rules?.every(({ test }) => test(value)) ?? true);
 }
 
+/** The value with known keys and listed values in their own spelling, where only letter case or outer spaces differ. */
+export function respelled(schema: Schema | Description, value: unknown): unknown {
+  const node = schema as Description;
+  const known = (text: string, names: unknown[]): string =>
+    names.includes(text.trim().toLowerCase()) ? text.trim().toLowerCase() : text;
+  if (fits(node, value)) return value;
+  if (node.kind === "values" && typeof value === "string") return known(value, node.values);
+  if (node.kind === "optional") return respelled(node.item, value);
+  if (node.kind === "array" && Array.isArray(value)) return value.map((item) => respelled(node.item, item));
+  if ((node.kind !== "object" && node.kind !== "record") || !isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([written, item]) => {
+      if (node.kind === "record") return [written, respelled(node.item, item)];
+      const key = known(written, Object.keys(node.shape).filter((name) => !Object.hasOwn(value, name)));
+      return [key, Object.hasOwn(node.shape, key) ? respelled(node.shape[key], item) : item];
+    }),
+  );
+}
+
 /** Returns the value as the schema's type, or throws a Refusal that says where it is wrong and how. */
 export function validate<T>(schema: Schema<T>, value: unknown): T {
   const node = schema as unknown as Description;

@@ -14,7 +14,7 @@ import { once } from "./lazy.ts";
 import { join } from "./path.ts";
 import { openState, type Project, treeKey } from "./project.ts";
 import { excerpt, printable } from "./quote.ts";
-import { type Infer, type Schema, validate, z } from "./schema.ts";
+import { type Infer, respelled, type Schema, validate, z } from "./schema.ts";
 
 export const MAX_SETTINGS_BYTES = 2 ** 20;
 const MAX_PROBLEM_LENGTH = 800;
@@ -66,7 +66,10 @@ export function settingsFile<S extends Shape>(
   return {
     name,
     parse(text, knownValid): Value {
-      const value = validate(schema(), (knownValid ? quickly(text) : undefined) ?? carefully(text)) as Value;
+      const value = validate(
+        schema(),
+        respelled(schema(), (knownValid ? quickly(text) : undefined) ?? carefully(text)),
+      ) as Value;
       check?.(value);
       return value;
     },

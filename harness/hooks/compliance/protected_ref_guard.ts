@@ -20,7 +20,7 @@ function judgeGit(each: GitCall, calls: GitCall[], call: Call): Verdict[] {
   const { profile, protected_refs = [] } = call.settings(projectSettings);
   const isProtected = (name: string): boolean =>
     name !== "" && isKnown(name[0]) &&
-    [...PROTECTED, ...protected_refs].some((pattern) => matcher(pattern.replace(/^refs\/heads\//, ""))(name));
+    [...PROTECTED, ...protected_refs].some((pattern) => matcher(pattern.trim().replace(/^refs\/heads\//, ""))(name));
   const refuse = (
     what: string,
     name: string,

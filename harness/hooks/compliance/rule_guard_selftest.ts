@@ -3,7 +3,7 @@ import { hook } from "./rule_guard.ts";
 
 const rules = [
   { id: "pnpm", action: "deny", program: "npm", verb: ["install", "i"], unless_args: ["--dry-run"] },
-  { id: "no-add-all", action: "deny", program: "git", args: ["add", "-A"] },
+  { id: "no-add-all", action: "deny", program: " Git ", args: ["add", "-A"] },
   { id: "migrations", action: "ask", path: "db/migrations/*.sql" },
   { id: "focused", action: "warn", path: "*.test.ts", content: "\\.only\\(" },
 ].map((rule) => ({ ...rule, message: `Message of ${rule.id}.`, must_match: ["x"], must_not_match: ["y"] }));
