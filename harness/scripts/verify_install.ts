@@ -39,6 +39,7 @@ import { trustedManifests } from "#kit/trusted_manifest.ts";
 import { writeGuardSettings } from "../lib/guard_list.ts";
 import { laneSettings } from "../lib/lanes.ts";
 import { matchOf, type Rule, ruleSettings } from "../lib/rules.ts";
+import { taskStoreSettings } from "../lib/task_store_settings.ts";
 
 const OK = "verify_install OK: manifest + hook registration consistent";
 
@@ -102,7 +103,13 @@ function exampleProblems(rule: Rule, project: Project, env: Environment): string
 function settingsProblems(project: Project, env: Environment): string[] {
   const { root } = project;
   const hooks = listHooks(unitsOf(join(root, "harness")));
-  const files: SettingsFile<unknown>[] = [hookSettings(hooks), projectSettings, writeGuardSettings, laneSettings];
+  const files: SettingsFile<unknown>[] = [
+    hookSettings(hooks),
+    projectSettings,
+    writeGuardSettings,
+    laneSettings,
+    taskStoreSettings,
+  ];
   const names = [...files, ruleSettings].map(({ name }) => name);
   const unread = filesBelow(join(root, "harness/data")).filter((name) =>
     /\.(?:jsonc?|ya?ml)$/i.test(name) && !names.includes(name)
