@@ -32,6 +32,8 @@ export interface Context extends Surroundings {
   operands: string[];
   flag(name: string): boolean;
   value(name: string): string | undefined;
+  /** Every value of an option that may be repeated. */
+  values(name: string): string[];
   print(line?: string): void;
   /** Prints `data` with `--json`, and otherwise the lines for people. */
   report(data: unknown, lines: string[]): void;
@@ -88,6 +90,7 @@ function contextFor(script: Script, args: string[], around: Surroundings): Conte
     operands: options.operands,
     flag: (name) => options.has(`--${name}`),
     value: (name) => options.value(`--${name}`),
+    values: (name) => options.values(`--${name}`),
     print,
     report: (data, lines) =>
       options.has("--json") ? print(JSON.stringify(data, null, 2)) : lines.forEach((line) => print(line)),
