@@ -13,6 +13,9 @@ import { type Stance, stanceOf } from "./weakening.ts";
 /** For each guarded place. What lies beyond is left unwatched, and the user is told. */
 const MAX_WATCHED = 2000;
 const MAX_SEARCHED = 50_000;
+/** Each watched file costs every call a stat, so those that no verdict depends on are left to verify_install. */
+const NO_VERDICT =
+  /_selftest\.[jt]s$|\/NOTICES\.txt$|^\/plugins\/[^/]+\/(?!(?:hooks|lib|scripts)(?:\/|$)|package\.json$)/;
 const FOLDER = "folder";
 
 function snapshotSchema() {
@@ -67,6 +70,7 @@ function watchedIn(place: Guarded, root: string): { paths: string[]; complete: b
       const path = `${folder}/${entry.name}`;
       if (/^(?:node_modules|\.git|\.venv)$|\.sample$/.test(entry.name)) continue;
       if (entry.name !== "manifest.json" && isUnlisted(path.slice(root.length + 1))) continue;
+      if (place.category === "install" && NO_VERDICT.test(path.slice(place.base.length))) continue;
       if (entry.isDirectory()) folders.push(path);
       if (holds(place, path)) paths.push(path);
       if (paths.length > MAX_WATCHED || ++searched > MAX_SEARCHED) return { paths, complete: false };

@@ -40,6 +40,7 @@ import { writeGuardSettings } from "../lib/guard_list.ts";
 import { laneSettings } from "../lib/lanes.ts";
 import { matchOf, type Rule, ruleSettings } from "../lib/rules.ts";
 import { taskStoreSettings } from "../lib/task_store_settings.ts";
+import { teamSettings } from "../lib/team.ts";
 
 const OK = "verify_install OK: manifest + hook registration consistent";
 
@@ -109,6 +110,7 @@ function settingsProblems(project: Project, env: Environment): string[] {
     writeGuardSettings,
     laneSettings,
     taskStoreSettings,
+    teamSettings,
   ];
   const names = [...files, ruleSettings].map(({ name }) => name);
   const unread = filesBelow(join(root, "harness/data")).filter((name) =>

@@ -22,7 +22,7 @@ import type { Hook, HookEntry } from "./verdict.ts";
 const KIT = "../lib/kit.js";
 const TRAILER_BYTES = 24;
 
-type Load = (id: string) => Record<string, unknown>;
+type Load = ((id: string) => Record<string, unknown>) & { cache?: Record<string, unknown> };
 type Factory = (module: { exports: Record<string, unknown> }, require: Load, filename: string) => void;
 
 /** In the work tree's git folder; without git, among Riegel's records; otherwise nowhere. */
@@ -87,14 +87,20 @@ function cachedLoader(
   const factories: Factory[] = script.runInThisContext();
   const loaded = new Map<string, Record<string, unknown>>();
   const load: Load = (id) => {
-    const file = id.endsWith("/lib/kit.js") ? KIT : id;
+    const file = id.endsWith("/kit.js") ? KIT : id;
     if (!loaded.has(file)) {
-      if (!files.includes(file)) return plain(id);
+      if (!files.includes(file)) return id[0] === "/" ? late(resolve(id)) : plain(id);
       const module = { exports: {} };
       factories[files.indexOf(file)](module, load, `${folder}/${file}`);
       loaded.set(file, module.exports);
     }
     return loaded.get(file)!;
+  };
+  // A file that a hook imports late must find the kit that is running, not start a second one.
+  const late = (path: string): Record<string, unknown> => {
+    const kit = resolve(path, "../kit.js");
+    plain.cache![kit] ??= { exports: load(KIT), loaded: true, filename: kit };
+    return plain(path);
   };
   const save = (): void => writeCache(cacheFile, key, text, script.createCachedData());
   return stored && !script.cachedDataRejected ? { load } : { load, save };

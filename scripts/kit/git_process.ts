@@ -14,12 +14,15 @@ const MAX_OUTPUT_BYTES = 2 ** 28;
 /** Git sets these for its own hooks; left in place they would point us at another repository than `cwd`'s. */
 const LOCATORS = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
+/** Variables for one run of git, such as another index. */
+export type GitEnv = Record<string, string>;
+
 /** Git's output, or undefined when it exits non-zero. A git that is missing, killed or too slow throws. */
-export function gitBytes(cwd: string, args: readonly string[], input?: string): Buffer | undefined {
+export function gitBytes(cwd: string, args: readonly string[], input?: string, more: GitEnv = {}): Buffer | undefined {
   const env: Record<string, string | undefined> = { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" };
   for (const name of LOCATORS) delete env[name];
   const { error, status, signal, stdout } = childProcess().spawnSync("git", ["-C", cwd, ...args], {
-    env,
+    env: { ...env, ...more },
     input,
     timeout: TIMEOUT_MS,
     maxBuffer: MAX_OUTPUT_BYTES,
@@ -28,14 +31,19 @@ export function gitBytes(cwd: string, args: readonly string[], input?: string): 
   return status === 0 ? stdout : undefined;
 }
 
-export function git(cwd: string, args: readonly string[], input?: string): string | undefined {
-  return gitBytes(cwd, args, input)?.toString("utf8");
+export function git(cwd: string, args: readonly string[], input?: string, more?: GitEnv): string | undefined {
+  return gitBytes(cwd, args, input, more)?.toString("utf8");
 }
 
 /** The bytes at a revision of those files that it has. Paths are relative to `cwd`. */
-export function committedFiles(cwd: string, paths: readonly string[], revision = "HEAD"): Map<string, Buffer> {
+export function committedFiles(
+  cwd: string,
+  paths: readonly string[],
+  revision = "HEAD",
+  more?: GitEnv,
+): Map<string, Buffer> {
   const asked = paths.filter((path) => !path.includes("\n") && !path.startsWith("../"));
-  const output = gitBytes(cwd, ["cat-file", "--batch"], asked.map((path) => `${revision}:./${path}\n`).join(""));
+  const output = gitBytes(cwd, ["cat-file", "--batch"], asked.map((path) => `${revision}:./${path}\n`).join(""), more);
   const files = new Map<string, Buffer>();
   let at = 0;
   for (const path of output ? asked : []) {

@@ -80,12 +80,12 @@ async function sabotaged(source: string, [from, to]: Sabotage["edit"]): Promise<
   const text = readText(source)!;
   assert.ok(text.includes(from), "the sabotage finds nothing to edit");
   const kit = dirname(modulePath(import.meta));
-  const relocate = (_: string, path: string): string =>
-    `from "${
+  const relocate = (_: string, start: string, path: string): string =>
+    `${start}"${
       toFileUrl(path[0] === "#" ? join(kit, path.slice("#kit/".length)) : resolve(dirname(source), path)).href
     }"`;
   const copy = join(scratchFolder(), "sabotaged.mts");
-  replaceFile(copy, text.replace(from, () => to).replace(/from "([#.][^"]+)"/g, relocate));
+  replaceFile(copy, text.replace(from, () => to).replace(/(from |import\()"([#.][^"]+)"/g, relocate));
   return await importHook(copy);
 }
 

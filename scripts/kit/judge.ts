@@ -145,7 +145,7 @@ export async function judge(call: Call, entries: HookEntry[], roster: Roster): P
     try {
       const hook = await entry.load();
       if (typeof hook?.judge !== "function") throw new Error(`${entry.name}'s file exports no hook`);
-      recordVerdicts(decision, entry, [hook.judge(call) ?? []].flat(), mode, call.event);
+      recordVerdicts(decision, entry, [await hook.judge(call) ?? []].flat(), mode, call.event);
     } catch (error) {
       recordFailure(decision, entry, error, call);
     }

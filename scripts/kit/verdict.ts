@@ -29,12 +29,15 @@ export interface Verdict {
   effects?: Effect[];
 }
 
+type Answer = Verdict | Verdict[] | undefined | void;
+
 export interface Hook {
   tier: Tier;
   /** One line, for `riegel hooks`. */
   purpose: string;
   on: Subscriptions;
-  judge(call: Call): Verdict | Verdict[] | undefined | void;
+  /** It may be async, in order to load rare or heavy code with `await import()`. */
+  judge(call: Call): Answer | Promise<Answer>;
 }
 
 /** A hook as the dispatcher knows it before loading it. */

@@ -6,8 +6,9 @@ import { readBytes, readText, statOf } from "#kit/files.ts";
 import { basename, dirname, join, relative } from "#kit/path.ts";
 import { pluginHandler } from "#kit/registration.ts";
 import { loadHooks, unitsOf } from "#kit/registry.ts";
-import { compile, unitOf } from "./compile.ts";
+import { compile } from "./compile.ts";
 import { type BuiltHook, dispatcherText, eventsOf } from "./dispatcher.ts";
+import { unitOf } from "./linking.ts";
 import { PACKAGE, pluginNames, SOURCE_ROOT, sourceFiles } from "./source.ts";
 
 /** Contents by relative path. */
@@ -49,21 +50,19 @@ export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
     return { plugin: unit === "harness" ? undefined : basename(unit), name, tier, on };
   });
   const files = ["harness", "plugins"].flatMap(sourceFiles);
-  const { scripts, kit, notices } = await compile(
+  const built = await compile(
     files.filter((path) => path.endsWith(".ts") && !isLibrary(path)),
     hookFiles,
   );
   const tree: Tree = new Map(
     files.filter((path) => !path.endsWith(".ts")).map((path) => [path, readBytes(join(SOURCE_ROOT, path))!]),
   );
-  for (const [path, text] of scripts) tree.set(path.replace(/\.ts$/, ".js"), Buffer.from(withoutLocations(text)));
-  for (const unit of new Set([...scripts.keys()].map(unitOf))) {
+  for (const [path, text] of built) tree.set(path, Buffer.from(withoutLocations(text)));
+  for (const unit of new Set([...built.keys()].map(unitOf))) {
     const plugin = unit === "harness" ? undefined : basename(unit);
     const own = hooks.filter((hook) => hook.plugin === plugin);
     // Whatever "type" a parent folder's package.json has, these files are CommonJS.
     tree.set(`${unit}/package.json`, jsonFile({ private: true, type: "commonjs" }));
-    tree.set(`${unit}/lib/kit.js`, Buffer.from(kit));
-    tree.set(`${unit}/lib/NOTICES.txt`, Buffer.from(notices));
     if (own.length) {
       tree.set(`${unit}/hooks/dispatch.js`, Buffer.from(dispatcherText(own, "built", plugin ? "some" : "all")));
     }

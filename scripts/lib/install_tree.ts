@@ -81,14 +81,15 @@ export async function installTree(form: Form, plugins: string[]): Promise<Instal
   for (const [path, bytes] of form === "built" ? built.tree : sourceTree()) {
     const [top, plugin, ...rest] = path.split("/");
     if (top === "harness") tree.set(path, bytes);
-    // The rig's dispatcher runs a plugin's hooks, with the rig's copy of the kit.
+    // The rig's dispatcher runs a plugin's hooks, with the rig's copy of the kit and of any package.
     if (
       top !== "plugins" || !plugins.includes(plugin) || /^hooks\/(?:hooks\.json|dispatch\.js)$/.test(rest.join("/"))
     ) continue;
-    tree.set(
-      `harness/${path}`,
-      rest.join("/") === "lib/kit.js" ? Buffer.from('module.exports = require("../../../lib/kit.js");\n') : bytes,
-    );
+    const inside = rest.join("/");
+    if (inside === "lib/zod.js" || inside === "lib/NOTICES.txt") continue;
+    const isRigs = inside.startsWith("lib/") && built.tree.get(`harness/${inside}`)?.equals(bytes);
+    const up = "../".repeat(rest.length + 1);
+    tree.set(`harness/${path}`, isRigs ? Buffer.from(`module.exports = require("${up}${inside}");\n`) : bytes);
   }
   tree.set(`harness/hooks/dispatch.${form === "built" ? "js" : "ts"}`, Buffer.from(dispatcherText(hooks, form, "all")));
   for (const [path, text] of Object.entries(GIT_FILES)) tree.set(path, Buffer.from(text));
