@@ -36,9 +36,11 @@ import {
 } from "#kit/tree_hashes.ts";
 import { stateOf } from "#kit/trips.ts";
 import { trustedManifests } from "#kit/trusted_manifest.ts";
+import { checkSettings } from "../lib/check_settings.ts";
 import { writeGuardSettings } from "../lib/guard_list.ts";
 import { laneSettings } from "../lib/lanes.ts";
 import { matchOf, type Rule, ruleSettings } from "../lib/rules.ts";
+import { stagePolicy } from "../lib/stage_policy.ts";
 import { taskStoreSettings } from "../lib/task_store_settings.ts";
 import { teamSettings } from "../lib/team.ts";
 
@@ -111,6 +113,8 @@ function settingsProblems(project: Project, env: Environment): string[] {
     laneSettings,
     taskStoreSettings,
     teamSettings,
+    stagePolicy,
+    checkSettings,
   ];
   const names = [...files, ruleSettings].map(({ name }) => name);
   const unread = filesBelow(join(root, "harness/data")).filter((name) =>
