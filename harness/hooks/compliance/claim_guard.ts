@@ -1,0 +1,106 @@
+/**
+ * Refuses changes to paths that another agent's claim reserves, and the release or renewal of another's claim.
+ * A change to a path that cannot be known passes. Claims on a remote count as they were last fetched.
+ */
+import { isKnown, parseOptions } from "#kit/activity.ts";
+import { exists } from "#kit/files.ts";
+import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
+import { isInside } from "#kit/places.ts";
+import { shellLine } from "#kit/quote.ts";
+import { reached } from "#kit/reach.ts";
+import { riegelVerb } from "#kit/riegel_calls.ts";
+
+type Request = { verb: string; task: string };
+
+const VALUED = "--paths --lease-s --claim-id --remote --root";
+
+/** What the call asks of the claims script. */
+function requestsIn({ shell }: Call): Request[] {
+  return shell.runs.filter(({ path, args }) => path.includes("claims") || args[0] === "claims").flatMap((run) => {
+    const found = riegelVerb(run);
+    const options = parseOptions(found?.verb === "claims" ? found.args : [], VALUED);
+    const [verb, task] = options.operands;
+    const changes = ["acquire", "reclaim", "renew", "release"].includes(verb) && !options.has("--help", "-h");
+    return changes && task && isKnown(task) ? [{ verb, task }] : [];
+  });
+}
+
+/** The roots at which reservations hold. Deleting another work tree whole is clearing up, and touches nobody's files. */
+function rootsFor(call: Call): string[] {
+  return call.roots().filter((root) =>
+    root === call.project.root ||
+    !call.changes.some(({ kind, tree, pick, path }) => kind === "delete" && tree && !pick && isInside(root, path))
+  );
+}
+
+async function before(call: Call, requests: Request[]): Promise<Verdict[]> {
+  const { isFor, isLive, ledgerClaims } = await import("../../lib/claim_ledger.ts");
+  const live = ledgerClaims(call.project).filter(isLive);
+  if (requests.length === 0 && live.every(({ paths }) => paths.length === 0)) return [];
+  const holders = await import("../../lib/claim_holder.ts");
+  const { describeExpiry, describeHolder, isHolder, mayWrite, noteCaller, ownerOf } = holders;
+  const { session_id: session = "unnamed", agent_type, tool_use_id } = call.payload;
+  const agent_id = typeof call.payload.agent_id === "string" ? call.payload.agent_id : undefined;
+  const caller = { session, agent_id, owner: ownerOf(call.project, call.env) };
+
+  const verdicts = requests.map(({ verb, task }): Verdict => {
+    const claims = verb === "renew" || verb === "release" ? live.filter((claim) => isFor(claim, task)) : [];
+    if (claims.length === 0 || claims.some((claim) => isHolder(claim, caller))) {
+      return { effects: [noteCaller(call.project, session, task, { call: tool_use_id, agent_id, agent_type })] };
+    }
+    return deny(
+      `${task} is held by ${describeHolder(claims[0])} ${
+        describeExpiry(claims[0])
+      }, and only its holder may ${verb} it`,
+      "Take other work. If the holder is gone, ask the user to release it in their own terminal.",
+    );
+  });
+
+  const foreign = call.changes.length ? live.filter((claim) => claim.paths.length && !mayWrite(claim, caller)) : [];
+  if (foreign.length === 0) return verdicts;
+  const { reservedPlace } = await import("../../lib/claim_paths.ts");
+  const roots = rootsFor(call);
+  for (const claim of foreign) {
+    const places = roots.flatMap((root) => claim.paths.map((path) => reservedPlace(path, root, call.foldsCase())));
+    for (const change of call.changes) {
+      const hit = places.reduce<string | undefined>((found, place) => found ?? reached(change, place, call), undefined);
+      if (hit === undefined) continue;
+      const refresh = claim.remote === undefined
+        ? ""
+        : ` That is as last fetched; \`${
+          call.riegel(`claims list --remote ${shellLine([claim.remote])}`)
+        }\` fetches again.`;
+      verdicts.push(deny(
+        `${change.by} would change ${call.show(hit)}, which ${
+          describeHolder(claim)
+        } has reserved for ${claim.task_id} ${describeExpiry(claim)}`,
+        `Work on other files, or tell the user that you need this one.${refresh}`,
+      ));
+      break;
+    }
+  }
+  return verdicts;
+}
+
+async function after({ project, payload }: Call, requests: Request[]): Promise<Verdict> {
+  const { forgetCaller } = await import("../../lib/claim_holder.ts");
+  const { session_id = "unnamed", tool_use_id } = payload;
+  return { effects: requests.map(({ task }) => ({ run: () => forgetCaller(project, session_id, task, tool_use_id) })) };
+}
+
+export const hook = compliance({
+  purpose: "Refuses changes to paths that another agent has reserved, and the release or renewal of another's claim.",
+  on: { PreToolUse: ["shell", "write"], PostToolUse: ["shell"], PostToolUseFailure: ["shell"] },
+  judge(call) {
+    if (call.event !== "PreToolUse") {
+      // Reading the command again would cost every call time, and a note that is missed here only grows old.
+      return call.command?.includes("claims") ? after(call, requestsIn(call)) : undefined;
+    }
+    const requests = requestsIn(call);
+    if (requests.length || (call.changes.length && exists(`${call.project.state}/claims`))) {
+      return before(call, requests);
+    }
+  },
+});
+
+runIfMain(import.meta, hook);
