@@ -27,6 +27,8 @@ export interface StageUse {
   cwd: string;
   /** The branch that a pr or merge names, if it does. */
   ref?: string;
+  /** It is a request to a forge's HTTP API. */
+  byApi?: boolean;
 }
 
 function toolNamed(name: string): Tool | undefined {
@@ -43,8 +45,8 @@ function stagesOfRun(run: Run): StageUse[] {
   if (run.effect === "none" && !among("curl wget", run.program)) return [];
   const name = run.program.replace(/^(python)[\d.]+$|\.(?:cmd|bat)$/, "$1");
   const tool = toolNamed(name) ?? (run.path.includes("/") && run.path[0] !== "@" ? SCRIPT : undefined);
-  return (tool ? stagesOf(run, tool) : []).map(({ stage, words, ref }) => (
-    { stage, text: shown([run.program, ...words].join(" ")), run, cwd: git?.cwd ?? run.cwd, ref }
+  return (tool ? stagesOf(run, tool) : []).map(({ words, ...found }) => (
+    { ...found, text: shown([run.program, ...words].join(" ")), run, cwd: git?.cwd ?? run.cwd }
   ));
 }
 

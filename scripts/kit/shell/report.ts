@@ -99,7 +99,16 @@ export class Report {
     if (path.startsWith("/dev/") && STREAM.test(path)) return;
     this.charge(path.split("/").length * COST.pathSegment);
     if (!isKnown(path) && kind !== "read") this.unknown(`which path ${by} changes`);
-    this.shell.accesses.push({ ...detail, ...(selection && { pick: selection.pick }), keepsLink, kind, path, by });
+    const step = this.shell.runs.length;
+    this.shell.accesses.push({
+      ...detail,
+      ...(selection && { pick: selection.pick }),
+      keepsLink,
+      kind,
+      path,
+      by,
+      step,
+    });
     if (kind === "read" || detail.metadata) return;
     const before = detail.replaces ? "" : this.contents.get(path) ?? UNKNOWN;
     if (detail.content === undefined || detail.inexact) this.contents.delete(path);

@@ -74,6 +74,8 @@ export interface Access extends AccessDetail {
   path: string;
   /** The program or tool that does it. */
   by: string;
+  /** In a shell call: how many runs have started by then. */
+  step?: number;
 }
 
 export interface Shell {

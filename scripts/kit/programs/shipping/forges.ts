@@ -33,14 +33,16 @@ function request(method: string, urls: string[], body: string[]): Found[] {
     if (path.endsWith("/graphql")) {
       const called = /\bmutation\b/.test(text) ? text.match(/\w+(?=\s*\()/g) ?? [] : [];
       return called.filter((name) => Object.hasOwn(MUTATIONS, name))
-        .map((name) => ({ stage: MUTATIONS[name], words: [name] }));
+        .map((name) => ({ stage: MUTATIONS[name], words: [name], byApi: true }));
     }
     if (!/\/(?:repos|projects|repositories)\//.test(path)) return [];
     const [, , stage] = ENDPOINTS.find(([methods, end]) => among(methods, method.toUpperCase()) && end.test(path)) ??
       [];
     const ref = /(?:^|["&])(?:head|source_branch)(?:=|"\s*:\s*")([^"&\s]+)/m.exec(text)?.[1];
     // The address stays out of the words, as it may hold a token.
-    return stage ? [{ stage, words: [method.toUpperCase(), `(${stage} through the API)`], ref: branchIn(ref) }] : [];
+    return stage
+      ? [{ stage, words: [method.toUpperCase(), `(${stage} through the API)`], ref: branchIn(ref), byApi: true }]
+      : [];
   });
 }
 

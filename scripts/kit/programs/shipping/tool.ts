@@ -10,6 +10,7 @@ export interface Found {
   /** The words after the program's name that make it so. */
   words: string[];
   ref?: string;
+  byApi?: boolean;
 }
 
 /**
