@@ -2,13 +2,14 @@
  * Refuses changes to paths that another agent's claim reserves, and the release or renewal of another's claim.
  * A change to a path that cannot be known passes. Claims on a remote count as they were last fetched.
  */
-import { isKnown, parseOptions } from "#kit/activity.ts";
+import { type Access, isKnown, parseOptions } from "#kit/activity.ts";
 import { exists } from "#kit/files.ts";
 import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
 import { isInside } from "#kit/places.ts";
 import { shellLine } from "#kit/quote.ts";
 import { reached } from "#kit/reach.ts";
 import { riegelVerb } from "#kit/riegel_calls.ts";
+import { claimsFolder, isFor, isLive, ledgerClaims } from "../../lib/claim_ledger.ts";
 
 type Request = { verb: string; task: string };
 
@@ -25,16 +26,13 @@ function requestsIn({ shell }: Call): Request[] {
   });
 }
 
-/** The roots at which reservations hold. Deleting another work tree whole is clearing up, and touches nobody's files. */
-function rootsFor(call: Call): string[] {
-  return call.roots().filter((root) =>
-    root === call.project.root ||
-    !call.changes.some(({ kind, tree, pick, path }) => kind === "delete" && tree && !pick && isInside(root, path))
-  );
+/** Deleting another work tree whole is clearing up: the reserved files live on in the others. */
+function removesWorkTree({ kind, tree, pick, path }: Access, call: Call): boolean {
+  return kind === "delete" && !!tree && !pick && !isInside(call.project.root, path) &&
+    call.roots().some((root) => isInside(root, path));
 }
 
 async function before(call: Call, requests: Request[]): Promise<Verdict[]> {
-  const { isFor, isLive, ledgerClaims } = await import("../../lib/claim_ledger.ts");
   const live = ledgerClaims(call.project).filter(isLive);
   if (requests.length === 0 && live.every(({ paths }) => paths.length === 0)) return [];
   const holders = await import("../../lib/claim_holder.ts");
@@ -59,10 +57,11 @@ async function before(call: Call, requests: Request[]): Promise<Verdict[]> {
   const foreign = call.changes.length ? live.filter((claim) => claim.paths.length && !mayWrite(claim, caller)) : [];
   if (foreign.length === 0) return verdicts;
   const { reservedPlace } = await import("../../lib/claim_paths.ts");
-  const roots = rootsFor(call);
+  const roots = call.roots();
+  const changes = call.changes.filter((change) => !removesWorkTree(change, call));
   for (const claim of foreign) {
     const places = roots.flatMap((root) => claim.paths.map((path) => reservedPlace(path, root, call.foldsCase())));
-    for (const change of call.changes) {
+    for (const change of changes) {
       const hit = places.reduce<string | undefined>((found, place) => found ?? reached(change, place, call), undefined);
       if (hit === undefined) continue;
       const refresh = claim.remote === undefined
@@ -97,7 +96,7 @@ export const hook = compliance({
       return call.command?.includes("claims") ? after(call, requestsIn(call)) : undefined;
     }
     const requests = requestsIn(call);
-    if (requests.length || (call.changes.length && exists(`${call.project.state}/claims`))) {
+    if (requests.length || (call.changes.length && exists(claimsFolder(call.project)))) {
       return before(call, requests);
     }
   },

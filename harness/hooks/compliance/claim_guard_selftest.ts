@@ -32,10 +32,11 @@ const given = (name: string, claim: Partial<Claim>, call = bash(EDIT), says?: st
   says,
   before: (project) => claimed(project, claim),
 });
-const inWorkTree = (command: string): Detailed => ({
+const inWorkTree = (command: string, tree = "../tree"): Detailed => ({
   ...runs(command),
   before(project): void {
-    project.git("worktree", "add", "-q", "../tree");
+    project.commit();
+    project.git("worktree", "add", "-q", tree);
     claimed(project);
   },
 });
@@ -86,6 +87,7 @@ guardSelftest(import.meta, hook, {
     runs("echo harness/riegel claims release T-1"),
     runs("harness/riegel claims status T-1"),
     inWorkTree("rm -rf ../tree"),
+    inWorkTree("rm -rf .claude/worktrees/x", ".claude/worktrees/x"),
     given("its own claim", { session: "s" }),
     given("its own release", { session: "s" }, bash("harness/riegel claims release T-1")),
     given("its parent's claim", { session: "s" }, bash(EDIT, { agent_id: "b" })),
@@ -112,7 +114,7 @@ guardSelftest(import.meta, hook, {
     { edit: [".filter(isLive)", ""], breaks: ["an expired claim"] },
     { edit: [" && !mayWrite(claim, caller)", ""], breaks: ["its own claim"] },
     { edit: ["{ session, agent_id, owner", "{ session, owner"], breaks: ["a sibling's claim"] },
-    { edit: ["rootsFor(call);", "[call.project.root];"], breaks: ["echo x > ../tree/src/app.ts"] },
+    { edit: ["roots = call.roots();", "roots = [call.project.root];"], breaks: ["echo x > ../tree/src/app.ts"] },
     { edit: ['verb === "release"', "false"], breaks: ["harness/riegel claims release T-1 --claim-id c1"] },
   ],
 });
