@@ -190,7 +190,7 @@ export function secretsInCommits(
   if (first.size === 0) return unchecked;
 
   const peeled = lookUp(cwd, heads.map(({ id }) => `${id}^{commit}`)).flatMap((object) => object?.id ?? []);
-  const bases = [...new Set([...peeled, ...[...graph.values()].flat().reverse()])].filter((each) => !graph.has(each));
+  const bases = [...new Set([...[...graph.values()].flat().reverse(), ...peeled])].filter((each) => !graph.has(each));
   // Past the limit, the commits below the graph are not known to be on the remote.
   const old = published(cwd, graph.size > MAX_COMMITS ? [] : bases.slice(0, MAX_BASES), [...first.values()]);
   const hits = [...first.values()].filter((hit) => !old.has(identity(hit)));
