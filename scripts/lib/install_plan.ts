@@ -16,6 +16,8 @@ import type { Form } from "#kit/registration.ts";
 import { toolIgnores } from "#kit/tool_ignores.ts";
 import { driftOf, installedFiles, packageDrift } from "#kit/tree_hashes.ts";
 import { trustedManifests } from "#kit/trusted_manifest.ts";
+import { dropOldHooks, oldPrePush } from "./import_leftovers.ts";
+import { importInto, type ImportReport, refuseOldHarness } from "./import_plan.ts";
 import { type InstallTree, installTree } from "./install_tree.ts";
 import { keepSettings } from "./kept_settings.ts";
 import { pluginNames } from "./source.ts";
@@ -25,6 +27,8 @@ export interface Choices {
   profile?: Profile;
   /** As typed: names with commas between them. */
   plugins?: string;
+  /** An older harness whose settings are to come along. */
+  importFrom?: string;
 }
 
 export interface Plan extends InstallTree {
@@ -41,6 +45,9 @@ export interface Plan extends InstallTree {
   touched: string[];
   /** Lines that the user has to add by hand. */
   advice: string[];
+  imported: ImportReport | undefined;
+  /** Settings files that lose an older harness's hooks. */
+  unhooked: string[];
 }
 
 const SKILLS = ".claude/skills";
@@ -112,15 +119,20 @@ function requireWritable(path: string): void {
   }
 }
 
-export async function planInstall(project: Project, { form, profile, plugins }: Choices): Promise<Plan> {
+export async function planInstall(project: Project, { form, profile, plugins, importFrom }: Choices): Promise<Plan> {
   const { root } = project;
+  refuseOldHarness(root);
   const old = existingInstall(project);
   const next = await installTree(form, chosenPlugins(plugins, old));
   const { tree, manifest } = next;
+  const defaults = new Map(tree);
   keepSettings(root, next, old, profile);
+  const imported = importFrom === undefined ? undefined : importInto(next, defaults, importFrom, !profile && !old);
+  imported?.skipped.push(...oldPrePush(project));
   tree.set(MANIFEST, Buffer.from(manifestText(manifest)));
   const { edits: ignores, advice } = toolIgnores(root, ignoredPaths(project, manifest.plugins), form === "built");
   const edits = registrationEdits(project, manifest.registration);
+  const unhooked = imported ? dropOldHooks(project, edits) : [];
   for (const [name, text] of ignores) edits.set(join(root, name), text);
   const links = linkChanges(root, manifest.plugins, old);
   const replaces = !isInPlace(root, next);
@@ -128,5 +140,5 @@ export async function planInstall(project: Project, { form, profile, plugins }: 
     .filter(({ path, kind }) => kind !== "missing" && !isUserFile(path)).map(({ path }) => path);
   const touched = [...replaces ? [join(root, "harness")] : [], ...edits.keys(), ...links.keys()];
   for (const path of touched) requireWritable(physical(path, !links.has(path)));
-  return { ...next, old, replaces, foreign, edits, links, touched, advice };
+  return { ...next, old, replaces, foreign, edits, links, touched, advice, imported, unhooked };
 }

@@ -4,13 +4,14 @@ import { Refusal, UsageError } from "#kit/errors.ts";
 import { isFolder, removeFile } from "#kit/files.ts";
 import { rewrite } from "#kit/json_edit.ts";
 import { unknownName } from "#kit/nearest.ts";
-import { dirname, relative } from "#kit/path.ts";
+import { dirname, relative, resolve } from "#kit/path.ts";
 import { physical } from "#kit/places.ts";
 import { keepDisplaced, keepPristine } from "#kit/pristine.ts";
 import { MANIFEST, type Project, projectAt } from "#kit/project.ts";
 import { type Profile, PROFILES } from "#kit/project_settings.ts";
 import { printable } from "#kit/quote.ts";
 import type { Context } from "#kit/script.ts";
+import { importLines } from "./import_plan.ts";
 import { commitLine, warningsFor } from "./install_notes.ts";
 import { type Choices, type Plan, planInstall } from "./install_plan.ts";
 import { prove } from "./proof.ts";
@@ -20,17 +21,20 @@ export const INSTALL_OPTIONS = {
   "--profile <name>": "solo or team; a new install is solo, an upgrade keeps its profile",
   "--plugins <a,b>": "the plugins to install; a new install gets all, an upgrade keeps its own",
   "--source": "install the TypeScript files and run them under tsx; give it again to upgrade in that form",
+  "--import-from <folder>": "carry over the YAML settings of an older harness",
   "--dry-run": "only say what would change",
 };
 
 type Say = (...lines: string[]) => void;
 
-function choicesOf({ value, flag }: Context): Choices {
+function choicesOf({ value, flag, cwd }: Context): Choices {
   const profile = value("profile") as Profile | undefined;
   if (profile !== undefined && !PROFILES.includes(profile)) {
     throw new UsageError(unknownName("profile", profile, PROFILES));
   }
-  return { form: flag("source") ? "source" : "built", profile, plugins: value("plugins") };
+  const from = value("import-from");
+  const importFrom = from === undefined ? undefined : resolve(cwd, from);
+  return { form: flag("source") ? "source" : "built", profile, plugins: value("plugins"), importFrom };
 }
 
 function headline({ manifest, old, touched }: Plan, root: string, dry: boolean): string {
@@ -49,6 +53,9 @@ async function carryOut(project: Project, plan: Plan, say: Say): Promise<void> {
   const batch = new Date().toISOString().replaceAll(":", "-");
   for (const path of plan.foreign) {
     say(`  ${path} was not as installed; a copy is in ${relative(root, keepDisplaced(project, path, batch))}`);
+  }
+  for (const path of plan.unhooked) {
+    say(`  ${path} loses the old harness's hooks; a copy is in ${relative(root, keepDisplaced(project, path, batch))}`);
   }
   if (plan.replaces) await swapIn(root, plan);
   else plan.edits.forEach((text, path) => rewrite(path, text));
@@ -74,6 +81,8 @@ export async function install(folder: string, context: Context, alwaysProve: boo
   });
   say(headline(plan, root, dry), ...plan.touched.map((path) => `  ${relative(root, path)}`));
   if (!dry) await carryOut(project, plan, say);
+  else say(...plan.unhooked.map((path) => `  ${path} would lose the old harness's hooks`));
+  if (plan.imported) say(...importLines(plan.imported, dry));
 
   const proof = !dry && (plan.touched.length > 0 || alwaysProve) ? prove(project, context.env) : undefined;
   if (proof) say("", "Sent to the registered hook (none of it is run):", ...proof.lines);
