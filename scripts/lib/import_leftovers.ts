@@ -25,7 +25,7 @@ function startsOldFile(command: string, root: string): boolean {
 export function dropOldHooks({ root }: Project, edits: Map<string, string>): string[] {
   return [SHARED_SETTINGS, LOCAL_SETTINGS].filter((name) => {
     const before = edits.get(join(root, name)) ?? usersText(join(root, name));
-    const after = withoutHandlers(before, ({ handler }) => startsOldFile(String(handler.command), root));
+    const after = withoutHandlers(before, ({ handler }) => startsOldFile(String(Object(handler).command), root));
     if (after !== before) edits.set(join(root, name), after);
     return after !== before;
   });
