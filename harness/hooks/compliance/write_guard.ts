@@ -11,6 +11,7 @@ import { join, relative, resolve } from "#kit/path.ts";
 import { isInside } from "#kit/places.ts";
 import { isInstalledAt } from "#kit/project.ts";
 import { reached } from "#kit/reach.ts";
+import { ARTIFACT } from "../../lib/artifact_files.ts";
 import { type Category, guardedPlaces } from "../../lib/guard_list.ts";
 import { REMOVALS } from "../../lib/install_removal.ts";
 import { stanceOf, weakenings } from "../../lib/weakening.ts";
@@ -97,6 +98,29 @@ function judgeChanges(call: Call): Verdict[] {
   });
 }
 
+/** Deleting evidence opens no gate, and a sweep over many files cannot forge any. */
+function judgeEvidence(call: Call): Verdict[] {
+  const direct = call.changes.filter(({ kind, pick, blind, tree, metadata }) =>
+    kind === "write" && !pick && !blind && !tree && !metadata
+  );
+  return direct.flatMap((change) =>
+    call.roots().flatMap((root) => {
+      const hit = reached(change, { base: join(root, "plans"), matches: (path) => ARTIFACT.test(path) }, call);
+      const instead = `Use \`${call.riegel("verify")}\` or \`${
+        call.riegel("review_decision")
+      }\`; only the user approves a plan.`;
+      return hit
+        ? [
+          deny(
+            `${change.by} would write ${call.show(hit)}, which is evidence that only Riegel's scripts write`,
+            instead,
+          ),
+        ]
+        : [];
+    })
+  );
+}
+
 function judgeGit(call: Call): Verdict[] {
   const { repository, root } = call.project;
   return gitCalls(call.shell).filter(({ verb }) => REMOVALS.has(verb)).flatMap((each) => {
@@ -116,9 +140,10 @@ function judgeGit(call: Call): Verdict[] {
 }
 
 export const hook = compliance({
-  purpose: "Refuses changes to Riegel, its records, hook settings, git hooks and the paths that the project adds.",
+  purpose:
+    "Refuses changes to Riegel, its records, evidence, hook settings, git hooks and the paths that the project adds.",
   on: { PreToolUse: ["shell", "write"] },
-  judge: (call) => [...judgeChanges(call), ...judgeGit(call)],
+  judge: (call) => [...judgeChanges(call), ...judgeEvidence(call), ...judgeGit(call)],
 });
 
 runIfMain(import.meta, hook);

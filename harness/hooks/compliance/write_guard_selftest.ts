@@ -30,6 +30,12 @@ guardSelftest(import.meta, hook, {
     ".husky/pre-push": "",
   },
   deny: [
+    "echo '{}' > plans/p/artifacts/verification.json",
+    "cd plans && cp a/artifacts/plan-approval.yaml b/artifacts/plan-approval.yaml",
+    {
+      name: "Write of a review decision",
+      call: tool("Write", { file_path: "plans/p/artifacts/review-decision.json" }),
+    },
     write(CONFIG),
     write("harness/new.js"),
     write("state/trace/trace-20260101.jsonl"),
@@ -87,6 +93,7 @@ guardSelftest(import.meta, hook, {
     { name: "removing the project's own hook", files: { [LOCAL]: OWN_HOOK }, call: bash(`rm ${LOCAL}`) },
   ],
   pass: [
+    "echo x > plans/p/artifacts/notes.json; rm plans/p/artifacts/verification.json; mv plans/p plans/q",
     write("src/harness/x.ts"),
     write("harness.md"),
     write("src/state/store.ts"),
@@ -120,6 +127,7 @@ guardSelftest(import.meta, hook, {
     { name: "a state folder of the project's own", files: { "state/store.ts": "" }, call: bash("rm state/store.ts") },
   ],
   sabotages: [
+    { edit: ["...judgeEvidence(call), ", ""], breaks: ["Write of a review decision"] },
     { edit: ['["shell", "write"]', '["write"]'], breaks: [`sed -i s/a/b/ ${CONFIG}`, "Monitor"] },
     { edit: ['["shell", "write"]', '["shell"]'], breaks: ["NotebookEdit", "MultiEdit"] },
     { edit: ["call.roots()", "[project.root]"], breaks: ["in another work tree"] },

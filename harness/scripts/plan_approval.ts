@@ -1,0 +1,68 @@
+/** Records a human's verdict on a plan, bound to the plan's hash. */
+import { actorOf } from "#kit/actor.ts";
+import { Refusal } from "#kit/errors.ts";
+import { git } from "#kit/git_process.ts";
+import { projectSettings } from "#kit/project_settings.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
+import { appendTrace } from "#kit/trace.ts";
+import { writeArtifact } from "../lib/artifacts.ts";
+import { requireHuman } from "../lib/human.ts";
+import { planFor, settingOf } from "../lib/matter.ts";
+import { filesOnDisk } from "../lib/plan_files.ts";
+import { planHashes } from "../lib/plans.ts";
+import { reviewerFault, teamSettings } from "../lib/team.ts";
+import { verdictGiven, verdictOptions } from "../lib/verdict_options.ts";
+
+const VERDICTS = ["APPROVED", "REJECTED"];
+
+function firstCommitter(root: string, plan: string): string | undefined {
+  const emails = git(root, ["--literal-pathspecs", "log", "--format=%ae", "--", `plans/${plan}/plan.md`])?.trim();
+  return emails ? `user:${emails.split("\n").at(-1)}` : undefined;
+}
+
+export const script = command({
+  summary: "Approves or rejects a plan as it reads now. For humans only.",
+  options: {
+    ...verdictOptions(VERDICTS),
+    "--author <who>": "who wrote the plan, if it does not say",
+    ...JSON_OPTION,
+    ...ROOT_OPTION,
+  },
+  run(context): void {
+    const given = verdictGiven(context, VERDICTS);
+    const { project, settings } = settingOf(context);
+    requireHuman(project, context.env);
+    const { plan } = planFor(context, project);
+    if (!plan) throw new Refusal("no plan is in progress; name one with --plan");
+    const reviewer = actorOf(project, context.env);
+    const author = plan.author ?? context.value("author") ?? firstCommitter(project.root, plan.name);
+    if (settings(projectSettings).profile === "team") {
+      if (!author) throw new Refusal(`plans/${plan.name}/plan.md names no author and is not committed; give --author`);
+      const fault = [author, context.value("author") ?? author].map((each) =>
+        reviewerFault(settings(teamSettings), reviewer, each)
+      ).find(Boolean);
+      if (fault) throw new Refusal(`${fault}, so this verdict would not count`);
+    }
+    const hashes = planHashes(filesOnDisk(project.root), plan.name);
+    const approval = {
+      plan: plan.name,
+      ...hashes,
+      author: author ?? reviewer,
+      reviewer,
+      ...given,
+      ts: new Date().toISOString(),
+    };
+    const path = writeArtifact(project.root, plan.name, "plan-approval", approval);
+    appendTrace(project, {
+      actor: reviewer,
+      event: "approval_written",
+      target: path,
+      status: given.verdict,
+      plan_hash: hashes.plan_hash,
+      note: given.rationale,
+    });
+    context.report({ ...approval, path }, [`${given.verdict}: ${plan.name} at ${hashes.plan_hash}. Commit ${path}.`]);
+  },
+});
+
+runIfMain(import.meta, script);

@@ -1,0 +1,46 @@
+/** Records what a review found, bound to the content that was reviewed. */
+import { actorOf } from "#kit/actor.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
+import { mask } from "#kit/secrets.ts";
+import { appendTrace } from "#kit/trace.ts";
+import { writeArtifact } from "../lib/artifacts.ts";
+import { hashOf, workTreeContent } from "../lib/content.ts";
+import { planFor, settingOf } from "../lib/matter.ts";
+import { verdictGiven, verdictOptions } from "../lib/verdict_options.ts";
+
+const VERDICTS = ["PASS", "PASS_WITH_RISK", "BLOCKED"];
+
+export const script = command({
+  summary: "Records a review's verdict on the work tree. Only PASS opens a gate.",
+  options: {
+    ...verdictOptions(VERDICTS),
+    "--role <role>": "who reviewed, such as rig:reviewer",
+    ...JSON_OPTION,
+    ...ROOT_OPTION,
+  },
+  run(context): void {
+    const given = verdictGiven(context, VERDICTS);
+    const { project } = settingOf(context);
+    const { plan, folder } = planFor(context, project);
+    const reviewer = actorOf(project, context.env);
+    const decision = {
+      plan: plan?.name ?? null,
+      content_hash: hashOf(workTreeContent(project.repository.top)),
+      reviewer,
+      role: mask(context.value("role") ?? (context.env.CLAUDE_CODE_SESSION_ID ? "agent" : "human")),
+      ...given,
+      ts: new Date().toISOString(),
+    };
+    const path = writeArtifact(project.root, folder, "review-decision", decision);
+    appendTrace(project, {
+      actor: reviewer,
+      event: "review_written",
+      target: path,
+      status: given.verdict,
+      note: given.rationale,
+    });
+    context.report({ ...decision, path }, [`${given.verdict} recorded. Commit ${path} with your work.`]);
+  },
+});
+
+runIfMain(import.meta, script);

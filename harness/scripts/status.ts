@@ -1,0 +1,96 @@
+/** One screen: the active plan, the claims, the evidence, and what blocks each stage. */
+import { messageOf } from "#kit/errors.ts";
+import { projectSettings } from "#kit/project_settings.ts";
+import { excerpt, printable } from "#kit/quote.ts";
+import { currentBranch } from "#kit/repository.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
+import { STAGES } from "#kit/stages.ts";
+import { readArtifact } from "../lib/artifacts.ts";
+import { liveClaims } from "../lib/claims.ts";
+import { contentAt, workTreeContent } from "../lib/content.ts";
+import { describeGap, gapsFor } from "../lib/evidence.ts";
+import { judgesCommits, matterOf, planFor, settingOf } from "../lib/matter.ts";
+import { filesOnDisk } from "../lib/plan_files.ts";
+import { EVIDENCE, ruleFor, stagePolicy } from "../lib/stage_policy.ts";
+
+const MAX_CLAIMS_SHOWN = 8;
+const MAX_LINE_LENGTH = 400;
+
+const row = (label: string, text: string): string => printable(excerpt(`${label.padEnd(17)}${text}`, MAX_LINE_LENGTH));
+
+export const script = command({
+  summary: "Shows the active plan, the claims, the evidence and what blocks each stage.",
+  options: { ...JSON_OPTION, ...ROOT_OPTION },
+  run(context): number {
+    const here = settingOf(context);
+    const { project } = here;
+    const { top } = project.repository;
+    const problems: string[] = [];
+    const attempt = <T>(look: () => T): T | undefined => {
+      try {
+        return look();
+      } catch (error) {
+        problems.push(messageOf(error));
+      }
+    };
+    const profile = here.settings(projectSettings).profile ?? "solo";
+    const branch = currentBranch(project.repository) ?? null;
+    const { plan = null, folder } = attempt(() => planFor(context, project)) ?? {};
+    const claims = attempt(() => liveClaims(project))?.map(({ task_id, actor, expires_ts, paths }) => ({
+      task_id,
+      actor,
+      expires_ts,
+      paths,
+    }));
+    const evidence = Object.fromEntries(
+      EVIDENCE.map((
+        kind,
+      ) => [kind, folder && attempt(() => readArtifact(filesOnDisk(project.root), folder, kind)) || null]),
+    );
+    const present = matterOf(here, workTreeContent(top));
+    const committed = matterOf(here, contentAt(top, "HEAD") ?? present.content);
+    const stages = STAGES.map((stage) => {
+      const rule = ruleFor(here.settings(stagePolicy), stage);
+      const missing = gapsFor(rule, judgesCommits(stage) ? committed : present);
+      return { stage, open: missing.length === 0, enforced: rule.hard && profile === "team", missing };
+    });
+    const todo = new Map(
+      stages.flatMap(({ missing }) => missing).reverse().map((gap) => [gap.evidence, describeGap(gap)]),
+    );
+    const claimLines = (claims ?? []).map(({ task_id, actor, expires_ts, paths }) =>
+      `${task_id}: ${actor}, until ${expires_ts}${paths?.length ? `, ${paths.join(" ")}` : ""}`
+    );
+    if (claimLines.length > MAX_CLAIMS_SHOWN) {
+      claimLines.splice(
+        MAX_CLAIMS_SHOWN,
+        Infinity,
+        `and ${claimLines.length - MAX_CLAIMS_SHOWN} more: ${here.riegel("claims list")}`,
+      );
+    }
+    context.report({ profile, branch, plan, claims: claims ?? null, evidence, stages, problems }, [
+      row("branch", `${branch ?? "detached"}, profile ${profile}`),
+      row("plan", plan ? `plans/${plan.name}/plan.md, ${plan.status}` : folder ? "none in progress" : "not known"),
+      ...(claimLines.length ? claimLines : [claims ? "none" : "not known"]).map((line, index) =>
+        row(index ? "" : "claims", line)
+      ),
+      ...Object.entries(evidence).map(([kind, found]) =>
+        row(kind, found ? [found.verdict, found.reviewer ?? found.actor, found.ts].filter(Boolean).join(", ") : "none")
+      ),
+      "",
+      ...stages.map(({ stage, open, enforced, missing }) =>
+        row(
+          stage,
+          open
+            ? "open"
+            : `${enforced ? "blocked" : "advised"}: lacks ${missing.map(({ evidence }) => evidence).join(", ")}`,
+        )
+      ),
+      ...todo.size || problems.length ? [""] : [],
+      ...[...todo].sort(([a], [b]) => b.localeCompare(a)).map(([, line]) => line),
+      ...problems.map((problem) => printable(`not read: ${problem}`)),
+    ]);
+    return problems.length ? 1 : 0;
+  },
+});
+
+runIfMain(import.meta, script);

@@ -1,0 +1,30 @@
+/** The skills' way to the project's own scripts, from any folder. It never reaches those that are the human's. */
+import { spawnSync } from "node:child_process";
+import process from "node:process";
+import { isMain } from "#kit/main.ts";
+import { unknownName } from "#kit/nearest.ts";
+import { join } from "#kit/path.ts";
+import { findUp } from "#kit/places.ts";
+import { isInstalledAt } from "#kit/project.ts";
+import type { Surroundings } from "#kit/script.ts";
+import { writeAll } from "#kit/stdio.ts";
+
+const VERBS = ["plan", "claims", "verify", "review_decision", "gate", "status"];
+
+export const script = { summary: `Runs one of these in the project around this folder: ${VERBS.join(", ")}.` };
+
+export function forward([verb = "--help", ...args]: string[], { cwd, env, out, err }: Surroundings): number {
+  if (verb === "--help" || verb === "-h") return out(`${script.summary}\n\nusage: rig <script> [its arguments]\n`), 0;
+  if (!VERBS.includes(verb)) return err(`rig: ${unknownName("script", verb, VERBS)}\n`), 2;
+  const root = findUp(cwd, isInstalledAt);
+  if (!root) {
+    return err(`rig: Riegel is not installed at or above ${cwd}. The user can install it with: riegel install\n`), 1;
+  }
+  return spawnSync("/bin/sh", [join(root, "harness/riegel"), verb, ...args], { cwd, env, stdio: "inherit" }).status ??
+    1;
+}
+
+if (isMain(import.meta)) {
+  const streams = { out: (text: string) => writeAll(1, text), err: (text: string) => writeAll(2, text) };
+  process.exitCode = forward(process.argv.slice(2), { cwd: process.cwd(), env: process.env, ...streams });
+}
