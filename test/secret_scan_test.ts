@@ -89,6 +89,15 @@ test("a published key may be copied, and a new one in its place is found", () =>
   expect(places(scan(root))).toEqual([[bad, "a.pem"]]);
 });
 
+test("a published secret does not count again after its commit is rewritten", () => {
+  const root = pushed();
+  save(root, { "a.txt": TOKEN });
+  git(root, "push", "-q");
+  git(root, "commit", "-q", "--amend", "-m", "Reworded");
+  expect(scan(root)).toEqual([]);
+  expect(secretsInCommits(root, ["HEAD"], ["HEAD^"])).toHaveLength(1);
+});
+
 test("no file name, encoding, attribute or replacement hides a secret", () => {
   const root = pushed();
   const names = ['sp ace "q".txt', "new\nline", ":colon", "-dash", "bär\u001b[2J", "x.lock", `${TOKEN}.txt`];

@@ -19,6 +19,7 @@ export const MAX_FILE_BYTES = 2 ** 26;
 export const MAX_TOTAL_BYTES = 2 ** 28;
 const MAX_KEY_LENGTH = 16_384;
 const MAX_BASES = 8;
+const MAX_BRANCHES = 100;
 const MAX_LISTED = 8;
 const MAX_SHOWN_PATH = 200;
 
@@ -91,20 +92,30 @@ function blobsOf(cwd: string, commits: string[]): (Place & { id: string })[] {
   return blobs;
 }
 
-/** Those of the hits' secrets that the commits which the push builds on already hold. */
-function published(cwd: string, bases: string[], hits: Hit[]): Set<string> {
-  if (bases.length === 0 || hits.length === 0) return new Set();
+/**
+ * The secrets that the remote has already: anywhere in the commits that the push builds on, or in the same file on one
+ * of its branches, as after a rebase.
+ */
+function published(cwd: string, bases: string[], known: string[], hits: Hit[]): Set<string> {
+  const branches = known.length
+    ? gitLines(cwd, ["rev-list", "--no-walk", "--ignore-missing", "--stdin", ...known, "--"], [])
+    : [];
+  const commits = [...bases, ...branches.slice(0, MAX_BRANCHES)];
   const needles = hits.map(({ value }) => value.match(/[\w+/-]{16,}/g)?.at(-1) ?? value).join("\n");
   const args = ["grep", "-l", "-z", "-F", "--no-color", "--full-name", "-f", "-", ...bases, "--", ":/"];
   const names = [
-    ...gitBytes(cwd, args, needles)?.toString().split("\0").filter(Boolean) ?? [],
-    ...hits.flatMap(({ file }) => bases.map((base) => `${base}:${file}`)),
+    ...(bases.length ? gitBytes(cwd, args, needles) : undefined)?.toString().split("\0").filter(Boolean) ?? [],
+    ...hits.flatMap(({ file }) => commits.map((commit) => `${commit}:${file}`)),
   ];
   const blobs = lookUp(cwd, [...new Set(names)]).filter((each): each is GitObject =>
     each?.type === "blob" && each.size <= MAX_FILE_BYTES
   );
   const values = new Set<string>();
-  for (const [, bytes] of contentsOf(cwd, blobs)) for (const each of secretsIn(bytes)) values.add(identity(each));
+  for (const [, bytes] of contentsOf(cwd, [...new Map(blobs.map((blob) => [blob.id, blob])).values()])) {
+    for (const each of secretsIn(bytes)) {
+      values.add(identity(each));
+    }
+  }
   return values;
 }
 
@@ -192,7 +203,7 @@ export function secretsInCommits(
   const peeled = lookUp(cwd, heads.map(({ id }) => `${id}^{commit}`)).flatMap((object) => object?.id ?? []);
   const bases = [...new Set([...[...graph.values()].flat().reverse(), ...peeled])].filter((each) => !graph.has(each));
   // Past the limit, the commits below the graph are not known to be on the remote.
-  const old = published(cwd, graph.size > MAX_COMMITS ? [] : bases.slice(0, MAX_BASES), [...first.values()]);
+  const old = published(cwd, graph.size > MAX_COMMITS ? [] : bases.slice(0, MAX_BASES), known, [...first.values()]);
   const hits = [...first.values()].filter((hit) => !old.has(identity(hit)));
   const rewind = rewindOf(cwd, graph, tips, hits);
   const found = new Map(

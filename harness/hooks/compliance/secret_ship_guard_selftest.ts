@@ -28,6 +28,13 @@ const STATES: Record<string, (project: Scratch) => unknown> = {
     project.git("switch", "-q", "main");
   },
   huge: (project) => (project.write({ "big.bin": "" }), truncateSync(`${project.root}/big.bin`, 2 ** 26 + 1)),
+  unborn: (project) => (project.git("checkout", "-q", "--orphan", "first"), project.write(LEAK)),
+  "in a work tree"(project): void {
+    project.git("switch", "-qc", "topic");
+    leak(project);
+    project.git("switch", "-q", "main");
+    project.git("worktree", "add", "-q", "../other tree", "topic");
+  },
   clean: (project) => project.commit(),
 };
 
@@ -58,6 +65,8 @@ guardSelftest(import.meta, hook, {
     given("clean", `echo ${TOKEN} > k && git add k && git commit -m x && git push`),
     given("clean", `git commit --allow-empty -m ${TOKEN} && git push`, "its message"),
     given("on topic", "git push origin main +topic:other"),
+    given("unborn", "git add -A && git commit -m x && git push -u origin first"),
+    given("in a work tree", "git -C '../other tree' push"),
     given("on topic", "git push --all"),
     given("on topic", "git push --mirror"),
     given("on topic", "git push --tags"),
