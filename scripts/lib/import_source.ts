@@ -125,7 +125,8 @@ export class OldHarness {
       throw new Refusal(`${file}: ${messageOf(error)}`);
     }
     if (text === undefined) throw new Refusal(`${file}: cannot be read`);
-    const entry = new Entry(parseYaml(text, file), file);
+    // The parser takes no lone CR for the end of a line, so one comment would swallow the whole file.
+    const entry = new Entry(parseYaml(text.replace(/\r\n?/g, "\n"), file), file);
     entry.at("schema_version");
     this.opened.set(name, entry);
     return entry;

@@ -27,7 +27,7 @@ stages:
   "data/task-store.yaml": `provider: github
 github: {repo: o/r, token_env: TASKS, base_url: "https://github.invalid/api/v3", api_version: 2022-11-28}
 timeouts: {connect_s: 2, read_s: 8}`,
-  "data/protected-branches.yaml": "protected: [main, develop]",
+  "data/protected-branches.yaml": "# Branches\rprotected: [main, develop]\r",
   "data/agent-permissions.yaml": "roles:\n  _parent: ['**']\n  writer: ['docs/*']\n  scout:",
   "data/output.yaml": "not: [even, parsed",
 };
