@@ -132,6 +132,30 @@ test("clones of one bare repository race, and one wins each round", async () => 
   }
 });
 
+test("a push that comes late loses, and one whose answer is lost still counts", () => {
+  const { roots: [here, there] } = clones(2);
+  const aroundPush = (body) =>
+    preload(`
+      const { spawnSync } = cp;
+      const rival = (task) => spawnSync(process.execPath, [${
+      JSON.stringify(scriptOf(there))
+    }, "acquire", task, "--remote", "origin"], {
+        env: { ...process.env, CLAUDE_CODE_SESSION_ID: "rival" },
+      });
+      cp.spawnSync = (...call) => {
+        if (call[1][0] !== "push") return spawnSync(...call);
+        ${body}
+      };`);
+  const late = aroundPush('rival("T"); return spawnSync(...call);');
+  expect(claims(here, "slow", "acquire T --remote origin", { node: late })).toMatchObject({
+    reason: "exists",
+    claim: { session: "rival" },
+  });
+  const unanswered = aroundPush('const answer = spawnSync(...call); rival("V"); return { ...answer, status: 1 };');
+  expect(claims(here, "slow", "acquire U --remote origin", { node: unanswered }).ok).toBe(true);
+  expect(claims(here, "", "list").claims.map(({ session }) => session)).toEqual(["rival", "slow", "rival"]);
+});
+
 test("the guard goes by the last fetch, and a remote that fails is an error, not an answer", () => {
   const { remote, roots: [here, there] } = clones(2);
   const edit = () => send(here, bash("echo > src/app.ts")).status;
