@@ -1,6 +1,7 @@
 /**
  * Puts the install back as the manifest says. An agent may run it: it writes only bytes whose hash the manifest holds,
  * or for a settings file the hash from before a trip, and keeps what it takes away under `state/displaced/`.
+ * It also puts the stage gate into git's pre-push hook, which a clone does not bring along.
  */
 import type { Buffer } from "node:buffer";
 import { chmodSync, constants, rmSync } from "node:fs";
@@ -15,6 +16,7 @@ import { rewrite, setJson, usersText } from "#kit/json_edit.ts";
 import { registrationEdits } from "#kit/local_registration.ts";
 import { isUserFile, type Manifest, readManifest } from "#kit/manifest.ts";
 import { basename, join, relative } from "#kit/path.ts";
+import { applyHookEdits, prePushPlan } from "#kit/pre_push.ts";
 import { keepDisplaced, pristineBytes } from "#kit/pristine.ts";
 import { isInstalledAt, MANIFEST, type Project } from "#kit/project.ts";
 import { printable } from "#kit/quote.ts";
@@ -123,6 +125,9 @@ function repair(project: Project): Outcome {
       rewrite(path, text);
       if (!outcome.restored.includes(relative(root, path))) outcome.restored.push(relative(root, path));
     }
+    const { edits } = prePushPlan(project, true);
+    applyHookEdits(edits);
+    outcome.restored.push(...edits.map(({ path }) => relative(root, path)));
   } catch (error) {
     outcome.unresolved.push(messageOf(error));
   }

@@ -9,7 +9,8 @@ import { registrationEdits } from "#kit/local_registration.ts";
 import { STAGING } from "#kit/manifest.ts";
 import { withMarkedLines } from "#kit/marked_lines.ts";
 import { dirname, join, relative, resolve } from "#kit/path.ts";
-import { findUp, physical } from "#kit/places.ts";
+import { findUp, isInside, physical } from "#kit/places.ts";
+import { applyHookEdits, type HookEdit, prePushPlan } from "#kit/pre_push.ts";
 import { isInstalledAt, isOurState, type Project, projectAt, rootsOf } from "#kit/project.ts";
 import { printable } from "#kit/quote.ts";
 import { findRepository } from "#kit/repository.ts";
@@ -64,6 +65,14 @@ function removalsFor(project: Project, keepRecords: boolean): Map<string, string
   return plan;
 }
 
+/** The hook in git's own folder serves every work tree, so it stays while another has an install. */
+function hookRemovals(project: Project): HookEdit[] {
+  const inUse = rootsOf(project).some((other) => other !== project.root && isInstalledAt(other));
+  return prePushPlan(project, false).edits.filter(({ path }) =>
+    !inUse || !isInside(path, project.repository!.commonDir)
+  );
+}
+
 export const script = command({
   summary: "Removes Riegel, its registration and its records from a project.",
   operands: "[project]",
@@ -78,6 +87,11 @@ export const script = command({
     const dry = context.flag("dry-run");
     if (!dry) requireHuman(project, context.env);
     const plan = removalsFor(project, context.flag("keep-records"));
+    const hooks = hookRemovals(project);
+    for (const { path, text, from } of hooks) {
+      context.print(printable(`${(text ?? from) === undefined ? "remove" : "update"} ${relative(project.root, path)}`));
+    }
+    if (!dry) applyHookEdits(hooks);
     for (const [path, text] of plan) {
       context.print(printable(`${text === undefined ? "remove" : "update"} ${relative(project.root, path)}`));
       if (dry) continue;
@@ -88,7 +102,11 @@ export const script = command({
     const emptied = [join(project.root, SKILLS), project.state, cacheFolder(project.root) ?? project.root];
     if (!dry && plan.size > 0) emptied.forEach((path) => prune(path, project.root));
     context.print(
-      plan.size === 0 ? "Nothing of Riegel is here." : dry ? "Dry run: nothing was changed." : "Riegel is removed.",
+      plan.size + hooks.length === 0
+        ? "Nothing of Riegel is here."
+        : dry
+        ? "Dry run: nothing was changed."
+        : "Riegel is removed.",
     );
   },
 });

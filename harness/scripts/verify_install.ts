@@ -18,6 +18,7 @@ import { isUserFile, type Manifest, readManifest } from "#kit/manifest.ts";
 import { unknownName } from "#kit/nearest.ts";
 import { join, resolve } from "#kit/path.ts";
 import { type Environment, isInside, physical } from "#kit/places.ts";
+import { prePushPlan } from "#kit/pre_push.ts";
 import { isInstalledAt, MANIFEST, type Project, projectAt } from "#kit/project.ts";
 import { projectSettings } from "#kit/project_settings.ts";
 import { excerpt, printable } from "#kit/quote.ts";
@@ -169,6 +170,12 @@ function notesOn({ root, repository }: Project): string[] {
     : [];
 }
 
+function prePushNotes(project: Project): string[] {
+  const { edits, warnings } = prePushPlan(project, true);
+  const lacking = "this clone lacks the stage gate's pre-push hook; harness/riegel repair adds it";
+  return [...warnings, ...edits.length ? [lacking] : []].map(printable);
+}
+
 const isSource = (root: string): boolean =>
   !isInstalledAt(root) && statOf(join(root, "harness/scripts/verify_install.ts")) !== undefined;
 
@@ -187,7 +194,9 @@ export const script = command({
     );
     // No manifest can cover compiled code, so what runs next is compiled from the files that were just checked.
     if (!isSource(root)) problems.push(...attempt(() => (dropCache(root), [])));
-    const notes = problems.length ? [] : notesOn(project);
+    const notes = problems.length || isSource(root)
+      ? []
+      : [...notesOn(project), ...attempt(() => prePushNotes(project))];
     const failed = [
       `verify_install FAILED: ${problems.length} problem${problems.length > 1 ? "s" : ""}`,
       ...problems.map((line) => `  ${line}`),

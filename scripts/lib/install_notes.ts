@@ -4,6 +4,7 @@ import { git } from "#kit/git_process.ts";
 import { LOCAL_SETTINGS, readHostSettings, SHARED_SETTINGS, switchesIn, userSettingsPath } from "#kit/host_settings.ts";
 import { join, relative } from "#kit/path.ts";
 import { type Environment, isInside, physical } from "#kit/places.ts";
+import { prePushPlan } from "#kit/pre_push.ts";
 import type { Project } from "#kit/project.ts";
 import { shellLine } from "#kit/quote.ts";
 import type { Plan } from "./install_plan.ts";
@@ -18,7 +19,8 @@ function switchWarnings(path: string): string[] {
   }
 }
 
-export function warningsFor({ root, repository }: Project, env: Environment): string[] {
+export function warningsFor(project: Project, env: Environment): string[] {
+  const { root, repository } = project;
   const off = [join(root, SHARED_SETTINGS), join(root, LOCAL_SETTINGS), userSettingsPath(env)].flatMap(switchWarnings);
   if (!repository) {
     return [
@@ -30,6 +32,7 @@ export function warningsFor({ root, repository }: Project, env: Environment): st
   const ignored = ["harness/riegel", SHARED_SETTINGS].filter((path) => isIgnored(root, path));
   return [
     ...off,
+    ...prePushPlan(project, true).warnings,
     ...ignored.map((path) => `git ignores ${path}, so other clones and work trees will be unguarded.`),
     ...repository.top === root ? [] : [
       `This is not the top of its repository, ${repository.top}. Only a session started in this very folder is guarded.`,

@@ -10,6 +10,7 @@ import { isUserFile, type Manifest, manifestText, parseManifest, readManifest } 
 import { unknownName } from "#kit/nearest.ts";
 import { dirname, join, relative } from "#kit/path.ts";
 import { findUp, physical } from "#kit/places.ts";
+import { type HookEdit, prePushPlan } from "#kit/pre_push.ts";
 import { isInstalledAt, MANIFEST, type Project } from "#kit/project.ts";
 import type { Profile } from "#kit/project_settings.ts";
 import type { Form } from "#kit/registration.ts";
@@ -41,6 +42,8 @@ export interface Plan extends InstallTree {
   edits: Map<string, string>;
   /** For each link that must change, its new target; undefined removes it. */
   links: Map<string, string | undefined>;
+  /** What puts the stage gate into git's pre-push hook. */
+  prePush: HookEdit[];
   /** Every absolute path that changes. */
   touched: string[];
   /** Lines that the user has to add by hand. */
@@ -139,6 +142,8 @@ export async function planInstall(project: Project, { form, profile, plugins, im
   const foreign = (replaces ? driftOf(root, old?.files ?? manifest.files, installedFiles(root)) : [])
     .filter(({ path, kind }) => kind !== "missing" && !isUserFile(path)).map(({ path }) => path);
   const touched = [...replaces ? [join(root, "harness")] : [], ...edits.keys(), ...links.keys()];
+  const prePush = prePushPlan(project, true).edits;
+  touched.push(...prePush.map(({ path }) => path));
   for (const path of touched) requireWritable(physical(path, !links.has(path)));
-  return { ...next, old, replaces, foreign, edits, links, touched, advice, imported, unhooked };
+  return { ...next, old, replaces, foreign, edits, links, prePush, touched, advice, imported, unhooked };
 }

@@ -6,6 +6,7 @@ import { rewrite } from "#kit/json_edit.ts";
 import { unknownName } from "#kit/nearest.ts";
 import { dirname, relative, resolve } from "#kit/path.ts";
 import { physical } from "#kit/places.ts";
+import { applyHookEdits } from "#kit/pre_push.ts";
 import { keepDisplaced, keepPristine } from "#kit/pristine.ts";
 import { MANIFEST, type Project, projectAt } from "#kit/project.ts";
 import { type Profile, PROFILES } from "#kit/project_settings.ts";
@@ -64,6 +65,7 @@ async function carryOut(project: Project, plan: Plan, say: Say): Promise<void> {
     if (target === undefined) removeFile(link);
     else symlinkSync(target, link);
   }
+  applyHookEdits(plan.prePush);
   forgetPrevious();
 }
 

@@ -35,6 +35,7 @@ function bypassIn(call: GitCall): string | undefined {
   const skips = call.abbreviates("--no-verify", 9) || (call.verb === "commit" && call.has("-n"));
   if (skips && call.given.at(-1)?.[0] !== "--verify") return "--no-verify";
   if (call.config.has("core.hookspath")) return "overriding core.hooksPath";
+  if (call.verb === "push" && call.run.env.RIEGEL_DISABLE === "1") return "RIEGEL_DISABLE";
   return Object.keys(OFF_SWITCHES).find((name) => OFF_SWITCHES[name].test(call.run.env[name] ?? ""));
 }
 
