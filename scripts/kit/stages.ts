@@ -37,14 +37,18 @@ function toolNamed(name: string): Tool | undefined {
   }
 }
 
+/** `npx` is given a package's name: `eas-cli` and `@railway/cli` bring `eas` and `railway`. */
+function commandName({ program, path }: Run): string {
+  return program === "cli" && path[0] === "@" ? path.slice(1, path.indexOf("/")) : program.replace(/-cli$/, "");
+}
+
 function stagesOfRun(run: Run): StageUse[] {
   const git = gitCallOf(run);
   if (git?.verb === "commit" || git?.verb === "push") {
-    return git.dryRun ? [] : [{ stage: git.verb, text: `git ${git.verb}`, run, git, cwd: git.cwd }];
+    return git.dryRun || git.has("-h") ? [] : [{ stage: git.verb, text: `git ${git.verb}`, run, git, cwd: git.cwd }];
   }
   if (run.effect === "none" && !among("curl wget", run.program)) return [];
-  const name = run.program.replace(/^(python)[\d.]+$|\.(?:cmd|bat)$/, "$1");
-  const tool = toolNamed(name) ?? (run.path.includes("/") && run.path[0] !== "@" ? SCRIPT : undefined);
+  const tool = toolNamed(commandName(run)) ?? (run.path.includes("/") && run.path[0] !== "@" ? SCRIPT : undefined);
   return (tool ? stagesOf(run, tool) : []).map(({ words, ...found }) => (
     { ...found, text: shown([run.program, ...words].join(" ")), run, cwd: git?.cwd ?? run.cwd }
   ));

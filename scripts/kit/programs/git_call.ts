@@ -81,7 +81,8 @@ function takeApart(run: Run): GitCall | undefined {
     to[0] === "/" || isKnown(from + to) ? resolve(from, to) : from + to;
   const moved = global.values("-C", "--work-tree").reduce(step, run.cwd);
   const cwd = isKnown(moved) || !isKnown(run.cwd) ? moved : moved.slice(moved.search(/[\uffff\ufffe\ufdd0]/));
-  const dryRun = options.abbreviates("--dry-run", 5) || (DRY_BY_N.includes(verb) && options.has("-n"));
+  const dryRun = (options.abbreviates("--dry-run", 5) || (DRY_BY_N.includes(verb) && options.has("-n"))) &&
+    !options.has("--no-dry-run");
   return { ...options, run, verb, args, cwd, dryRun, config: configFrom(global, run.env) };
 }
 

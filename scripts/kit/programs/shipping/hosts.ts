@@ -96,7 +96,7 @@ export const HOSTS: ToolTable = {
   cf: { deploy: "push" },
   "kamal mrsk": { deploy: "deploy|redeploy|setup|rollback" },
   "cap mina dep": { dry: "-n -T", deploy: "deploy, * deploy" },
-  "netlify ntl netlify-cli eb chalice swa deployctl convex modal shuttle dokku caprover koyeb clever vapor partykit docusaurus hexo hugo ng redwood rw sanity trigger.dev waypoint architect":
+  "netlify ntl eb chalice swa deployctl convex modal shuttle dokku caprover koyeb clever vapor partykit docusaurus hexo hugo ng redwood rw sanity trigger.dev waypoint architect":
     { deploy: "deploy" },
   zappa: { deploy: "deploy|update" },
   "sf sfdx": { deploy: "project deploy start, force:source:deploy !-c|--checkonly" },

@@ -67,7 +67,7 @@ export const PUBLISHERS: ToolTable = {
   "electron-builder": { ship: "--publish|-p always|onTag|onTagOrDraft, --publish=always" },
   "electron-forge expo clasp": { ship: "publish", deploy: "deploy" },
   eas: { ship: "submit|update, build --auto-submit", deploy: "deploy" },
-  "huggingface-cli hf": { ship: "upload" },
+  "huggingface hf": { ship: "upload" },
 
   "docker podman nerdctl buildah finch docker-compose podman-compose depot": {
     valued: "-H --host --context --config -f --file -t --tag -o --output --set -p --project-name --name -e -v",

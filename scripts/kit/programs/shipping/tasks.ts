@@ -6,7 +6,7 @@ import { among, type Found, type Stage, type Tool, type ToolTable } from "./tool
 const HARMLESS =
   "dry dryrun check checks test tests spec selftest lint verify validate plan diff status notes note changelog local " +
   "localhost locally help list log logs info config clean prepare prep pre post setup init snapshot simulate mock " +
-  "size utils helper helpers lib generate gen show print bump version";
+  "size utils helper helpers lib generate gen show print bump version event events message messages";
 const SHIPS = "publish release ship";
 const UPLOADED = "docker image images container containers chart helm registry pypi testpypi npm gem package";
 
@@ -63,7 +63,7 @@ const shipped = (tasks: string[]): Found[] => tasks.map((task) => ({ stage: "shi
 
 export const TASKS: ToolTable = {
   "make gmake": everyTask("-C -f --file --directory -I -o -W", "-n --just-print --recon -q --question -t -p"),
-  "rake rails": everyTask("-f -C -r -I", "-n -T --tasks -D --describe -P -W"),
+  rake: everyTask("-f -C -r -I", "-n -T --tasks -D --describe -P -W"),
   "task go-task": everyTask("-d --dir -t --taskfile", "-n -l --list -a --list-all --summary --status"),
   "mage invoke inv fab grunt gulp run-s run-p npm-run-all jake": everyTask("-c -f -H -d", "-l --list --tasks -T"),
   just: { valued: "-f --justfile -d --working-directory", dry: "-n -l --list -s --show --summary", find: firstTask() },
