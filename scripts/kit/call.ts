@@ -8,11 +8,12 @@
  */
 import process from "node:process";
 import { actorOf } from "./actor.ts";
+import { exists } from "./files.ts";
 import { once } from "./lazy.ts";
 import { join, relative, resolve } from "./path.ts";
 import { type CallKind, kindOf, type Payload } from "./payload.ts";
 import { type Environment, foldsCase, homeFolder, isInside } from "./places.ts";
-import { findProject, type Project, rootsOf } from "./project.ts";
+import { findProject, foldersAround, type Project, rootsOf } from "./project.ts";
 import { projectSettings } from "./project_settings.ts";
 import { excerpt, printable, shellLine } from "./quote.ts";
 import { type LoadedSettings, loadSettings, type SettingsFile } from "./settings.ts";
@@ -39,6 +40,7 @@ export class Call {
   readonly foldsCase: () => boolean = once(() => foldsCase(this.project.root));
   /** Unresolved changes to guarded files, in any work tree. */
   readonly trips: () => OpenTrip[] = once(() => openTrips(this.project));
+  private readonly surroundings = once(() => foldersAround(this.project, this.cwd, this.env.CLAUDE_PROJECT_DIR));
   private reading?: { shell: Shell } | { error: unknown };
   private fileAccesses?: ToolAccess[];
 
@@ -92,6 +94,11 @@ export class Call {
       this.loaded.set(file.name, loadSettings(this.project, file, held));
     }
     return this.loaded.get(file.name)!.value as T;
+  }
+
+  /** The nearest folder that has `path`: around the call, around the session's start, or in the main checkout. */
+  holderOf(path: string): string | undefined {
+    return this.surroundings().find((folder) => exists(`${folder}/${path}`));
   }
 
   /** A path as it reads best in a message. */

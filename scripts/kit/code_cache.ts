@@ -89,16 +89,16 @@ function cachedLoader(
   const load: Load = (id) => {
     const file = id.endsWith("/kit.js") ? KIT : id;
     if (!loaded.has(file)) {
-      if (!files.includes(file)) return id[0] === "/" ? late(resolve(id)) : plain(id);
+      if (!files.includes(file)) return /^[/.]/.test(id) ? late(resolve(folder, id)) : plain(id);
       const module = { exports: {} };
       factories[files.indexOf(file)](module, load, `${folder}/${file}`);
       loaded.set(file, module.exports);
     }
     return loaded.get(file)!;
   };
-  // A file that a hook imports late must find the kit that is running, not start a second one.
+  // A file that is loaded late must find the kit that is running, not start a second one.
   const late = (path: string): Record<string, unknown> => {
-    const kit = resolve(path, "../kit.js");
+    const kit = resolve(folder, KIT);
     plain.cache![kit] ??= { exports: load(KIT), loaded: true, filename: kit };
     return plain(path);
   };
@@ -113,11 +113,14 @@ export function start(
   roster: Roster,
 ): void {
   const event = argv[2] ?? "";
-  const files = [KIT, ...hooks.filter(({ on }) => Object.hasOwn(on, event)).map(({ file }) => file)];
+  // A hook that is inert in most projects must not weigh on their cache.
+  const isCached = ({ on, liveWhen }: typeof hooks[number]): boolean =>
+    Object.hasOwn(on, event) && (!liveWhen || roster === "some");
+  const files = [KIT, ...hooks.filter(isCached).map(({ file }) => file)];
   let loader: ReturnType<typeof cachedLoader> = { load: plain };
   try {
     const cache = roster === "all" ? cacheFolder(dirname(dirname(folder))) : env.CLAUDE_PLUGIN_DATA;
-    if (cache && files.length > 1) loader = cachedLoader(folder, files, `${cache}/${event}-${version}.v8`, plain);
+    if (cache) loader = cachedLoader(folder, files, `${cache}/${event}-${version}.v8`, plain);
   } catch {
     // A damaged or missing file: loaded one by one, it fails alone and is named.
   }

@@ -62,7 +62,7 @@ function senderFor(project: Scratch, name: string, hook: Hook): Send {
     const payload = JSON.stringify({ session_id: "s", cwd: project.root, tool_use_id: "t", ...fields });
     const { stdout, exitCode } = await respond(
       payload,
-      [{ name, tier: hook.tier, on: hook.on, load: () => hook }],
+      [{ ...hook, name, load: () => hook }],
       "some",
       project.env,
     );

@@ -26,5 +26,5 @@ export const telemetry: (definition: Definition) => Hook = ofTier("telemetry");
 
 /** Run directly, a hook's file judges the payload on stdin by itself. */
 export function runIfMain(meta: ImportMeta, hook: Hook): void {
-  if (isMain(meta)) void dispatch([{ name: moduleName(meta), tier: hook.tier, on: hook.on, load: () => hook }], "some");
+  if (isMain(meta)) void dispatch([{ ...hook, name: moduleName(meta), load: () => hook }], "some");
 }

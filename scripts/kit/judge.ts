@@ -47,8 +47,10 @@ const MAX_REASON_LENGTH = 1200;
 const MAX_REASONS_A_HOOK = 3;
 const SEVERITY: Action[] = ["deny", "ask", "warn"];
 
-function concerns({ on }: HookEntry, { event, kind, tool }: Call): boolean {
-  return Object.hasOwn(on, event) && on[event].some((wanted) => wanted === "*" || wanted === kind || wanted === tool);
+function concerns({ on, liveWhen }: HookEntry, call: Call): boolean {
+  const { event, kind, tool } = call;
+  return Object.hasOwn(on, event) && on[event].some((wanted) => wanted === "*" || wanted === kind || wanted === tool) &&
+    (liveWhen?.some((path) => call.holderOf(path)) ?? true);
 }
 
 function softened(action: Action, entry: HookEntry, mode: Mode, event: string): Action {

@@ -71,6 +71,18 @@ export function rootsOf({ root, repository }: Project): string[] {
   return workTrees(repository).map((top) => join(top, inside));
 }
 
+/** Where a plugin's files may lie, nearest first: from each start up to the top of its work tree, then the main checkout. */
+export function foldersAround({ root, repository }: Project, ...starts: (string | undefined)[]): string[] {
+  const folders = new Set<string>();
+  for (const start of [...starts, root]) {
+    if (start) {
+      findUp(resolve(start), (folder) => folders.has(folder) || (folders.add(folder), exists(`${folder}/.git`)));
+    }
+  }
+  const main = repository && repository.gitDir !== repository.commonDir && mainCheckout(repository);
+  return [...main ? folders.add(join(main, relative(repository.top, root))).add(main) : folders];
+}
+
 /** A folder of records, made on demand inside a state folder that git ignores. */
 export function openState({ state }: Project, name: string): string {
   const folder = join(state, name);

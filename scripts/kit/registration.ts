@@ -53,9 +53,19 @@ export function projectHandler(event: string, form: Form): Handler {
   return handler(event, before, start, remedy, trace(`hook_failure '${event} could not run'`));
 }
 
-/** For a plugin that is used alone. */
-export function pluginHandler(event: string): Handler {
-  const before = '[ "$RIEGEL_DISABLE" = 1 ] && exit 0';
+/** Leaves, with shell built-ins alone, unless one of the paths is above us or above a linked work tree's git folder. */
+function unlessLive(paths: string[]): string {
+  const has = paths.map((path) => `[ -e "$1/${path}" ]`).join(" || ");
+  const linked = '[ -z "$2" ] && [ -f "$1/.git" ] && read -r k g <"$1/.git" && ' +
+    '{ case $g in /*) ;; *) g=$1/$g;; esac; live "$g" once; }';
+  return `live() { while :; do { ${has}; } && return; ${linked} && return; ` +
+    '[ "$1" = "${1%/*}" ] && return 1; set -- "${1%/*}" "$2"; done; }; ' +
+    'live "$PWD" || live "${CLAUDE_PROJECT_DIR:-$PWD}" || exit 0';
+}
+
+/** For a plugin that is used alone. `liveWhen`: its hooks for this event are inert without one of these paths. */
+export function pluginHandler(event: string, liveWhen?: string[]): Handler {
+  const before = `[ "$RIEGEL_DISABLE" = 1 ] && exit 0${liveWhen ? `; ${unlessLive(liveWhen)}` : ""}`;
   return handler(event, before, '"${CLAUDE_PLUGIN_ROOT}/hooks/dispatch.js"', "reinstall the plugin");
 }
 

@@ -57,7 +57,7 @@ export async function loadHooks(units: string[]): Promise<(HookEntry & Found & {
     listHooks(units).map(async (found) => {
       const hook = await importHook(found.path);
       if (hook?.tier !== found.tier) throw new Error(`${found.path} does not export a ${found.tier} hook`);
-      return { ...found, on: hook.on, purpose: hook.purpose, load: () => hook };
+      return { ...found, on: hook.on, liveWhen: hook.liveWhen, purpose: hook.purpose, load: () => hook };
     }),
   );
 }

@@ -36,6 +36,11 @@ export interface Hook {
   /** One line, for `riegel hooks`. */
   purpose: string;
   on: Subscriptions;
+  /**
+   * The hook is inert, and is not even loaded, unless `call.holderOf` finds one of these paths.
+   * For a plugin that is used alone, no Node starts.
+   */
+  liveWhen?: string[];
   /** It may be async, in order to load rare or heavy code with `await import()`. */
   judge(call: Call): Answer | Promise<Answer>;
 }
@@ -45,6 +50,7 @@ export interface HookEntry {
   name: string;
   tier: Tier;
   on: Subscriptions;
+  liveWhen?: string[];
   load(): Hook | Promise<Hook>;
 }
 

@@ -55,14 +55,14 @@ const staticOnly: esbuild.Plugin = {
 const source = (contents: string): esbuild.BuildOptions => ({ stdin: { contents, resolveDir: SOURCE_ROOT } });
 
 /** The text of each built file, by its path. `entries` are the scripts, hooks and selftests; `hooks` run in the gate path. */
-export async function compile(entries: string[], hooks: string[]): Promise<Map<string, string>> {
+export async function compile(entries: string[], hooks: string[], alwaysLive: string[]): Promise<Map<string, string>> {
   const inputs: string[] = [];
   const build = async (options: esbuild.BuildOptions): Promise<string> => {
     const { outputFiles, metafile } = await esbuild.build({ ...COMMON, banner: WITH_META, ...options });
     inputs.push(...Object.keys(metafile!.inputs));
     return linked(outputFiles![0].text);
   };
-  const reach = (await esbuild.build({ ...COMMON, entryPoints: [DISPATCH, ...hooks], plugins: [staticOnly] }))
+  const reach = (await esbuild.build({ ...COMMON, entryPoints: [DISPATCH, ...alwaysLive], plugins: [staticOnly] }))
     .metafile!;
   const inKit = new Set(Object.keys(reach.inputs).filter((path) => /^(?:scripts\/kit|harness\/lib)\//.test(path)));
   const links: Links = { entries, inKit, fromKit: new Set([DISPATCH]), units: new Map() };

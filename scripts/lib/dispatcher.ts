@@ -10,19 +10,27 @@ export interface BuiltHook {
   name: string;
   tier: Tier;
   on: Subscriptions;
+  liveWhen?: string[];
 }
 
 export function eventsOf(hooks: BuiltHook[]): string[] {
   return [...new Set(hooks.flatMap(({ on }) => Object.keys(on)))].sort();
 }
 
+/** The paths without which all hooks of an event are inert; undefined when one of them is always live. */
+export function liveWhenOf(hooks: BuiltHook[], event: string): string[] | undefined {
+  const due = hooks.filter(({ on }) => event in on);
+  return due.every(({ liveWhen }) => liveWhen) ? [...new Set(due.flatMap(({ liveWhen }) => liveWhen!))] : undefined;
+}
+
 /** The roster "all" is the rig's dispatcher, which reaches into `harness/plugins/`; "some" is one plugin's own. */
 export function dispatcherText(hooks: BuiltHook[], form: Form, roster: Roster): string {
-  const rows = hooks.map(({ plugin, name, tier, on }) => {
+  const rows = hooks.map(({ plugin, name, tier, on, liveWhen }) => {
     const folder = plugin && roster === "all" ? `../plugins/${plugin}/hooks` : ".";
     const file = JSON.stringify(`${folder}/${tier}/${name}.${form === "built" ? "js" : "ts"}`);
     const where = form === "built" ? `file: ${file}` : `load: async () => (await import(${file})).hook`;
-    return `  { name: "${name}", tier: "${tier}", on: ${JSON.stringify(on)}, ${where} },\n`;
+    const when = liveWhen ? `liveWhen: ${JSON.stringify(liveWhen)}, ` : "";
+    return `  { name: "${name}", tier: "${tier}", on: ${JSON.stringify(on)}, ${when}${where} },\n`;
   });
   const table = `[\n${rows.join("")}], "${roster}"`;
   const body = form === "built"

@@ -7,7 +7,7 @@ import { basename, dirname, join, relative } from "#kit/path.ts";
 import { pluginHandler } from "#kit/registration.ts";
 import { loadHooks, unitsOf } from "#kit/registry.ts";
 import { compile } from "./compile.ts";
-import { type BuiltHook, dispatcherText, eventsOf } from "./dispatcher.ts";
+import { type BuiltHook, dispatcherText, eventsOf, liveWhenOf } from "./dispatcher.ts";
 import { unitOf } from "./linking.ts";
 import { PACKAGE, pluginNames, SOURCE_ROOT, sourceFiles } from "./source.ts";
 
@@ -44,15 +44,16 @@ function marketplace(): unknown {
 export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
   const loaded = await loadHooks(unitsOf(join(SOURCE_ROOT, "harness")));
   const hookFiles = loaded.map(({ path }) => relative(SOURCE_ROOT, path));
-  const hooks = loaded.map(({ name, tier, on }, index): BuiltHook => {
+  const hooks = loaded.map(({ name, tier, on, liveWhen }, index): BuiltHook => {
     if (loaded.findIndex((other) => other.name === name) !== index) throw new Refusal(`two hooks are called ${name}`);
     const unit = unitOf(hookFiles[index]);
-    return { plugin: unit === "harness" ? undefined : basename(unit), name, tier, on };
+    return { plugin: unit === "harness" ? undefined : basename(unit), name, tier, on, liveWhen };
   });
   const files = ["harness", "plugins"].flatMap(sourceFiles);
   const built = await compile(
     files.filter((path) => path.endsWith(".ts") && !isLibrary(path)),
     hookFiles,
+    hookFiles.filter((_, index) => !loaded[index].liveWhen),
   );
   const tree: Tree = new Map(
     files.filter((path) => !path.endsWith(".ts")).map((path) => [path, readBytes(join(SOURCE_ROOT, path))!]),
@@ -66,7 +67,7 @@ export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
     if (own.length) {
       tree.set(`${unit}/hooks/dispatch.js`, Buffer.from(dispatcherText(own, "built", plugin ? "some" : "all")));
     }
-    const events = eventsOf(own).map((event) => [event, [{ hooks: [pluginHandler(event)] }]]);
+    const events = eventsOf(own).map((event) => [event, [{ hooks: [pluginHandler(event, liveWhenOf(own, event))] }]]);
     if (plugin && own.length) tree.set(`${unit}/hooks/hooks.json`, jsonFile({ hooks: Object.fromEntries(events) }));
   }
   tree.set(".claude-plugin/marketplace.json", jsonFile(marketplace()));

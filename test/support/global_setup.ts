@@ -1,9 +1,9 @@
-// Installs Riegel once into a template project, which tests copy.
+// Installs Riegel once into a template project, which tests copy, and builds the plugins as they are used alone.
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
-import { commit, newRepository, riegel } from "./projects.ts";
+import { commit, newRepository, REPO, riegel, run } from "./projects.ts";
 
 export default function setup() {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "riegel-test-")));
@@ -14,5 +14,12 @@ export default function setup() {
   commit(root);
   rmSync(join(root, "state/trace"), { recursive: true });
   rmSync(join(root, "state/baselines"), { recursive: true });
+  const built = run(process.execPath, [
+    "node_modules/tsx/dist/cli.mjs",
+    "scripts/build.ts",
+    "--out",
+    join(scratch, "dist"),
+  ], { cwd: REPO });
+  if (built.status !== 0) throw new Error(`the build failed:\n${built.stderr}`);
   return () => rmSync(scratch, { recursive: true, force: true });
 }

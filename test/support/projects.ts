@@ -66,6 +66,9 @@ export function installedProject(files = {}, root = join(tempFolder(), "project"
   return root;
 }
 
+/** A built plugin with its own hooks.json, for `--plugin-dir`. Tests only read it. */
+export const builtPlugin = (name) => join(scratch(), "dist/plugins", name);
+
 /** The package's bin. */
 export const riegel = (args, options = {}) =>
   run(process.execPath, [join(REPO, "scripts/bin.js"), ...args], { cwd: scratch(), ...options });
