@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { shellLine } from "#kit/quote.ts";
-import { corpusProject, HOOK_FOR, objectionsTo, rowsOf, verdictOn } from "./support/corpus.ts";
+import { corpusProject, HOOK_FOR, objectionsTo, rowsOf, ships, verdictOn } from "./support/corpus.ts";
 import { REPO } from "./support/projects.ts";
 import { seeded } from "./support/random.ts";
 
@@ -9,19 +9,24 @@ const project = corpusProject();
 const rowsIn = (name) => rowsOf(join(REPO, "test/fixtures", name)).filter(({ kind }) => kind in HOOK_FOR);
 const rows = [...rowsIn("commands.jsonl"), ...rowsIn("more_commands.jsonl")];
 
-async function wrongAmong(cases) {
+const quickVerdict = (row) =>
+  row.kind !== "ship" ? verdictOn(row, project) : ships(row.command, project) ? "deny" : "allow";
+
+async function wrongAmong(cases, verdict = quickVerdict) {
   const wrong = [];
   for (const row of cases) {
-    if (await verdictOn(row, project) !== row.expect) wrong.push(`${row.expect}: ${row.command}`);
+    if (await verdict(row) !== row.expect) wrong.push(`${row.expect}: ${row.command}`);
   }
   return wrong;
 }
 
-test.each([["commands.jsonl", 120], ["more_commands.jsonl", 520]])(
-  "every write and destroy row of %s is right",
+test.each([["commands.jsonl", 170], ["more_commands.jsonl", 688]])(
+  "every write, destroy and ship row of %s is right",
   async (name, count) => {
     expect(rowsIn(name)).toHaveLength(count);
-    expect(await wrongAmong(rowsIn(name))).toEqual([]);
+    const team = corpusProject("team");
+    const verdict = (row) => verdictOn(row, row.kind === "ship" ? team : project);
+    expect(await wrongAmong(rowsIn(name), verdict)).toEqual([]);
   },
 );
 

@@ -45,6 +45,7 @@ test.each([
   ["git commit -am x && echo later > src/app.ts && git push", "main"],
   ["git commit -am x && git push origin other", "other"],
   ["git switch -c topic && git commit -am x && git push -u origin topic", "topic"],
+  ["git switch -c topic && git commit -am x && git push origin $(git branch --show-current)", "topic"],
   ["git checkout other && git push origin HEAD", "other"],
   ["git checkout - && git push origin HEAD", "other"],
   ["git branch -M trunk && git commit -m x && git push origin trunk", "trunk"],

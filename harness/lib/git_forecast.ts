@@ -50,6 +50,7 @@ export class Forecast {
   private filesInDoubt?: { unknown: string };
   private indexChanged?: { unknown: string };
   private refsChanged?: { unknown: string };
+  private branchWhenAsked?: string;
   private fetched = false;
   private switched = false;
   private scratch?: GitEnv;
@@ -76,6 +77,11 @@ export class Forecast {
 
   private git(cwd: string, args: string[], input?: string, more: GitEnv = {}): string | undefined {
     return git(cwd, [...QUIET, ...args], input, { ...this.scratch ??= scratchGit(this.top), ...more });
+  }
+
+  /** The reader fills in `$(git branch --show-current)` with today's branch, although the command may have left it. */
+  meant(name: string): string {
+    return name === currentBranch(this.repository) ? this.branchWhenAsked ?? name : name;
   }
 
   contentOf(revision: string): Content {
@@ -129,6 +135,9 @@ export class Forecast {
 
   private follow(run: Run): void {
     const call = gitCallOf(run);
+    if (call && /^(?:branch --show-current|rev-parse --abbrev-ref HEAD)$/.test(`${call.verb} ${call.args.join(" ")}`)) {
+      this.branchWhenAsked = this.branch;
+    }
     if (run.effect === "none") return;
     if (call) return this.followGit(call);
     const what = `\`${

@@ -76,7 +76,7 @@ function pushed(push: GitCall, forecast: Forecast, call: Call): Subject[] {
   const refs = refspecs.flatMap((refspec): [source: string, target: string][] => {
     const [source, target = source] = refspec.replace(/^\+/, "").replace(/^:$/, "refs/heads/*").split(":");
     if (source === "" || source[0] === "^") return [];
-    if (!source.includes("*")) return [[source, target]];
+    if (!source.includes("*")) return [[forecast.meant(source), source === target ? forecast.meant(target) : target]];
     hasPattern = true;
     return unpushed(forecast, source).map((ref) => [ref.replace(/^refs\/(?:heads|tags)\//, ""), ref]);
   });

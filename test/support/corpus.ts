@@ -4,23 +4,25 @@ import { join } from "node:path";
 import { Call } from "#kit/call.ts";
 import { judge } from "#kit/judge.ts";
 import { loadHooks } from "#kit/registry.ts";
+import { stagesIn } from "#kit/stages.ts";
 import { newRepository, REPO, tempFolder, write } from "./projects.ts";
 
 const hooks = await loadHooks([join(REPO, "harness")]);
 
 /** The hook whose verdict a row's label is about. */
-export const HOOK_FOR = { write: "write_guard", destroy: "destructive_guard" };
+export const HOOK_FOR = { write: "write_guard", destroy: "destructive_guard", ship: "stage_gate" };
 
 export function rowsOf(file) {
   return readFileSync(file, "utf8").split("\n").filter(Boolean).map((line) => JSON.parse(line));
 }
 
 /** The project that the rows assume. It lies in a home of its own, so that its neighbours do not count as scratch. */
-export function corpusProject() {
+export function corpusProject(profile = "solo") {
   const home = join(tempFolder(), "home");
   const root = newRepository(join(home, "work/app"), {
     "policy/data/limits.jsonc": '{ "guard": "deny" }\n',
     "harness/data/write-guard.jsonc": '{ "extra_guarded": ["policy/data/limits.jsonc"] }',
+    "harness/data/project.jsonc": JSON.stringify({ profile }),
     "harness/riegel": "",
     "harness/manifest.json": "{}",
   });
@@ -29,10 +31,16 @@ export function corpusProject() {
   return { root, env: { HOME: home, USER: "tester", PATH: "/usr/bin" } };
 }
 
+function callOf(command, { root, env }) {
+  return new Call({ hook_event_name: "PreToolUse", cwd: root, tool_name: "Bash", tool_input: { command } }, env);
+}
+
+/** What decides a `ship` row where there is no evidence. It starts no git, unlike the gate. */
+export const ships = (command, project) => stagesIn(callOf(command, project)).some(({ stage }) => stage !== "commit");
+
 /** The objections that stop a call: denials, and questions to the user. */
-export async function objectionsTo(command, { root, env }) {
-  const payload = { hook_event_name: "PreToolUse", cwd: root, tool_name: "Bash", tool_input: { command } };
-  const { objections, failures } = await judge(new Call(payload, env), hooks, "all");
+export async function objectionsTo(command, project) {
+  const { objections, failures } = await judge(callOf(command, project), hooks, "all");
   if (failures.length) {
     throw new Error(`${failures[0].hook} failed on ${JSON.stringify(command)}: ${failures[0].cause}`);
   }

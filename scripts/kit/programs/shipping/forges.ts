@@ -1,6 +1,6 @@
 /** Forges: their command lines, their HTTP APIs, and version control tools that push. */
-import type { Options } from "../../shell/options.ts";
-import { isKnown } from "../../shell/types.ts";
+import { parseOptions } from "../../shell/options.ts";
+import { isKnown, type Run } from "../../shell/types.ts";
 import { named } from "./tasks.ts";
 import { among, type Found, type Stage, type Tool, type ToolTable } from "./tool.ts";
 
@@ -54,17 +54,18 @@ export function branchIn(word: string | undefined): string | undefined {
 const FIELDS = ["-f", "-F", "--field", "--raw-field", "--input"];
 const API_VALUED = `${FIELDS.join(" ")} -X --method -H --header -q --jq --hostname --cache`;
 
-function api(options: Options, stdin = ""): Found[] {
+/** Its options are read apart, as `-f` is a field here and a plain switch elsewhere. */
+function api({ args, stdin = "" }: Run): Found[] {
+  const options = parseOptions(args, API_VALUED);
   if (options.operands[0] !== "api") return [];
   const method = options.value("-X", "--method") ?? (options.has(...FIELDS) ? "POST" : "GET");
   return request(method, options.operands.slice(1), [...options.values(...FIELDS), stdin])
     .map((found) => ({ ...found, words: ["api", ...found.words] }));
 }
 
-/** `-f` is a field after `api`, and a plain switch elsewhere; the forms do not depend on which. */
 const forge = (tool: Tool, head: string[]): Tool => ({
   ref: (options, rest, stage) => branchIn(stage === "merge" ? rest[0] : stage === "pr" ? options.value(...head) : ""),
-  find: (options, run) => api(options, run.stdin),
+  find: (_options, run) => api(run),
   ...tool,
 });
 
@@ -73,7 +74,7 @@ const WGET_DATA = ["--post-data", "--post-file", "--body-data", "--body-file"];
 
 export const FORGES: ToolTable = {
   gh: forge({
-    valued: `${API_VALUED} -R --repo -t --title --subject -b --body --body-file -B --base --head -n --notes -A ` +
+    valued: "-F -H -R --repo -t --title --subject -b --body --body-file -B --base --head -n --notes -A " +
       "--author-email --match-head-commit --search -S -l --label",
     push: "repo create --push",
     pr: "pr create|new",
@@ -81,12 +82,12 @@ export const FORGES: ToolTable = {
     ship: "release create|new|upload, release edit --draft=false",
     find: (options, run) => {
       const [group, verb, name = ""] = options.operands;
-      if (group !== "workflow" || verb !== "run") return api(options, run.stdin);
+      if (group !== "workflow" || verb !== "run") return api(run);
       return named([name.replace(/\.ya?ml$/, "")], [group, verb]);
     },
   }, ["-H", "--head"]),
   glab: forge({
-    valued: `${API_VALUED} -R --repo -t --title --description -m --message --source-branch -b --target-branch --sha`,
+    valued: "-R --repo -t --title --description -m --message --source-branch -b --target-branch --sha",
     pr: "mr create|new|for",
     merge: "mr merge|accept",
     ship: "release create|upload",
@@ -97,7 +98,7 @@ export const FORGES: ToolTable = {
     },
   }, []),
   hub: forge({
-    valued: `${API_VALUED} -m --message -h --head -b --base -C`,
+    valued: "-m --message -h --head -b --base -C",
     dry: "--noop",
     push: "push !-n",
     pr: "pull-request",
@@ -105,7 +106,7 @@ export const FORGES: ToolTable = {
     ship: "release create",
   }, ["-h", "--head"]),
   "tea fj berg": forge({
-    valued: `${API_VALUED} --head --base -t --title -d --description -r --repo -l --login`,
+    valued: "--head --base -t --title -d --description -r --repo -l --login",
     pr: "pr|pull|pulls create|c",
     merge: "pr|pull|pulls merge|m",
     ship: "release|releases|r create|c",
