@@ -9,6 +9,9 @@
 /** Bad input or a refused request: printed without a stack, exit 1. */
 export class Refusal extends Error {}
 
+/** The input that a script was given is absent, too large or does not parse: exit 2. */
+export class Unreadable extends Refusal {}
+
 /** A command line that makes no sense: printed with the usage, exit 2. */
 export class UsageError extends Error {}
 

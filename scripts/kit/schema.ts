@@ -11,6 +11,8 @@ import type * as zod from "zod/mini";
 import { Refusal } from "./errors.ts";
 import { problemsWith } from "./zod_schema.ts";
 
+const MAX_PROBLEMS = 5;
+
 interface Rule {
   test(value: unknown): boolean;
   error: string;
@@ -18,7 +20,7 @@ interface Rule {
 
 type Form =
   | { kind: "string" | "number" | "boolean" | "unknown" }
-  | { kind: "values"; values: (string | number)[] }
+  | { kind: "values"; values: (string | number | null)[] }
   | { kind: "optional" | "array"; item: Description }
   | { kind: "record"; key: Description; item: Description }
   | { kind: "union"; choices: Description[]; error?: string }
@@ -45,6 +47,7 @@ const builders = {
   boolean: () => describe({ kind: "boolean" }),
   unknown: () => describe({ kind: "unknown" }),
   literal: (value: string | number) => describe({ kind: "values", values: [value] }),
+  null: () => describe({ kind: "values", values: [null] }),
   enum: (values: string[]) => describe({ kind: "values", values }),
   optional: (item: Description) => describe({ kind: "optional", item }),
   array: (item: Description) => describe({ kind: "array", item }),
@@ -59,7 +62,7 @@ const builders = {
 /** Typed as zod's, so that types are inferred as usual. A schema's only method is `check`; `validate` applies it. */
 export const z = builders as unknown as Pick<typeof zod, keyof typeof builders>;
 
-function isObject(value: unknown): value is Record<string, unknown> {
+export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
@@ -117,10 +120,17 @@ export function respelled(schema: Schema | Description, value: unknown): unknown
 
 /** Returns the value as the schema's type, or throws a Refusal that says where it is wrong and how. */
 export function validate<T>(schema: Schema<T>, value: unknown): T {
+  if (fits(schema as unknown as Description, value)) return value as T;
+  throw new Refusal(problemsOf(schema, value).slice(0, MAX_PROBLEMS).join(" | "));
+}
+
+/** Every place where the value is wrong, and how. */
+export function problemsOf(schema: Schema, value: unknown): string[] {
   const node = schema as unknown as Description;
-  if (fits(node, value)) return value as T;
+  if (fits(node, value)) return [];
+  const problems = problemsWith(node, value);
   // zod passes over a key called __proto__, so it may have nothing to say.
-  throw new Refusal(problemsWith(node, value).join(" | ") || "a key or value is not allowed");
+  return problems.length ? problems : ["a key or value is not allowed"];
 }
 
 /** A string or a list of strings, as people write either. */
@@ -130,4 +140,9 @@ export function oneOrMany(item: Schema<string> = z.string()): Schema<string | st
 
 export function filled(): Schema<string> {
   return z.string().check(z.refine((text) => text.trim() !== "", { error: "must not be empty" }));
+}
+
+export function whole(min: number, max = Infinity): Schema<number> {
+  const error = `expected a whole number ${max === Infinity ? `of ${min} or more` : `from ${min} to ${max}`}`;
+  return z.number().check(z.refine((value) => Number.isInteger(value) && value >= min && value <= max, { error }));
 }

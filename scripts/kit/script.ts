@@ -1,6 +1,6 @@
 /**
  * The frame of a command-line script: options, `--help`, and errors for people.
- * Exit codes: 0 done, 1 refused or failed, 2 bad usage.
+ * Exit codes: 0 done, 1 refused or failed, 2 bad usage or unreadable input.
  *
  * ```ts
  * export const script = command({ summary: "Greets.", operands: "<name>", run: ({ operands, print }) => print(operands[0]) });
@@ -8,7 +8,7 @@
  * ```
  */
 import process from "node:process";
-import { codeOf, Refusal, UsageError } from "./errors.ts";
+import { codeOf, Refusal, Unreadable, UsageError } from "./errors.ts";
 import { isFolder } from "./files.ts";
 import { isMain, modulePath } from "./main.ts";
 import { unknownName } from "./nearest.ts";
@@ -114,7 +114,7 @@ export async function invoke(name: string, script: Script, args: string[], aroun
     const expected = error instanceof Refusal || error instanceof UsageError || codeOf(error) !== undefined;
     const text = error instanceof Error ? (expected ? error.message : error.stack ?? error.message) : String(error);
     around.err(`${name}: ${mask(text)}\n${error instanceof UsageError ? `\n${usageOf(name, script)}` : ""}`);
-    return error instanceof UsageError ? 2 : 1;
+    return error instanceof UsageError || error instanceof Unreadable ? 2 : 1;
   }
 }
 

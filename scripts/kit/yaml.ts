@@ -11,7 +11,14 @@ import { messageOf, Refusal } from "./errors.ts";
 /** Null for an empty text. Throws a Refusal that names the file and the line, and never quotes the text. */
 export function parseYaml(text: string, file: string, schema: "core" | "failsafe" = "core"): unknown {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { schema, lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
+  // The parser takes no lone CR for the end of a line, so one comment would swallow the whole file.
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
+    schema,
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: "error",
+  });
   const [error] = document.errors;
   if (error) throw new Refusal(`${file}: line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
   try {

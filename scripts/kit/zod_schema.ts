@@ -3,7 +3,7 @@ import * as zod from "zod/mini";
 import { unknownName } from "./nearest.ts";
 import type { Description } from "./schema.ts";
 
-const MAX_PROBLEMS = 5;
+const MAX_KEYS = 5;
 
 function bare(node: Description): zod.ZodMiniType {
   switch (node.kind) {
@@ -48,7 +48,7 @@ function explain(issue: zod.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_key") return issue.issues[0]?.message;
   if (issue.code === "unrecognized_keys") {
     const known = Object.keys((issue.inst as zod.core.$ZodObject)._zod.def.shape);
-    return issue.keys.slice(0, MAX_PROBLEMS).map((key) => unknownName("key", key, known)).join(" ");
+    return issue.keys.slice(0, MAX_KEYS).map((key) => unknownName("key", key, known)).join(" ");
   }
   if (issue.code === "invalid_value") {
     const listed = issue.values.map((value) => JSON.stringify(value)).join(", ");
@@ -60,6 +60,6 @@ function explain(issue: zod.core.$ZodRawIssue): string | undefined {
 /** Where a value is wrong and how; nothing when it is right. */
 export function problemsWith(node: Description, value: unknown): string[] {
   const { error } = toZod(node).safeParse(value, { error: explain, jitless: true });
-  return (error?.issues ?? []).slice(0, MAX_PROBLEMS)
+  return (error?.issues ?? [])
     .map(({ path, message }) => path.length ? `${path.join(".")}: ${message}` : message);
 }

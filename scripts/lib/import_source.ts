@@ -125,8 +125,7 @@ export class OldHarness {
       throw new Refusal(`${file}: ${messageOf(error)}`);
     }
     if (text === undefined) throw new Refusal(`${file}: cannot be read`);
-    // The parser takes no lone CR for the end of a line, so one comment would swallow the whole file.
-    const entry = new Entry(parseYaml(text.replace(/\r\n?/g, "\n"), file), file);
+    const entry = new Entry(parseYaml(text, file), file);
     entry.at("schema_version");
     this.opened.set(name, entry);
     return entry;

@@ -1,0 +1,47 @@
+/**
+ * JSON documents that people or models write, in formats that allow keys of their own.
+ *
+ * ```ts
+ * const value = readDocument("workflow.json");
+ * misspeltKeys(schema, value); // ['phases.0: unknown key "fanout"; did you mean "fanOut"?']
+ * ```
+ */
+import { messageOf, Unreadable } from "./errors.ts";
+import { readText } from "./files.ts";
+import { parse } from "./jsonc.ts";
+import { distance, unknownName } from "./nearest.ts";
+import { type Description, isObject, type Schema } from "./schema.ts";
+
+const MAX_DOCUMENT_BYTES = 2 ** 22;
+
+/** Comments, trailing commas, a byte order mark and a Markdown fence around the whole are fine. */
+export function readDocument(path: string, maxBytes = MAX_DOCUMENT_BYTES): unknown {
+  try {
+    const text = readText(path, maxBytes);
+    if (text === undefined) throw new Error("no such file");
+    return parse(text.replace(/^(\s*)```\w*(\r?\n[^]*\n)```\s*$/, "$1$2"));
+  } catch (error) {
+    throw new Unreadable(`${path}: ${messageOf(error).replace(`${path} `, "it ")}`);
+  }
+}
+
+function isNear(key: string, known: string): boolean {
+  const [a, b] = [key, known].map((name) => name.toLowerCase().replace(/[\s_-]/g, ""));
+  return Math.abs(a.length - b.length) < 3 && distance(a, b) <= (b.length > 6 ? 2 : b.length > 3 ? 1 : 0);
+}
+
+/** Unknown keys that look like a known one which is absent, and so would silently do nothing. */
+export function misspeltKeys(schema: Schema | Description, value: unknown, path: string[] = []): string[] {
+  const node = schema as Description;
+  if (node.kind === "optional") return misspeltKeys(node.item, value, path);
+  if (node.kind === "union") return node.choices.flatMap((choice) => misspeltKeys(choice, value, path));
+  if (node.kind === "array" && Array.isArray(value)) {
+    return value.flatMap((item, index) => misspeltKeys(node.item, item, [...path, `${index}`]));
+  }
+  if (node.kind !== "object" || !isObject(value)) return [];
+  return Object.entries(value).flatMap(([key, item]) => {
+    if (Object.hasOwn(node.shape, key)) return misspeltKeys(node.shape[key], item, [...path, key]);
+    const meant = Object.keys(node.shape).filter((known) => !Object.hasOwn(value, known) && isNear(key, known));
+    return meant.length ? [`${path.length ? `${path.join(".")}: ` : ""}${unknownName("key", key, meant)}`] : [];
+  });
+}
