@@ -1,0 +1,61 @@
+/** Denies what a beat of `.claude/takt.local.md` gates, until the beat's `require` is there and counts. */
+import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
+import { join } from "#kit/path.ts";
+import { excerpt, printable } from "#kit/quote.ts";
+import { DECLARATION, DISPATCH_TOOLS } from "../../lib/declaration.ts";
+import { obstacle, remedy } from "../../lib/markers.ts";
+import { gatedIn } from "../../lib/matching.ts";
+import { isDisabled, scriptLine, type Site, sitesOf, treeOf } from "../../lib/sites.ts";
+
+const STARTERS = ["node", "npx", "tsx"];
+
+function onlyLooks({ shell, changes }: Call): boolean {
+  const isOurs = (word: string): boolean => /(?:^|\/)(?:takt|validate_beats)(?:\.[jt]s)?$/.test(word);
+  return changes.length === 0 &&
+    shell.runs.every(({ effect, program, args }) =>
+      effect === "none" || isOurs(program) || ([...STARTERS, "riegel"].includes(program) && args.some(isOurs))
+    );
+}
+
+/** Nobody knows what a broken declaration gates. Reading stays possible, and so does mending it. */
+function whileBroken(call: Call, { root, problem }: Site): Verdict[] {
+  const mends = call.kind === "write" && call.changes.every(({ path }) => path === join(root, DECLARATION));
+  const acts = call.kind === "shell"
+    ? !onlyLooks(call)
+    : call.kind === "write" || call.kind === "mcp" || ["", "Task", ...DISPATCH_TOOLS].includes(call.tool);
+  if (mends || !acts) return [];
+  const instead = "Until it is mended, only reading passes. Mend that line with Edit, or the user can start " +
+    "Claude Code with TAKT_DISABLE_GUARD=1.";
+  return [deny(problem!, instead)];
+}
+
+function judgeSite(call: Call, site: Site): Verdict[] {
+  const { declaration } = site;
+  if (!declaration) return whileBroken(call, site);
+  return declaration.beats.flatMap((beat) => {
+    const what = gatedIn(call, site, declaration, beat);
+    const why = what && obstacle(declaration, beat, treeOf(site, call.cwd));
+    if (!why) return [];
+    const reason = excerpt(beat.reason, 400).replace(/[^.!?]$/, "$&.");
+    const instead = remedy(declaration, beat, scriptLine(call, import.meta, "takt", "mark", beat.require));
+    const late = call.event === "PostToolUse" ? "Do not follow this skill yet." : "";
+    return deny(
+      printable(`${what} waits for the beat "${beat.id}": ${why}`),
+      printable([reason, late, instead].filter(Boolean).join(" ")),
+    );
+  });
+}
+
+export const hook = compliance({
+  purpose: "Denies a write, a command or a dispatch until what its beat requires is there.",
+  // Which plugin a bare skill name belongs to is told only once the skill has loaded.
+  on: { PreToolUse: ["*"], UserPromptExpansion: ["*"], PostToolUse: ["Skill"] },
+  liveWhen: [DECLARATION],
+  judge(call) {
+    if (isDisabled(call)) return;
+    if (call.event === "PostToolUse" && String(call.payload.tool_input?.skill).includes(":")) return;
+    return sitesOf(call).flatMap((site) => judgeSite(call, site));
+  },
+});
+
+runIfMain(import.meta, hook);

@@ -1,0 +1,112 @@
+/** Guards what beat_guard's verdicts rest on: the declaration, steps' markers and `FAILED-*` files. */
+import { isKnown } from "#kit/activity.ts";
+import { Refusal } from "#kit/errors.ts";
+import { exists, peek } from "#kit/files.ts";
+import { ask, type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
+import { join, relative } from "#kit/path.ts";
+import { isInside, physical } from "#kit/places.ts";
+import { type Place, reached } from "#kit/reach.ts";
+import { DECLARATION, type Declaration, parseDeclaration, stepOf } from "../../lib/declaration.ts";
+import { failureFolders, isEvidence, isFailure } from "../../lib/evidence.ts";
+import { loosening } from "../../lib/loosening.ts";
+import { producersOf } from "../../lib/markers.ts";
+import { isDisabled, type Site, sitesOf } from "../../lib/sites.ts";
+import { STARTS } from "../../lib/starts.ts";
+
+type Change = Call["changes"][number];
+
+const SWITCHES = [/"TAKT_DISABLE_GUARD"/, /"RIEGEL_DISABLE"/, /"disableAllHooks"\s*:\s*true/];
+const ONLY_ADD = "You may add beats. Tell the user what else you would change there, and why.";
+
+/** The whole file after the change, where that can be known. */
+function resultOf(change: Change, file: string): string | undefined {
+  const whole = change.replaces && physical(change.path) === physical(file) ? change.content : undefined;
+  const text = change.result ? change.result() : whole;
+  return text !== undefined && isKnown(text) ? text : undefined;
+}
+
+function judgeDeclaration(change: Change, file: string, site: Site, call: Call): Verdict | undefined {
+  if ((change.metadata && change.by !== "touch") || !reached(change, { base: file }, call)) return;
+  // Another work tree's copy matters only where it would newly take this one's place.
+  if (file !== join(site.root, DECLARATION) && (change.kind === "delete" || change.tree || change.pick)) return;
+  if (change.kind === "delete") return deny(`${change.by} would remove ${DECLARATION}, and every beat`, ONLY_ADD);
+  if (change.metadata && exists(file)) return;
+  if (change.pick && change.affects?.(peek(file) ?? "") === false) return;
+  const text = resultOf(change, file);
+  if (text === undefined) {
+    const instead = "Leave that file out, or use Edit or Write with the exact text, so that it can be checked.";
+    return deny(`${change.by} would change ${DECLARATION} in a way that cannot be foreseen`, instead);
+  }
+  let next: Declaration;
+  try {
+    next = parseDeclaration(text, site.root);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return deny(`This would leave the declaration broken: ${error.message}`, "Correct that and try again.");
+  }
+  if (!site.declaration) {
+    return ask(
+      `${DECLARATION} is broken, so this repair cannot be compared with it`,
+      "Check that it keeps every beat.",
+    );
+  }
+  const how = loosening(site.declaration, next);
+  if (how) return deny(`This change to ${DECLARATION} would ${how}`, ONLY_ADD);
+}
+
+function judgeMarkers(change: Change, declaration: Declaration, call: Call): Verdict | undefined {
+  const { root, steps, beats } = declaration;
+  const hits = (place: Place): string | undefined => reached(change, place, call);
+  const places = [...beats, ...steps].map(({ place }) => place);
+  if (change.kind === "delete") {
+    // Taking a marker away opens nothing, so a FAILED-* file may go together with it.
+    const failure = places.filter((base) => exists(base) && !hits({ base }))
+      .flatMap((place) => failureFolders(place, stepOf(declaration, place), root))
+      .map((base) => hits({ base, matches: (path) => !path.includes("/") && isFailure(path) })).find(Boolean);
+    const instead = "Run the step again: a marker that is newer counts.";
+    return failure ? deny(`${change.by} would remove ${call.show(failure)}, which voids a marker`, instead) : undefined;
+  }
+  if (change.metadata && change.by !== "touch" && !places.includes(change.path)) return;
+  if (hits({ base: join(root, STARTS) })) {
+    return deny(`${change.by} would write in ${STARTS}, where takt notes the steps that have begun`, "Leave it alone.");
+  }
+  for (const step of steps) {
+    const instead = `Run ${producersOf(step)} and have it write ${step.evidence.path}.`;
+    const hit = hits({ base: step.place });
+    if (hit) return deny(`${change.by} would write ${call.show(hit)}, a marker that only its step earns`, instead);
+    if (change.by === "touch" && exists(change.path) && isEvidence(step, relative(root, change.path))) {
+      return deny(`touch would make the old evidence ${call.show(change.path)} look new`, instead);
+    }
+  }
+  if (change.tree && change.kind === "write" && !change.pick && change.path === join(root, ".takt") && steps.length) {
+    return deny(`${change.by} would put a whole folder in the place of .takt`, "Let the steps write their markers.");
+  }
+}
+
+function judgeSwitches(change: Change, call: Call): Verdict | undefined {
+  if (!/\/\.claude\/settings(?:\.local)?\.json$/.test(change.path) || change.kind !== "write") return;
+  const [before, after] = [peek(change.path) ?? "", resultOf(change, change.path) ?? change.content ?? ""];
+  if (SWITCHES.some((pattern) => pattern.test(after) && !pattern.test(before))) {
+    return deny(`This change to ${call.show(change.path)} would switch takt off`, "Leave that to the user.");
+  }
+}
+
+export const hook = compliance({
+  purpose: "Refuses to loosen a takt declaration, or to write a marker that a step must earn.",
+  on: { PreToolUse: ["shell", "write"] },
+  liveWhen: [DECLARATION],
+  judge(call) {
+    if (isDisabled(call) || call.changes.length === 0) return;
+    const sites = sitesOf(call);
+    return call.changes.flatMap((change) => [
+      judgeSwitches(change, call),
+      ...sites.flatMap((site) => [
+        ...site.trees.filter((tree) => tree === site.root || isInside(change.path, tree))
+          .map((tree) => judgeDeclaration(change, join(tree, DECLARATION), site, call)),
+        site.declaration && judgeMarkers(change, site.declaration, call),
+      ]),
+    ]).filter((verdict) => verdict !== undefined);
+  },
+});
+
+runIfMain(import.meta, hook);

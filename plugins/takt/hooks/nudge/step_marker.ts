@@ -1,0 +1,89 @@
+/**
+ * Writes a step's marker when the step has ended and its evidence is there.
+ * An agent ends when it stops, and a command when it succeeds. Claude Code tells only when a skill has loaded, so a
+ * skill ends with the first call after which its evidence is there.
+ */
+import { renameSync } from "node:fs";
+import { exists, removeFile } from "#kit/files.ts";
+import { type Call, nudge, runIfMain, type Verdict, warn } from "#kit/hook.ts";
+import { join } from "#kit/path.ts";
+import { printable } from "#kit/quote.ts";
+import { DECLARATION, type Declaration, type Step } from "../../lib/declaration.ts";
+import { ignoreTakt, writeMarker } from "../../lib/markers.ts";
+import { commandAmong, dispatchName, loadedSkill, matchesName } from "../../lib/matching.ts";
+import { isDisabled, type Site, sitesOf, treeOf } from "../../lib/sites.ts";
+import { begin, readStart, shortfall, startFile, sweepStarts } from "../../lib/starts.ts";
+
+const effect = (run: () => void): Verdict => ({ effects: [{ run }] });
+
+function judgeStep(call: Call, site: Site, declaration: Declaration, step: Step): Verdict | undefined {
+  const { event, tool, payload } = call;
+  const fileOf = (owner: string): string => startFile(declaration, step, `${payload.session_id} ${owner}`);
+  const [ofSkill, ofAgent, ofCall] = ["skill", `agent ${payload.agent_id}`, `call ${payload.tool_use_id}`].map(fileOf);
+  const start = (file: string, by: string): Verdict =>
+    effect(() => begin(declaration, step, file, by, treeOf(site, call.cwd)));
+  const finish = (file: string, tell = false): Verdict | undefined => {
+    const begun = readStart(file);
+    if (!begun) return;
+    const lack = shortfall(declaration, step, file, begun);
+    if (lack) {
+      return tell ? warn(printable(`${begun.by} has ended without earning ${step.marker}: ${lack}`), "") : undefined;
+    }
+    return effect(() => {
+      writeMarker(declaration, step.place, { by: begun.by, tree: begun.tree });
+      removeFile(file);
+    });
+  };
+  const named = (name: string | undefined, asTyped = false): name is string =>
+    !!name && matchesName(step.after, name, asTyped);
+  const skill = loadedSkill(call) ?? dispatchName(call);
+
+  if (event === "SubagentStart") return named(payload.agent_type) ? start(ofAgent, payload.agent_type) : undefined;
+  if (event === "SubagentStop") return finish(ofAgent, true);
+  if (event === "UserPromptExpansion") return named(skill) ? start(ofSkill, skill) : undefined;
+  if (event === "PreToolUse") {
+    // A forked skill has done its work before PostToolUse, so the evidence is noted now.
+    const by = tool === "Skill" ? named(skill, true) && skill : commandAmong(step.commands, call);
+    return by ? start(ofCall, by) : undefined;
+  }
+  if (event === "PostToolUse" && exists(ofCall)) {
+    if (tool !== "Skill") return finish(ofCall, true);
+    // The bare name has turned out to be another plugin's skill.
+    if (!named(skill, !loadedSkill(call))) return effect(() => removeFile(ofCall));
+    return finish(ofCall) ?? effect(() => renameSync(ofCall, ofSkill));
+  }
+  // A wildcard such as `design:*` cannot be matched before the host has told the full name.
+  if (event === "PostToolUse" && tool === "Skill" && named(skill)) return start(ofSkill, skill);
+  return finish(ofSkill);
+}
+
+function judgeSite(call: Call, site: Site): (Verdict | undefined)[] {
+  const { root, declaration, problem } = site;
+  const unignored = exists(join(root, ".takt")) && !exists(join(root, ".takt/.gitignore"));
+  const upkeep = unignored ? effect(() => ignoreTakt(root)) : undefined;
+  if (call.event === "SessionStart") return [upkeep, effect(() => sweepStarts(root)), { notice: problem }];
+  return [upkeep, ...declaration?.steps.map((step) => judgeStep(call, site, declaration, step)) ?? []];
+}
+
+export const hook = nudge({
+  purpose: "Writes a takt step's marker when the step has ended and its evidence is there.",
+  on: {
+    SessionStart: ["*"],
+    UserPromptExpansion: ["*"],
+    PreToolUse: ["Skill", "shell"],
+    PostToolUse: ["*"],
+    PostToolUseFailure: ["shell"],
+    SubagentStart: ["*"],
+    SubagentStop: ["*"],
+  },
+  liveWhen: [DECLARATION],
+  judge(call) {
+    const note = "TAKT_DISABLE_GUARD=1";
+    const wayOut = call.event === "SessionStart" && isDisabled(call)
+      ? effect(() => call.trace("gate_env_override", { hook: "beat_guard", note }))
+      : undefined;
+    return [wayOut, ...sitesOf(call).flatMap((site) => judgeSite(call, site))].filter((each) => each !== undefined);
+  },
+});
+
+runIfMain(import.meta, hook);

@@ -1,0 +1,78 @@
+/** The files that show that a step was done, and those that they must be newer than. */
+import { Refusal } from "#kit/errors.ts";
+import { entriesOf, filesBelow, peek, statOf } from "#kit/files.ts";
+import { git } from "#kit/git_process.ts";
+import { basename, dirname, join } from "#kit/path.ts";
+import { isInside } from "#kit/places.ts";
+import { findRepository } from "#kit/repository.ts";
+import type { Declaration, Step } from "./declaration.ts";
+import { fnmatch, hasWildcard } from "./fnmatch.ts";
+
+const MAX_WALKED = 100_000;
+const MAX_BLANK_BYTES = 4096;
+const NOT_SEARCHED = [".git", "node_modules", ".venv", ".DS_Store"];
+
+export const isFailure = (path: string): boolean => basename(path).startsWith("FAILED-");
+export const timeOf = (path: string): number => statOf(path)?.mtimeMs ?? 0;
+
+/** A regular file with more than white space in it. */
+export function isFilled(path: string): boolean {
+  const stat = statOf(path);
+  return !!stat?.isFile() && (stat.size > MAX_BLANK_BYTES || !!peek(path)?.trim());
+}
+
+export function walk(folder: string): string[] {
+  let seen = 0;
+  return filesBelow(folder, (path) => {
+    if (++seen > MAX_WALKED) throw new Refusal(`${folder} has over ${MAX_WALKED} entries to search`);
+    return NOT_SEARCHED.includes(basename(path));
+  });
+}
+
+/** The folder before a pattern's first wildcard. */
+const stemOf = (pattern: string): string => dirname(`${pattern.split(/[*?[]/)[0]}x`);
+
+export function isEvidence({ evidence }: Step, path: string): boolean {
+  if (evidence.kind === "file") return fnmatch(evidence.path, path);
+  return isInside(dirname(path), evidence.path) || fnmatch(`${evidence.path}/*`, path);
+}
+
+/** When each of the step's evidence files was last written. Empty ones are left out. */
+export function evidenceOf(step: Step, tree: string): Record<string, number> {
+  const { path, kind } = step.evidence;
+  const folder = hasWildcard(path) ? stemOf(path) : kind === "dir" ? path : undefined;
+  const found = folder === undefined ? [path] : walk(join(tree, folder)).map((name) => join(folder, name));
+  return Object.fromEntries(
+    found.filter((each) => isEvidence(step, each) && !isFailure(each) && isFilled(join(tree, each)))
+      .map((each) => [each, timeOf(join(tree, each))]),
+  );
+}
+
+/** The files that git tracks or would, and ignored ones where a pattern names them or their folder. */
+export function projectFiles(tree: string, patterns: string[]): string[] {
+  if (!findRepository(tree)) return walk(tree);
+  const listed = git(tree, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  if (listed === undefined) throw new Refusal(`git cannot list the files of ${tree}`);
+  const named = patterns.filter((pattern) => pattern[0] !== "/").flatMap((pattern) => {
+    if (!hasWildcard(pattern)) return statOf(join(tree, pattern))?.isFile() ? [join(pattern)] : [];
+    const stem = stemOf(pattern);
+    const ignored = stem !== "." && git(tree, ["check-ignore", "-q", "--", stem]) !== undefined;
+    return ignored ? walk(join(tree, stem)).map((name) => join(stem, name)) : [];
+  });
+  return [...listed.split("\0").filter(Boolean), ...named];
+}
+
+/** The folders in which a `FAILED-*` file speaks of the marker at `place`. */
+export function failureFolders(place: string, step: Step | undefined, tree: string): string[] {
+  if (!step) return [dirname(place)];
+  const { path, kind } = step.evidence;
+  return [dirname(place), join(tree, kind === "dir" && !hasWildcard(path) ? path : stemOf(path))];
+}
+
+/** A `FAILED-*` file from `since` on. One that is named after another marker concerns only that one. */
+export function failureSince(declaration: Declaration, place: string, folders: string[], since: number) {
+  const others = [...declaration.beats, ...declaration.steps].map((each) => `FAILED-${basename(each.place)}`)
+    .filter((name) => name !== `FAILED-${basename(place)}`);
+  return folders.flatMap((folder) => entriesOf(folder).map(({ name }) => join(folder, name)))
+    .find((path) => isFailure(path) && path !== place && !others.includes(basename(path)) && timeOf(path) >= since);
+}

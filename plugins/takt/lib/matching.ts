@@ -1,0 +1,129 @@
+/** Whether a call is one that a beat gates, or one that starts a step. */
+import { gitCallOf } from "#kit/git.ts";
+import { git } from "#kit/git_process.ts";
+import type { Call } from "#kit/hook.ts";
+import { basename, join, relative, resolve } from "#kit/path.ts";
+import { isInside, physical } from "#kit/places.ts";
+import { reached } from "#kit/reach.ts";
+import { isKnown } from "#kit/activity.ts";
+import { type Beat, DECLARATION, type Declaration, DISPATCH_TOOLS, stepOf, WRITE_TOOLS } from "./declaration.ts";
+import { isEvidence } from "./evidence.ts";
+import { fnmatch, matchesPath } from "./fnmatch.ts";
+import { type Site, treeOf } from "./sites.ts";
+
+type Run = Call["shell"]["runs"][number];
+type Change = Call["changes"][number];
+
+const tailOf = (name: string): string => name.slice(name.lastIndexOf(":") + 1);
+const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
+
+/** `asTyped`: the host has not yet put a plugin's name before it, so `review` may be `design:review`. */
+export function matchesName(patterns: string[], written: string, asTyped = false): boolean {
+  const name = written.trim().replace(/^\//, "");
+  return patterns.map((pattern) => pattern.replace(/^\//, "")).some((pattern) =>
+    fnmatch(pattern, name) || fnmatch(pattern, tailOf(name)) ||
+    (asTyped && !name.includes(":") && /[^*?]/.test(tailOf(pattern)) && fnmatch(tailOf(pattern), name))
+  );
+}
+
+export function dispatchName({ payload }: Call): string | undefined {
+  const { skill, subagent_type, name, agent, command } = payload.tool_input ?? {};
+  return [skill, subagent_type, name, agent, command].find(isText);
+}
+
+/** The skill's full name, where the host has told it. */
+export function loadedSkill({ payload }: Call): string | undefined {
+  return [payload.command_name, (payload.tool_response as { commandName?: unknown } | null)?.commandName].find(isText);
+}
+
+export function wordsOf(command: string): string[] {
+  return [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
+}
+
+/** Options may stand between the words, and the word after one may be its value. */
+function leads(words: string[], args: string[]): boolean {
+  let found = 0;
+  for (const [index, arg] of args.entries()) {
+    if (found === words.length || arg[0] === "-") continue;
+    if (fnmatch(words[found].replace(/^\.\//, ""), arg.replace(/^\.\//, ""))) found++;
+    else if (!/^-[^=]+$/.test(args[index - 1] ?? "")) return false;
+  }
+  return found === words.length;
+}
+
+export function matchesCommand(command: string, run: Pick<Run, "program" | "args">): boolean {
+  const [program, ...rest] = wordsOf(command);
+  if (!fnmatch(basename(program), run.program)) return false;
+  const options = rest.filter((word) => word[0] === "-");
+  return leads(rest.filter((word) => word[0] !== "-"), run.args) &&
+    options.every((option) => run.args.some((arg) => arg === option || arg.startsWith(`${option}=`)));
+}
+
+export function commandAmong(commands: string[], call: Call): string | undefined {
+  if (call.kind !== "shell" || commands.length === 0) return undefined;
+  const runs = call.shell.runs.map((run) => {
+    const each = gitCallOf(run);
+    return each ? { program: "git", args: [each.verb, ...each.args] } : run;
+  });
+  return commands.find((command) => runs.some((run) => matchesCommand(command, run)));
+}
+
+/** A beat never gates what opens it, or takt's own files, which marker_guard judges. */
+export function gatesPath(declaration: Declaration, beat: Beat, path: string, foldsCase = false): boolean {
+  const { root } = declaration;
+  const step = stepOf(declaration, beat.place);
+  return (matchesPath(beat.paths, path, foldsCase) ||
+    matchesPath(beat.paths.filter((pattern) => pattern[0] === "/"), resolve(root, path), foldsCase)) &&
+    path !== DECLARATION && !isInside(path, ".takt") && !isInside(resolve(root, path), beat.place) &&
+    !(step && isEvidence(step, path));
+}
+
+function shellTarget(change: Change, site: Site, gates: (path: string) => boolean, call: Call): string | undefined {
+  if (change.metadata && change.by !== "touch") return undefined;
+  if (!isKnown(change.path[0])) return gates(change.path) ? change.path : undefined;
+  for (const base of site.trees) {
+    const matches = (path: string): boolean => treeOf(site, join(base, path)) === base && gates(path);
+    const hit = reached(change, { base, matches }, call);
+    // Clearing out node_modules/ or a build folder is no work on the files in it.
+    const clears = hit && change.kind === "delete" && git(base, ["check-ignore", "-q", "--", hit]) !== undefined;
+    if (hit && !clears) return hit;
+  }
+}
+
+function toolTargets(call: Call): string[] {
+  const { file_path, file_paths, path } = call.payload.tool_input ?? {};
+  const named = call.kind === "write" ? call.changes.map((change) => change.path) : [file_path, path];
+  return [...named, file_paths].flat().filter(isText).map((each) => resolve(call.cwd, each));
+}
+
+/** What the beat gates in this call, in words. */
+export function gatedIn(call: Call, site: Site, declaration: Declaration, beat: Beat): string | undefined {
+  const tool = call.event === "UserPromptExpansion" ? "Skill" : call.tool === "Task" ? "Agent" : call.tool;
+  if (DISPATCH_TOOLS.includes(tool)) {
+    if (!beat.tools.includes(tool) || beat.skills.length === 0) return undefined;
+    const name = loadedSkill(call) ?? dispatchName(call);
+    if (name === undefined) return `${tool} without a name, which may be a gated one,`;
+    return matchesName(beat.skills, name, tool === "Skill" && !loadedSkill(call)) ? name : undefined;
+  }
+  const command = commandAmong(beat.commands, call);
+  if (command) return `\`${command}\``;
+  if (beat.paths.length === 0) return undefined;
+  const gates = (path: string): boolean => gatesPath(declaration, beat, path, call.foldsCase());
+  const writes = beat.tools.some((each) => WRITE_TOOLS.includes(each));
+  if (call.kind === "shell") {
+    if (!writes && !beat.tools.includes("Bash")) return undefined;
+    for (const change of call.changes) {
+      const hit = shellTarget(change, site, gates, call);
+      if (hit) return `${change.by} on ${call.show(hit)}`;
+    }
+    return undefined;
+  }
+  if (!beat.tools.includes(tool) && !(writes && tool === "NotebookEdit")) return undefined;
+  const targets = toolTargets(call);
+  if (targets.length === 0) return `${tool} without a path, which may be a gated one,`;
+  const real = { root: physical(site.root), trees: site.trees.map((tree) => physical(tree)) };
+  const hit = targets.find((path) =>
+    gates(relative(treeOf(site, path), path)) || gates(relative(treeOf(real, physical(path)), physical(path)))
+  );
+  return hit && `${tool} on ${call.show(hit)}`;
+}
