@@ -6,13 +6,13 @@ import { basename, join, relative, resolve } from "#kit/path.ts";
 import { isInside, physical } from "#kit/places.ts";
 import { reached } from "#kit/reach.ts";
 import { isKnown } from "#kit/activity.ts";
+import { type Change, changesIn } from "./changes.ts";
 import { type Beat, DECLARATION, type Declaration, DISPATCH_TOOLS, stepOf, WRITE_TOOLS } from "./declaration.ts";
 import { isEvidence } from "./evidence.ts";
 import { fnmatch, matchesPath } from "./fnmatch.ts";
 import { type Site, treeOf } from "./sites.ts";
 
 type Run = Call["shell"]["runs"][number];
-type Change = Call["changes"][number];
 
 const tailOf = (name: string): string => name.slice(name.lastIndexOf(":") + 1);
 const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
@@ -112,7 +112,7 @@ export function gatedIn(call: Call, site: Site, declaration: Declaration, beat: 
   const writes = beat.tools.some((each) => WRITE_TOOLS.includes(each));
   if (call.kind === "shell") {
     if (!writes && !beat.tools.includes("Bash")) return undefined;
-    for (const change of call.changes) {
+    for (const change of changesIn(call, site.trees)) {
       const hit = shellTarget(change, site, gates, call);
       if (hit) return `${change.by} on ${call.show(hit)}`;
     }

@@ -2,18 +2,19 @@
 import { isKnown } from "#kit/activity.ts";
 import { Refusal } from "#kit/errors.ts";
 import { exists, peek } from "#kit/files.ts";
+import { gitCalls } from "#kit/git.ts";
+import { git } from "#kit/git_process.ts";
 import { ask, type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
 import { join, relative } from "#kit/path.ts";
 import { isInside, physical } from "#kit/places.ts";
 import { type Place, reached } from "#kit/reach.ts";
+import { type Change, changesIn, sweptBy } from "../../lib/changes.ts";
 import { DECLARATION, type Declaration, parseDeclaration, stepOf } from "../../lib/declaration.ts";
 import { failureFolders, isEvidence, isFailure } from "../../lib/evidence.ts";
 import { loosening } from "../../lib/loosening.ts";
 import { producersOf } from "../../lib/markers.ts";
 import { isDisabled, type Site, sitesOf } from "../../lib/sites.ts";
 import { STARTS } from "../../lib/starts.ts";
-
-type Change = Call["changes"][number];
 
 const SWITCHES = [/"TAKT_DISABLE_GUARD"/, /"RIEGEL_DISABLE"/, /"disableAllHooks"\s*:\s*true/];
 const ONLY_ADD = "You may add beats. Tell the user what else you would change there, and why.";
@@ -31,7 +32,9 @@ function judgeDeclaration(change: Change, file: string, site: Site, call: Call):
   if (file !== join(site.root, DECLARATION) && (change.kind === "delete" || change.tree || change.pick)) return;
   if (change.kind === "delete") return deny(`${change.by} would remove ${DECLARATION}, and every beat`, ONLY_ADD);
   if (change.metadata && exists(file)) return;
-  if (change.pick && change.affects?.(peek(file) ?? "") === false) return;
+  // Restoring a whole folder leaves an untracked or unchanged declaration as it is.
+  const restores = change.by === "git" && change.path !== file;
+  if (restores && git(site.root, ["diff", "--quiet", "HEAD", "--", DECLARATION]) !== undefined) return;
   const text = resultOf(change, file);
   if (text === undefined) {
     const instead = "Leave that file out, or use Edit or Write with the exact text, so that it can be checked.";
@@ -66,6 +69,8 @@ function judgeMarkers(change: Change, declaration: Declaration, call: Call): Ver
     const instead = "Run the step again: a marker that is newer counts.";
     return failure ? deny(`${change.by} would remove ${call.show(failure)}, which voids a marker`, instead) : undefined;
   }
+  // A sweep over many files forges no marker.
+  if (change.pick || (change.by === "git" && change.tree)) return;
   if (change.metadata && change.by !== "touch" && !places.includes(change.path)) return;
   if (hits({ base: join(root, STARTS) })) {
     return deny(`${change.by} would write in ${STARTS}, where takt notes the steps that have begun`, "Leave it alone.");
@@ -78,9 +83,6 @@ function judgeMarkers(change: Change, declaration: Declaration, call: Call): Ver
       return deny(`touch would make the old evidence ${call.show(change.path)} look new`, instead);
     }
   }
-  if (change.tree && change.kind === "write" && !change.pick && change.path === join(root, ".takt") && steps.length) {
-    return deny(`${change.by} would put a whole folder in the place of .takt`, "Let the steps write their markers.");
-  }
 }
 
 function judgeSwitches(change: Change, call: Call): Verdict | undefined {
@@ -91,21 +93,30 @@ function judgeSwitches(change: Change, call: Call): Verdict | undefined {
   }
 }
 
+function judgeSite(call: Call, site: Site): (Verdict | undefined)[] {
+  const { root, trees, declaration } = site;
+  const verb = sweptBy(call, join(root, DECLARATION));
+  const instead = `Name the paths that you mean, or have git track it first: git add -f ${DECLARATION}`;
+  return [
+    verb ? deny(`git ${verb} would take ${DECLARATION} away, and every beat`, instead) : undefined,
+    ...changesIn(call, trees).flatMap((change) => [
+      ...trees.filter((tree) => tree === root || isInside(change.path, tree))
+        .map((tree) => judgeDeclaration(change, join(tree, DECLARATION), site, call)),
+      declaration && judgeMarkers(change, declaration, call),
+    ]),
+  ];
+}
+
 export const hook = compliance({
   purpose: "Refuses to loosen a takt declaration, or to write a marker that a step must earn.",
   on: { PreToolUse: ["shell", "write"] },
   liveWhen: [DECLARATION],
   judge(call) {
-    if (isDisabled(call) || call.changes.length === 0) return;
-    const sites = sitesOf(call);
-    return call.changes.flatMap((change) => [
-      judgeSwitches(change, call),
-      ...sites.flatMap((site) => [
-        ...site.trees.filter((tree) => tree === site.root || isInside(change.path, tree))
-          .map((tree) => judgeDeclaration(change, join(tree, DECLARATION), site, call)),
-        site.declaration && judgeMarkers(change, site.declaration, call),
-      ]),
-    ]).filter((verdict) => verdict !== undefined);
+    if (isDisabled(call) || (call.changes.length === 0 && gitCalls(call.shell).length === 0)) return;
+    return [
+      ...call.changes.map((change) => judgeSwitches(change, call)),
+      ...sitesOf(call).flatMap((site) => judgeSite(call, site)),
+    ].filter((verdict) => verdict !== undefined);
   },
 });
 

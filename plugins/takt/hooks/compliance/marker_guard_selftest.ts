@@ -1,4 +1,4 @@
-import { type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
+import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
 import { DECLARATION } from "../../lib/declaration.ts";
 import { REVIEW, textOf, UI } from "../../lib/samples.ts";
 import { hook } from "./marker_guard.ts";
@@ -27,6 +27,9 @@ guardSelftest(import.meta, hook, {
     `sed -i s/tsx/no/ ${DECLARATION}`,
     `mv ${DECLARATION} off.md`,
     "rm -r .claude",
+    "git clean -fd",
+    "git stash -u",
+    { name: "a folder of markers", files: { "old/reviewed": "{}" }, call: bash("cp -r old/. .takt") },
     "touch .takt/reviewed",
     "mkdir -p .takt/reviewed",
     "cd .takt && cp tested reviewed",
@@ -49,6 +52,18 @@ guardSelftest(import.meta, hook, {
     "echo Approved > docs/review.md",
     "find . -name '*.md' -exec sed -i s/colour/color/ {} +",
     "tar xf vendor.tar",
+    "git clean -fd docs",
+    "git clean -fd -e .claude",
+    "git clean -nd",
+    "git stash",
+    "git stash push -u -- docs",
+    "git checkout .",
+    "find . -type f -exec sed -i s/colour/color/ {} +",
+    {
+      name: "cleaning around a tracked declaration",
+      before: (project) => project.git("add", "-f", DECLARATION),
+      call: bash("git clean -fdx && git stash -u"),
+    },
   ],
   sabotages: [
     { edit: ["if (how) return", "if (false) return"], breaks: ["dropping a beat", "an edit", "dropping a step"] },
