@@ -44,8 +44,8 @@ export function hostHome(...trusted) {
   return home;
 }
 
-/** Runs `claude <args>` against the mock. `requests` is what the mock received. */
-export function claude(args, { cwd = tempFolder(), home = hostHome(), script = {}, env = {} } = {}) {
+/** Runs `claude <args>` against the mock. `requests` is what the mock received; `through` goes before the binary. */
+export function claude(args, { cwd = tempFolder(), home = hostHome(), script = {}, env = {}, through = [] } = {}) {
   const folder = tempFolder();
   write(folder, { "script.json": JSON.stringify(script), "requests.jsonl": "" });
   for (const name of ["bin", "tmp"]) mkdirSync(join(folder, name));
@@ -57,7 +57,7 @@ export function claude(args, { cwd = tempFolder(), home = hostHome(), script = {
   }
   const log = join(folder, "requests.jsonl");
   const mock = [process.execPath, join(REPO, "test/support/host_mock_api.mjs"), join(folder, "script.json"), log];
-  const [program, ...rest] = [...ISOLATION, ...mock, BINARY, ...args];
+  const [program, ...rest] = [...ISOLATION, ...mock, ...through, BINARY, ...args];
   const result = run(program, rest, {
     cwd,
     stdio: ["ignore", "pipe", "pipe"],
