@@ -8,14 +8,12 @@ import { recordKind } from "#kit/records.ts";
 import { type Infer, z } from "#kit/schema.ts";
 import { ABSENT, type Change, stateOf } from "#kit/trips.ts";
 import { type Guarded, guardedPlaces } from "./guard_list.ts";
+import { codeList, isCode } from "./installed_code.ts";
 import { type Stance, stanceOf } from "./weakening.ts";
 
 /** For each guarded place. What lies beyond is left unwatched, and the user is told. */
 const MAX_WATCHED = 2000;
 const MAX_SEARCHED = 50_000;
-/** Each watched file costs every call a stat, so those that no verdict depends on are left to verify_install. */
-const NO_VERDICT =
-  /_selftest\.[jt]s$|\/NOTICES\.txt$|^\/plugins\/[^/]+\/(?!(?:hooks|lib|scripts)(?:\/|$)|package\.json$)/;
 const FOLDER = "folder";
 
 function snapshotSchema() {
@@ -29,6 +27,8 @@ function snapshotSchema() {
     root: z.string(),
     /** For each path, its stat and its state, with a space between. */
     files: z.record(z.string(), z.string()),
+    /** What `codeList` gave. */
+    code: z.optional(z.string()),
     stances: z.record(z.string(), stance),
     unwatched: z.array(z.string()),
   });
@@ -70,7 +70,7 @@ function watchedIn(place: Guarded, root: string): { paths: string[]; complete: b
       const path = `${folder}/${entry.name}`;
       if (/^(?:node_modules|\.git|\.venv)$|\.sample$/.test(entry.name)) continue;
       if (entry.name !== "manifest.json" && isUnlisted(path.slice(root.length + 1))) continue;
-      if (place.category === "install" && NO_VERDICT.test(path.slice(place.base.length))) continue;
+      if (place.category === "install" && isCode(path.slice(root.length + 1))) continue;
       if (entry.isDirectory()) folders.push(path);
       if (holds(place, path)) paths.push(path);
       if (paths.length > MAX_WATCHED || ++searched > MAX_SEARCHED) return { paths, complete: false };
@@ -81,7 +81,7 @@ function watchedIn(place: Guarded, root: string): { paths: string[]; complete: b
 
 /** Looks again, and takes over from `earlier` the state of every file whose stat is unchanged. */
 export function takeSnapshot(call: Call, root: string, earlier?: Snapshot): Snapshot {
-  const snapshot: Snapshot = { v: 1, root, files: {}, stances: {}, unwatched: [] };
+  const snapshot: Snapshot = { v: 1, root, files: {}, code: codeList(root), stances: {}, unwatched: [] };
   for (const place of guardedPlaces(call, root)) {
     if (place.category === "records" || place.category === "git config") continue;
     const { paths, complete } = watchedIn(place, root);

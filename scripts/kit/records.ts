@@ -17,6 +17,8 @@ import { type Schema, validate } from "./schema.ts";
 export interface RecordKind<T> {
   /** Undefined when absent. A record that is there and unreadable throws. */
   read(project: Project, id: string): T | undefined;
+  /** By the file system's clock, in milliseconds; 0 when absent. */
+  writtenAt(project: Project, id: string): number;
   ids(project: Project): string[];
   /** False when the record exists already. */
   create(project: Project, id: string, value: T): boolean;
@@ -41,6 +43,7 @@ export function recordKind<T>(folder: string, makeSchema: () => Schema<T>): Reco
         throw new Error(`${place(project, id)} is damaged (${messageOf(error)}); a human can delete it`);
       }
     },
+    writtenAt: (project, id) => statOf(place(project, id))?.mtimeMs ?? 0,
     ids(project): string[] {
       const where = join(project.state, folder);
       const names = exists(where) ? entriesOf(where).map((entry) => entry.name) : [];

@@ -3,10 +3,11 @@
  * further file would cost every tool call time. What only scripts import, or hooks with `await import()`, goes into
  * the unit's `lib/shared.js`, and each package into `lib/packages/`.
  */
+import { isBuiltin } from "node:module";
 import * as esbuild from "esbuild";
 import { type Holds, linked, linking, type Links, packageFile, plainlyExported } from "./linking.ts";
 import { noticesFor } from "./notices.ts";
-import { quickStart } from "./quick_start.ts";
+import { ON_DEMAND, quickStart } from "./quick_start.ts";
 import { SOURCE_ROOT } from "./source.ts";
 
 /** These must run when a shared file is the one that is damaged, so they carry their own copy. */
@@ -80,7 +81,7 @@ export async function compile(entries: string[], hooks: string[], alwaysLive: st
     const table = [...modules].sort().map((path) => `"${path}": () => require("./${path}")`);
     const plugins = [linker(file, "modules")];
     files.set(file, await build({ ...source(`KIT_EXPORTS = { ${table.join(", ")} };`), plugins }));
-    for (const name of packages) {
+    for (const name of new Set([...packages, ...Object.keys(ON_DEMAND).filter((name) => !isBuiltin(name))])) {
       files.set(packageFile(unit, name), await build({ ...source(`KIT_EXPORTS = require("${name}");`), ...MINIFIED }));
     }
   }

@@ -1,12 +1,13 @@
 /** Keeps what most calls never need out of the start of `lib/kit.js`. */
 import type * as esbuild from "esbuild";
-import { join } from "#kit/path.ts";
+import { packageFile } from "./linking.ts";
 import { SOURCE_ROOT } from "./source.ts";
 
-/** Modules that most calls never need, with the functions that the kit takes from them. They start on first use. */
-const ON_DEMAND: Record<string, string[]> = {
+/** Modules that most calls never need, with the functions that the kit takes from them. They are loaded on first use. */
+export const ON_DEMAND: Record<string, string[]> = {
   "picomatch/posix.js": ["default"],
   "shell-quote": ["quote"],
+  "jsonc-parser": ["printParseErrorCode", "visit"],
   "node:url": ["fileURLToPath", "pathToFileURL"],
 };
 
@@ -19,12 +20,13 @@ const STAND_INS: Record<string, string> = {
     "export const problemsWith = (...args) => require(`${__filename}/../zod.js`).problemsWith(...args);",
 };
 
+const loading = (path: string): string =>
+  path.startsWith("node:") ? `require("${path}")` : `require(\`\${__filename}/../../${packageFile(".", path)}\`)`;
+
 export const quickStart: esbuild.Plugin = {
   name: "quick-start",
   setup(build): void {
-    build.onResolve({ filter: /./ }, ({ path, namespace, resolveDir }) => {
-      // jsonc-parser's formatter builds large tables when it starts, and hooks never format.
-      if (path === "./string-intern") return { path: join(resolveDir, `${path}.js`), sideEffects: false };
+    build.onResolve({ filter: /./ }, ({ path, namespace }) => {
       const replaced = namespace === "file" && (path in ON_DEMAND || path in STAND_INS);
       return replaced ? { path, namespace: "stand-in" } : undefined;
     });
@@ -33,8 +35,8 @@ export const quickStart: esbuild.Plugin = {
       contents: STAND_INS[path] ??
         ON_DEMAND[path].map((name) =>
           name === "default"
-            ? `export default (...args) => require("${path}")(...args);`
-            : `export const ${name} = (...args) => require("${path}").${name}(...args);`
+            ? `export default (...args) => ${loading(path)}(...args);`
+            : `export const ${name} = (...args) => ${loading(path)}.${name}(...args);`
         ).join("\n"),
     }));
   },

@@ -20,6 +20,7 @@ import { onlyReadsOrRepairs, riegelVerb } from "#kit/riegel_calls.ts";
 import { traceFiles } from "#kit/trace.ts";
 import { ABSENT, type Change, LOST, trips } from "#kit/trips.ts";
 import { guardedPlaces } from "../../lib/guard_list.ts";
+import { codeChanges } from "../../lib/installed_code.ts";
 import {
   baselines,
   changesBetween,
@@ -216,9 +217,10 @@ function after(call: Call): Verdict[] {
   };
   for (const { snapshot, ...marks } of record.trees) {
     const { root } = snapshot;
-    if (isCurrent(snapshot) || !statOf(root)) continue;
+    const code = codeChanges(root, snapshot.code ?? "", runningCalls.writtenAt(project, callId(call)));
+    if ((code.length === 0 && isCurrent(snapshot)) || !statOf(root)) continue;
     const now = takeSnapshot(call, root, snapshot);
-    const changes = changesBetween(snapshot, now);
+    const changes = [...changesBetween(snapshot, now), ...code];
     const open = onlyReadsOrRepairs(call) ? [] : changes.filter((change) => !isExplained(change, call, snapshot, now));
     const fromGit = open.length ? broughtByGit(call, root, open, marks) : [];
     const unexplained = open.filter((change) => !fromGit.includes(change));

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, utimesSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, type Send, tool } from "#kit/guard_cases.ts";
 import { join } from "#kit/path.ts";
 import type { Scratch } from "#kit/scratch.ts";
@@ -12,6 +12,8 @@ type Step = (project: Scratch, send: Send) => unknown;
 /** A call during which `change` happens. */
 function during(command: string, change: Step, event = "PostToolUse"): Step {
   return async (project, send) => {
+    // The file system's clock moves in ticks, and what went before must lie in an earlier one.
+    await new Promise((resolve) => setTimeout(resolve, 12));
     await send(bash(command));
     await change(project, send);
     await send(bash(command, { hook_event_name: event }));
@@ -48,6 +50,11 @@ guardSelftest(import.meta, hook, {
     after("repair and more after a trip", [trip], bash("harness/riegel repair; ./script.sh")),
     after("a failing command", [during("./script.sh", tamper, "PostToolUseFailure")]),
     after("an added file", [during("make", writes({ "harness/hooks/package.json": "{}" }))]),
+    after("an added folder", [during("make", writes({ "harness/hooks/node_modules/x/index.js": "" }))]),
+    after("a changed file with its time set back", [during("make", (project, send) => {
+      tamper(project, send);
+      utimesSync(join(project.root, DISPATCHER), 0, 0);
+    })]),
     after("a deleted file", [during("make", ({ root }) => rmSync(join(root, DISPATCHER)))]),
     after("an unknown path", [during('echo x > "$(cat name)"', tamper)]),
     after("switching this guard off", [
@@ -103,6 +110,7 @@ guardSelftest(import.meta, hook, {
     after("a newly installed git hook", [during("make setup", writes({ ".git/hooks/pre-commit": "lint" }))]),
   ],
   sabotages: [
+    { edit: [", ...code];", "];"], breaks: ["a changed file", "a deleted file"] },
     { edit: ["if (unexplained.length) trip", "if (false) trip"], breaks: ["a changed file", "an added file"] },
     { edit: ['PostToolUseFailure: ["shell", "mcp"],', ""], breaks: ["a failing command"] },
     { edit: ["!onlyReadsOrRepairs(call);", "true;"], breaks: ["reading after a trip", "repair after a trip"] },
