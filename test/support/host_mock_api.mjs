@@ -4,6 +4,7 @@
 // The script maps a marker to tool calls, one a turn: { "MAIN": [{ "tool": "Bash", "input": { "command": "ls" } }] }.
 // A conversation plays the first marker that its opening text has as "@@MARKER", or else MAIN. The turn is the number
 // of assistant messages so far, so the server keeps no state, and subagents and retries cannot confuse it.
+// In place of a call, { "fail": 500 } answers with that HTTP status.
 import { spawn } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -64,6 +65,9 @@ const server = createServer(async (request, response) => {
   const body = JSON.parse(source);
   const { marker, call } = pick(body);
   log({ marker, messages: body.messages });
+  if (call?.fail) {
+    return sendJson(response, call.fail, { type: "error", error: { type: "api_error", message: "mock" } });
+  }
   reply(response, body, call);
 });
 

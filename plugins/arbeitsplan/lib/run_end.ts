@@ -1,9 +1,11 @@
 /** The ways in which a run ends. Each cleans up, and writes `run.json` last: where that is, the rest is complete. */
+import { spawnSync } from "node:child_process";
 import { messageOf, Refusal } from "#kit/errors.ts";
 import { removeFile, replaceFile } from "#kit/files.ts";
 import { git as tryGit } from "#kit/git_process.ts";
 import { join, resolve } from "#kit/path.ts";
-import type { Environment } from "#kit/places.ts";
+import { type Environment, findUp } from "#kit/places.ts";
+import { isInstalledAt } from "#kit/project.ts";
 import { excerpt } from "#kit/quote.ts";
 import { checkCommit, keep } from "./run_checks.ts";
 import {
@@ -74,6 +76,18 @@ async function carriedOver(run: Run, { id, commit }: Candidate, head: string, en
   return moved;
 }
 
+/** No hook sees the commit that a script makes, so an installed rig is asked whether this branch may take one. */
+function assertBranchIsOpen(root: string, env: Environment): void {
+  const home = findUp(root, isInstalledAt);
+  if (!home || env.RIEGEL_DISABLE === "1") return;
+  const words = [join(home, "harness/riegel"), "explain", "--json", "git commit"];
+  const { status, stdout, stderr } = spawnSync("/bin/sh", words, { cwd: root, env, encoding: "utf8" });
+  if (status !== 0) throw new Refusal(`whether this branch is protected is unknown: ${stderr}`);
+  const hooks: { name: string; verdict: string; reasons: string[] }[] = JSON.parse(stdout || "{}").hooks ?? [];
+  const objection = hooks.find(({ name, verdict }) => name === "protected_ref_guard" && verdict === "deny");
+  if (objection) throw new Refusal(`nothing has landed. ${objection.reasons.join(" ")}`);
+}
+
 /** A real commit, so that the user's identity, signature and git hooks apply. It is made away from the user's index. */
 function commitFor(run: Run, content: string, head: string, message: string): Promise<string> {
   const hooks = resolve(run.root, git(run.root, ["rev-parse", "--git-path", "hooks"]));
@@ -107,6 +121,7 @@ export async function land(
     const ids = accepted.map(({ id }) => id).join(", ") || "none";
     throw new Refusal(`${wanted ?? "the run"} has no accepted change. Accepted: ${ids}.`);
   }
+  assertBranchIsOpen(root, env);
   prepareWorkFolder(run);
   const head = git(root, ["rev-parse", "HEAD"]);
   const content = head === run.start ? candidate.commit : await carriedOver(run, candidate, head, env);

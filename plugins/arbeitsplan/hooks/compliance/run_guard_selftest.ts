@@ -1,5 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, type Send, tool } from "#kit/guard_cases.ts";
+import { join } from "#kit/path.ts";
 import type { Scratch } from "#kit/scratch.ts";
 import { SCOPE_FILE } from "../../lib/run_scope.ts";
 import { hook } from "./run_guard.ts";
@@ -42,7 +43,7 @@ const workflowAgents = ["w1", "w2", "w3", "w4"].map((id) => start(id, "workflow-
 const review: Detailed["before"] = ({ root, write }) =>
   write(scope({
     sharedTreeWritable: false,
-    referees: { agentType: "arbeitsplan:referee", packets: [`${root}/../packet`.replace("/project/..", "")] },
+    referees: { agentType: "arbeitsplan:referee", packets: [join(root, "../packet")] },
   }));
 const REFEREE = as("r", "arbeitsplan:referee");
 
@@ -138,11 +139,12 @@ guardSelftest(import.meta, hook, {
       call: write("wt/1/src/b.ts", as("a")),
     },
     { name: "a referee's verdict", before: review, call: write("../packet/verdict.json", REFEREE) },
+    { name: "a branch to land on", files: BATCH, call: bash("git switch -c topic; git checkout -b other") },
     { name: "a fixture", files: scope({ kind: "referee-fixture" }), call: write("src/spec.ts") },
     { name: "one call judged twice", before: after(...jobs(3)), call: jobs(3)[2] },
     { name: "a paid agent spends once", before: after(...jobs(2), start("a", "Explore")), call: agent("Explore", "x") },
     {
-      name: "denials spend nothing",
+      name: "cycle denials spend nothing",
       before: after(...chain("a"), ...["1", "2"].map((n) => agent("arbeitsplan:reader", n, as("a")))),
       call: agent("Explore", "x"),
     },
