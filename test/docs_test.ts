@@ -4,7 +4,10 @@ import process from "node:process";
 import { expect, test } from "vitest";
 import { bash, installedProject, launcher, read, REPO, run, send, tempFolder, write } from "./support/projects.ts";
 
-const pages = ["README.md", ...readdirSync(join(REPO, "docs")).map((name) => `docs/${name}`)];
+const pages = [
+  "README.md",
+  ...readdirSync(join(REPO, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`),
+];
 const blocks = pages.flatMap((page) =>
   [...read(REPO, page).matchAll(/^```(\w+) ?(.*)\n([^]*?)^```/gm)].map(([, language, file, text]) => ({
     language,

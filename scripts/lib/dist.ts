@@ -6,6 +6,7 @@ import { readBytes, readText, statOf } from "#kit/files.ts";
 import { basename, dirname, join, relative } from "#kit/path.ts";
 import { pluginHandler } from "#kit/registration.ts";
 import { loadHooks, unitsOf } from "#kit/registry.ts";
+import { cached } from "./build_cache.ts";
 import { compile } from "./compile.ts";
 import { type BuiltHook, dispatcherText, eventsOf, liveWhenOf } from "./dispatcher.ts";
 import { unitOf } from "./linking.ts";
@@ -41,7 +42,7 @@ function marketplace(): unknown {
   };
 }
 
-export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
+async function compileAll(files: string[]): Promise<{ built: [string, string][]; hooks: BuiltHook[] }> {
   const loaded = await loadHooks(unitsOf(join(SOURCE_ROOT, "harness")));
   const hookFiles = loaded.map(({ path }) => relative(SOURCE_ROOT, path));
   const hooks = loaded.map(({ name, tier, on, liveWhen }, index): BuiltHook => {
@@ -49,17 +50,22 @@ export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
     const unit = unitOf(hookFiles[index]);
     return { plugin: unit === "harness" ? undefined : basename(unit), name, tier, on, liveWhen };
   });
-  const files = ["harness", "plugins"].flatMap(sourceFiles);
   const built = await compile(
     files.filter((path) => path.endsWith(".ts") && !isLibrary(path)),
     hookFiles,
     hookFiles.filter((_, index) => !loaded[index].liveWhen),
   );
+  return { built: [...built], hooks };
+}
+
+export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
+  const files = ["harness", "plugins"].flatMap(sourceFiles);
+  const { built, hooks } = await cached(() => compileAll(files));
   const tree: Tree = new Map(
     files.filter((path) => !path.endsWith(".ts")).map((path) => [path, readBytes(join(SOURCE_ROOT, path))!]),
   );
   for (const [path, text] of built) tree.set(path, Buffer.from(withoutLocations(text)));
-  for (const unit of new Set([...built.keys()].map(unitOf))) {
+  for (const unit of new Set(built.map(([path]) => unitOf(path)))) {
     const plugin = unit === "harness" ? undefined : basename(unit);
     const own = hooks.filter((hook) => hook.plugin === plugin);
     // Whatever "type" a parent folder's package.json has, these files are CommonJS.

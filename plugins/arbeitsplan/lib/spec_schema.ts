@@ -23,9 +23,12 @@ function some<T>(item: Schema<T>, max = Infinity): Schema<T[]> {
 }
 
 /** It becomes part of a file's name. */
-const name = matching(/^(?!.*\.\.)\w[\w.-]{0,63}$/, "expected up to 64 letters, digits, dots, dashes or underscores");
+export const name = matching(
+  /^(?!.*\.\.)\w[\w.-]{0,63}$/,
+  "expected up to 64 letters, digits, dots, dashes or underscores",
+);
 const texts = z.array(filled());
-const inside = matching(
+export const inside = matching(
   /^(?![/\\~]|[A-Za-z]:)(?!(?:.*[/\\])?\.\.(?:[/\\]|$))[^\0]*\S[^\0]*$/,
   "expected a path or glob inside the repository",
 );

@@ -1,0 +1,59 @@
+/** What every page does in the browser: the drawer, the search and the views. It acts on the attributes that `page.ts` lists. */
+
+export const PAGE_SCRIPT = `
+const all = (selector) => [...document.querySelectorAll(selector)];
+const drawer = document.getElementById("drawer");
+let opener;
+function openDrawer(button) {
+  opener?.setAttribute("aria-expanded", "false");
+  opener = button;
+  opener?.setAttribute("aria-expanded", "true");
+  drawer.hidden = !button;
+  for (const panel of all("[data-panel]")) panel.hidden = panel.dataset.panel !== button?.dataset.opens;
+}
+function closeDrawer() {
+  if (drawer.contains(document.activeElement)) opener?.focus();
+  openDrawer();
+}
+function showView(name) {
+  const buttons = all("button[data-view]");
+  const chosen = (buttons.find((button) => button.dataset.view === name) ?? buttons[0])?.dataset.view;
+  for (const button of buttons) button.setAttribute("aria-pressed", button.dataset.view === chosen);
+  for (const view of all("[data-view-of]")) view.hidden = view.dataset.viewOf !== chosen;
+  openDrawer();
+  search();
+}
+function search() {
+  const box = document.getElementById("search");
+  if (!box) return;
+  const words = box.value.toLowerCase().split(/\\s+/).filter(Boolean);
+  const rows = all("[data-searchable]");
+  for (const row of rows) row.hidden = !words.every((word) => row.textContent.toLowerCase().includes(word));
+  const here = rows.filter((row) => !row.closest("[data-view-of]")?.hidden && !drawer.contains(row));
+  document.getElementById("found").textContent = words.length ? here.filter((row) => !row.hidden).length + " of " + here.length + " match" : "";
+}
+function follow() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (!target) return;
+  const view = target.closest("[data-view-of]");
+  if (view?.hidden) showView(view.dataset.viewOf);
+  target.hidden = false;
+  if (target.matches("details")) target.open = true;
+  if (target.dataset.opens) openDrawer(target);
+  target.scrollIntoView({ block: "nearest" });
+}
+addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (button?.id === "close") closeDrawer();
+  else if (button?.dataset.opens) openDrawer(button === opener ? undefined : button);
+  else if (button?.dataset.view) {
+    showView(button.dataset.view);
+    history.replaceState(null, "", "?view=" + button.dataset.view);
+  }
+});
+addEventListener("keydown", ({ key }) => key === "Escape" && closeDrawer());
+addEventListener("input", search);
+addEventListener("hashchange", follow);
+showView(new URLSearchParams(location.search).get("view"));
+follow();
+`;
