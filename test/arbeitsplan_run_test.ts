@@ -6,8 +6,8 @@ import { beforeAll, expect, test } from "vitest";
 import { sampleSpec } from "../plugins/arbeitsplan/lib/sample_spec.ts";
 import {
   builtPlugin,
-  commit,
   git,
+  installedProject,
   launcher,
   newRepository,
   read,
@@ -22,9 +22,7 @@ import { sendTogether } from "./support/racing.ts";
 let root;
 
 beforeAll(() => {
-  root = newRepository();
-  expect(riegel(["install", root, "--plugins", "arbeitsplan"]).status).toBe(0);
-  commit(root);
+  root = installedProject();
 });
 
 async function race(runId, count, fieldsOf) {

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { sampleSpec } from "../../plugins/arbeitsplan/lib/sample_spec.ts";
 import { exists, expectRan, readFile, session, shell, subagent, writeFile } from "../support/host.ts";
 import { claude, hostHome } from "../support/host_process.ts";
-import { builtPlugin, commit, git, newRepository, read, riegel, run, write } from "../support/projects.ts";
+import { builtPlugin, git, installedProject, newRepository, read, run, write } from "../support/projects.ts";
 
 const SPEC = sampleSpec();
 SPEC.problem.acceptance[0].check = "node test/check.js";
@@ -26,9 +26,7 @@ function alone() {
 }
 
 function installed() {
-  const root = newRepository(undefined, FILES);
-  expect(riegel(["install", root, "--plugins", "arbeitsplan"]).status).toBe(0);
-  commit(root);
+  const root = installedProject(FILES);
   return { root, plugin: join(root, "harness/plugins/arbeitsplan"), options: { home: hostHome(root) } };
 }
 

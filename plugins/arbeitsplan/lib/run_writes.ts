@@ -1,4 +1,5 @@
 /** Where a run's agents may write and read. Every path is judged as written and with links resolved. */
+import { type Access, isKnown, shown } from "#kit/activity.ts";
 import { isFolder } from "#kit/files.ts";
 import { gitCalls } from "#kit/git.ts";
 import { git } from "#kit/git_process.ts";
@@ -6,7 +7,6 @@ import { type Call, deny, type Verdict } from "#kit/hook.ts";
 import { dirname, join, relative, resolve } from "#kit/path.ts";
 import { homeFolder, isInside, isScratch, physical, tempFolders } from "#kit/places.ts";
 import { reached } from "#kit/reach.ts";
-import { type Access, isKnown, MARKS } from "#kit/shell/types.ts";
 import { agentOf } from "./run_dispatch.ts";
 import { entryOf, keyOf, taking } from "./run_ledger.ts";
 import { covering } from "./run_paths.ts";
@@ -34,7 +34,7 @@ function seated(call: Call, scope: Scope, seat: string): Verdict {
 
 function inTree(call: Call, scope: Scope, access: Access, path: string, tree: string): Verdict | undefined {
   const base = isInside(path, tree) ? tree : physical(tree);
-  const name = relative(base, path).replace(MARKS, "x");
+  const name = shown(relative(base, path));
   const isOwned = covering(scope.refereeOwned, call.foldsCase());
   const makesFixture = scope.kind === "referee-fixture" && !!scope.refereeOwned?.length;
   const patterns = [(makesFixture ? scope.refereeOwned : scope.writeScope) ?? []].flat();
