@@ -47,7 +47,7 @@ selftest(import.meta, {
     const project = teamProject({ "plans/p/plan.md": "# T\n" });
     assert.equal(
       JSON.parse((await approve(project, undefined, "--plan", "plans/p/")).out).author,
-      "user:selftest@example.com",
+      `user:${project.git("log", "-1", "--format=%ae").trim()}`,
     );
   },
   async "refuses inside an agent's running call"() {

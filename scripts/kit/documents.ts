@@ -14,15 +14,23 @@ import { type Description, isObject, type Schema } from "./schema.ts";
 
 const MAX_DOCUMENT_BYTES = 2 ** 22;
 
-/** Comments, trailing commas, a byte order mark and a Markdown fence around the whole are fine. */
-export function readDocument(path: string, maxBytes = MAX_DOCUMENT_BYTES): unknown {
+function naming<T>(source: string, read: () => T): T {
   try {
-    const text = readText(path, maxBytes);
-    if (text === undefined) throw new Error("no such file");
-    return parse(text.replace(/^(\s*)```\w*(\r?\n[^]*\n)```\s*$/, "$1$2"));
+    return read();
   } catch (error) {
-    throw new Unreadable(`${path}: ${messageOf(error).replace(`${path} `, "it ")}`);
+    throw new Unreadable(`${source}: ${messageOf(error).replace(`${source} `, "it ")}`);
   }
+}
+
+/** Comments, trailing commas and a Markdown fence around the whole are fine. */
+export function parseDocument(text: string, source: string): unknown {
+  return naming(source, () => parse(text.replace(/^\ufeff/, "").replace(/^(\s*)```\w*(\r?\n[^]*\n)```\s*$/, "$1$2")));
+}
+
+export function readDocument(path: string, maxBytes = MAX_DOCUMENT_BYTES): unknown {
+  const text = naming(path, () => readText(path, maxBytes));
+  if (text === undefined) throw new Unreadable(`${path}: no such file`);
+  return parseDocument(text, path);
 }
 
 function isNear(key: string, known: string): boolean {

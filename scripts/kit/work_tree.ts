@@ -53,3 +53,10 @@ export function workTreeId(top: string): { tree: string; env: GitEnv } {
   if (!tree) throw new Refusal(`git could not read the work tree of ${top}; \`git add -An\` shows why`);
   return { tree, env };
 }
+
+/** The variables with which git takes any folder for the work tree of an empty repository. */
+export function scratchRepository(folder: string): GitEnv {
+  const repository = mkdtempSync(join(scratchRoot(), "r-"));
+  git(repository, ["init", "-q", "--template="]);
+  return { GIT_DIR: join(repository, ".git"), GIT_WORK_TREE: folder };
+}

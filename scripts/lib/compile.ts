@@ -5,7 +5,7 @@
  */
 import { isBuiltin } from "node:module";
 import * as esbuild from "esbuild";
-import { type Holds, linked, linking, type Links, packageFile, plainlyExported } from "./linking.ts";
+import { assetsIn, type Holds, linked, linking, type Links, packageFile, plainlyExported } from "./linking.ts";
 import { noticesFor } from "./notices.ts";
 import { ON_DEMAND, quickStart } from "./quick_start.ts";
 import { SOURCE_ROOT } from "./source.ts";
@@ -60,7 +60,7 @@ export async function compile(entries: string[], hooks: string[], alwaysLive: st
   const inputs: string[] = [];
   const build = async (options: esbuild.BuildOptions): Promise<string> => {
     const { outputFiles, metafile } = await esbuild.build({ ...COMMON, banner: WITH_META, ...options });
-    inputs.push(...Object.keys(metafile!.inputs));
+    inputs.push(...Object.keys(metafile!.inputs), ...assetsIn(outputFiles![0].text));
     return linked(outputFiles![0].text);
   };
   const reach = (await esbuild.build({ ...COMMON, entryPoints: [DISPATCH, ...alwaysLive], plugins: [staticOnly] }))

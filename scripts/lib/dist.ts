@@ -9,7 +9,7 @@ import { loadHooks, unitsOf } from "#kit/registry.ts";
 import { cached } from "./build_cache.ts";
 import { compile } from "./compile.ts";
 import { type BuiltHook, dispatcherText, eventsOf, liveWhenOf } from "./dispatcher.ts";
-import { unitOf } from "./linking.ts";
+import { assetsIn, unitOf } from "./linking.ts";
 import { PACKAGE, pluginNames, SOURCE_ROOT, sourceFiles } from "./source.ts";
 
 /** Contents by relative path. */
@@ -65,6 +65,9 @@ export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
     files.filter((path) => !path.endsWith(".ts")).map((path) => [path, readBytes(join(SOURCE_ROOT, path))!]),
   );
   for (const [path, text] of built) tree.set(path, Buffer.from(withoutLocations(text)));
+  for (const [path, text] of built) {
+    for (const asset of assetsIn(text)) tree.set(`${unitOf(path)}/lib/packages/${basename(asset)}`, readBytes(asset)!);
+  }
   for (const unit of new Set(built.map(([path]) => unitOf(path)))) {
     const plugin = unit === "harness" ? undefined : basename(unit);
     const own = hooks.filter((hook) => hook.plugin === plugin);

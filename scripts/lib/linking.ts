@@ -1,5 +1,5 @@
 /** Decides which built file each import is taken from, and points the built text there. */
-import { isBuiltin } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import type * as esbuild from "esbuild";
 import { dirname, relative, resolve } from "#kit/path.ts";
 import { SOURCE_ROOT } from "./source.ts";
@@ -8,6 +8,12 @@ export const unitOf = (path: string): string => /^(?:harness|plugins\/[^/]+)/.ex
 
 export const packageFile = (unit: string, name: string): string =>
   `${unit}/lib/packages/${name.replace(/^@|\.js$/g, "").replaceAll("/", "-")}.js`;
+
+/** The files of packages that a built text asks `packageAsset` for. */
+export const assetsIn = (text: string): string[] =>
+  [...text.matchAll(/packageAsset\)?\(importMeta, "([^"]+)"\)/g)].map(([, id]) =>
+    createRequire(import.meta.url).resolve(id)
+  );
 
 /** What one build knows, and what it has been asked for so far. */
 export interface Links {

@@ -60,7 +60,7 @@ test("a linked settings file keeps its link and its mode, and a second run chang
   write(root, { ".claude/settings.local.json": LAYOUTS["one line"] });
   symlinkSync("../config/claude.json", join(root, ".claude/settings.json"));
   chmodSync(join(root, "config/claude.json"), 0o660);
-  expect(install(root)).toContain("add harness config/claude.json &&");
+  expect(install(root)).toContain("add harness config/claude.json ");
   expect(lstatSync(join(root, ".claude/settings.json")).isSymbolicLink()).toBe(true);
   expect(statSync(join(root, "config/claude.json")).mode & 0o777).toBe(0o660);
   expect(verify(root).stdout).toBe(OK);

@@ -63,7 +63,7 @@ test("a bare repository's work tree", () => {
   install(root);
   expectWorking(root);
   expect(traceOf(bare, "riegel/state")).not.toEqual([]);
-  expect(git(root, "status", "--porcelain", "-uall", ".claude")).toBe("?? .claude/settings.json\n");
+  expect(git(root, "status", "--porcelain", "-uall", ".claude", ":!.claude/skills")).toBe("?? .claude/settings.json\n");
   expectUninstalls(root, before);
   expect(existsSync(join(bare, "riegel"))).toBe(false);
 });

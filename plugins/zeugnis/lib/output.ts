@@ -1,0 +1,26 @@
+/** Where zeugnis writes, and the check that comes before every write. */
+import { Refusal } from "#kit/errors.ts";
+import { replaceFile, statOf } from "#kit/files.ts";
+import { join } from "#kit/path.ts";
+
+export const OUTPUT = "analysis/zeugnis";
+
+/** Refuses a path that would leave the output folder, by `..` or by a link anywhere below the root. */
+export function outputPath(root: string, relative: string): string {
+  const names = `${OUTPUT}/${relative}`.split("/");
+  if (relative[0] === "/" || names.some((name) => name === ".." || name.includes("\0"))) {
+    throw new Refusal(`${JSON.stringify(relative)} would lead out of ${OUTPUT}/`);
+  }
+  const link = names.map((_, depth) => names.slice(0, depth + 1).join("/")).find((path) =>
+    statOf(join(root, path), false)?.isSymbolicLink()
+  );
+  if (link) throw new Refusal(`${join(root, link)} is a link, and zeugnis writes through none`);
+  return join(root, ...names);
+}
+
+/** Returns the path. */
+export function writeOutput(root: string, relative: string, text: string): string {
+  const path = outputPath(root, relative);
+  replaceFile(path, text);
+  return path;
+}
