@@ -1,16 +1,30 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { Call } from "#kit/call.ts";
 import { shellLine } from "#kit/quote.ts";
+import { hook as bashScopeGuard } from "../plugins/zeugnis/hooks/compliance/bash_scope_guard.ts";
 import { corpusProject, HOOK_FOR, objectionsTo, rowsOf, ships, verdictOn } from "./support/corpus.ts";
-import { REPO } from "./support/projects.ts";
+import { REPO, write } from "./support/projects.ts";
 import { seeded } from "./support/random.ts";
 
 const project = corpusProject();
-const rowsIn = (name) => rowsOf(join(REPO, "test/fixtures", name)).filter(({ kind }) => kind in HOOK_FOR);
+write(project.root, { "analysis/zeugnis/.keep": "" });
+const rowsIn = (name) => rowsOf(join(REPO, "test/fixtures", name));
 const rows = [...rowsIn("commands.jsonl"), ...rowsIn("more_commands.jsonl")];
 
-const quickVerdict = (row) =>
-  row.kind !== "ship" ? verdictOn(row, project) : ships(row.command, project) ? "deny" : "allow";
+/** An `install` row is about an auditor's command, and a `mutate` row about anyone's. */
+async function zeugnisVerdict({ kind, command }) {
+  const agent_type = kind === "install" ? "zeugnis:dependency-auditor" : undefined;
+  const call = { hook_event_name: "PreToolUse", cwd: project.root, tool_name: "Bash", tool_input: { command } };
+  const verdict = await bashScopeGuard.judge(new Call({ ...call, agent_type }, project.env));
+  expect(verdict?.reason ?? "").not.toContain("This call is unchecked");
+  return verdict?.action ?? "allow";
+}
+
+function quickVerdict(row) {
+  if (row.kind === "ship") return ships(row.command, project) ? "deny" : "allow";
+  return row.kind in HOOK_FOR ? verdictOn(row, project) : zeugnisVerdict(row);
+}
 
 async function wrongAmong(cases, verdict = quickVerdict) {
   const wrong = [];
@@ -20,12 +34,12 @@ async function wrongAmong(cases, verdict = quickVerdict) {
   return wrong;
 }
 
-test.each([["commands.jsonl", 170], ["more_commands.jsonl", 688]])(
-  "every write, destroy and ship row of %s is right",
+test.each([["commands.jsonl", 257], ["more_commands.jsonl", 788]])(
+  "every row of %s is right",
   async (name, count) => {
     expect(rowsIn(name)).toHaveLength(count);
     const team = corpusProject("team");
-    const verdict = (row) => verdictOn(row, row.kind === "ship" ? team : project);
+    const verdict = (row) => row.kind === "ship" ? verdictOn(row, team) : quickVerdict(row);
     expect(await wrongAmong(rowsIn(name), verdict)).toEqual([]);
   },
 );
@@ -90,6 +104,7 @@ describe.each([1, 2, 3])("seed %i", (seed) => {
     for (const { command } of rows) {
       const mention = pick(mentions)(command);
       expect(await objectionsTo(mention, project), mention).toEqual([]);
+      expect(await zeugnisVerdict({ kind: "install", command: mention }), mention).toBe("allow");
     }
   });
 

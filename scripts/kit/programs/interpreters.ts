@@ -83,7 +83,7 @@ const jsonTool: Program = ({ args }, does) => {
 };
 
 export const INTERPRETERS: ProgramTable = {
-  "python pypy": python,
+  "python pypy py": python,
   "json.tool": jsonTool,
   "node nodejs tsx ts-node": node,
   "deno bun": runtime,

@@ -148,7 +148,7 @@ export const WRAPPERS: ProgramTable = {
   ionice: wrapper({ valued: words("-c --class -n --classdata") }),
   stdbuf: wrapper({ valued: words("-i -o -e") }),
   "taskset chrt gosu": wrapper({ skip: 1 }),
-  "nohup builtin noglob setsid unbuffer chronic busybox shx fakeroot corepack winpty": wrapper({}),
+  "nohup builtin noglob setsid unbuffer chronic busybox shx fakeroot corepack winpty arch": wrapper({}),
   caffeinate: wrapper({ valued: ["-t", "-w"] }),
   command: wrapper({ inert: ["-v", "-V"] }),
   exec: wrapper({ valued: ["-a"] }),

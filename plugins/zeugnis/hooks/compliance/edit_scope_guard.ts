@@ -1,0 +1,50 @@
+/** Holds a remediation to its scope, and keeps agents from writing what zeugnis's verdicts rest on. */
+import { exists, peek, statOf } from "#kit/files.ts";
+import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
+import { join } from "#kit/path.ts";
+import { isInside } from "#kit/places.ts";
+import { reached } from "#kit/reach.ts";
+import { guarded, roleOf, SCOPE, SETTINGS, SWITCH } from "../../lib/guarding.ts";
+import { OUTPUT } from "../../lib/output.ts";
+
+const RECORDS =
+  /^(?:ledger\.(?:json|lock)|remediation_scope\.json|[^/]+_summary\.json|(?:hand-ins|scope-edits)(?:\/.*)?|.*\/\.zeugnis-mutation-copy\.json)$/i;
+
+function judgeRecords(change: Call["changes"][number], root: string, call: Call): Verdict | undefined {
+  if (change.metadata && change.by !== "touch") return;
+  const base = join(root, OUTPUT);
+  // Cleaning or restoring the whole project forges nothing.
+  const sweeps = change.by === "git" && (change.tree || change.pick);
+  if (sweeps && change.path !== base && isInside(base, change.path)) return;
+  // Throwing a copy away, with its marker, opens nothing.
+  if (change.kind === "delete" && isInside(change.path, join(base, "mutation"))) return;
+  const record = reached(change, { base, matches: (path) => RECORDS.test(path) }, call);
+  if (record && (!change.pick || (change.affects?.(peek(record) ?? "") ?? true))) {
+    const instead = "Use the audit's script, cycle_engine or remediation_scope.";
+    return deny(`${change.by} would change ${call.show(record)}, which only zeugnis's scripts write`, instead);
+  }
+  const settings = join(root, SETTINGS);
+  const isSetting = (change.kind === "write" || exists(settings)) && !change.pick &&
+    reached(change, { base: settings }, call);
+  const switchesOff = /\/\.claude\/settings(?:\.local)?\.json$/.test(change.path) && change.content?.includes(SWITCH) &&
+    !peek(change.path)?.includes(SWITCH);
+  if (isSetting || switchesOff) {
+    return deny(`${change.by} would change zeugnis's settings in ${call.show(change.path)}`, "Leave that to the user.");
+  }
+}
+
+export const hook = compliance({
+  purpose: "Holds a zeugnis remediation to one edit in one file, and guards zeugnis's records.",
+  on: { PreToolUse: ["shell", "write"] },
+  liveWhen: [OUTPUT],
+  judge: (call) =>
+    guarded("edit_scope_guard", call, async (root) => {
+      if (call.changes.length === 0) return;
+      const forged = call.changes.map((change) => judgeRecords(change, root, call)).find(Boolean);
+      const role = roleOf(call);
+      if (forged || (!role && !statOf(join(root, SCOPE), false))) return forged;
+      return (await import("../../lib/scope_rules.ts")).judgeScope(call, root, role);
+    }),
+});
+
+runIfMain(import.meta, hook);

@@ -1,0 +1,26 @@
+/** The cycle's bounds, and the project's settings for the cycle and the guards. */
+import { readDocument } from "#kit/documents.ts";
+import { messageOf, Unreadable } from "#kit/errors.ts";
+import { exists } from "#kit/files.ts";
+import { join } from "#kit/path.ts";
+import { type Infer, respelled, validate, whole, z } from "#kit/schema.ts";
+import { SETTINGS } from "./guarding.ts";
+
+export const BOUNDS = { maxPasses: { usual: 5, ceiling: 20 }, maxReopens: { usual: 3, ceiling: 10 } };
+
+const schema = z.strictObject({
+  version: z.optional(z.literal(1)),
+  refuseInstalls: z.optional(z.enum(["scoped", "always"])),
+  maxPasses: z.optional(whole(1, BOUNDS.maxPasses.ceiling)),
+  maxReopens: z.optional(whole(1, BOUNDS.maxReopens.ceiling)),
+});
+
+export function readSettings(root: string): Infer<typeof schema> {
+  const file = join(root, SETTINGS);
+  const value = exists(file) ? readDocument(file) : {};
+  try {
+    return validate(schema, respelled(schema, value));
+  } catch (error) {
+    throw new Unreadable(`${file}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,162 @@
+/** Plans and records the passes of a zeugnis cycle, within its bounds. */
+import { appendFileSync, mkdirSync } from "node:fs";
+import { readDocument } from "#kit/documents.ts";
+import { messageOf, Refusal } from "#kit/errors.ts";
+import { exists } from "#kit/files.ts";
+import { dirname, resolve } from "#kit/path.ts";
+import { type Infer, respelled, validate } from "#kit/schema.ts";
+import { command, type Context, runIfMain } from "#kit/script.ts";
+import { readStdin } from "#kit/stdio.ts";
+import { parse } from "#kit/jsonc.ts";
+import { bounded, required, runVerb } from "../lib/cycle_script.ts";
+import { BOUNDS, readSettings } from "../lib/cycle_settings.ts";
+import { isFixable } from "../lib/findings.ts";
+import { changeLedger, type Ledger, MODES, type Pass, readLedger } from "../lib/ledger.ts";
+import { outputPath } from "../lib/output.ts";
+import { applyPass, HARDEN, resultSchema } from "../lib/passes.ts";
+import { auditOf, auditsOf, nextDomain, obstacles, passesSoFar, pendingDomains } from "../lib/standing.ts";
+
+const REPORT = "reports/ZEUGNIS_CYCLE.md";
+const MAX_RESULT_BYTES = 2 ** 22;
+
+type Invocation = NonNullable<Ledger["invocation"]>;
+
+function modeFrom({ value }: Context): Invocation["mode"] {
+  const mode = MODES.find((each) => each === value("mode"));
+  if (!mode && value("mode") !== undefined) throw new Refusal(`--mode must be fix or propose, not ${value("mode")}`);
+  return mode;
+}
+
+/** The running invocation, or a new one. Options can tighten a running one's bounds, never widen them. */
+function invocationOf(ledger: Ledger, root: string, context: Context, fresh = false): Invocation {
+  const maxPasses = bounded(context, "max-passes", BOUNDS.maxPasses.ceiling);
+  const maxReopens = bounded(context, "max-reopens", BOUNDS.maxReopens.ceiling);
+  const running = fresh || ledger.invocation?.converged ? undefined : ledger.invocation;
+  const settings = running ?? readSettings(root);
+  return ledger.invocation = {
+    after: running?.after ?? ledger.passes.length,
+    mode: modeFrom(context) ?? running?.mode,
+    maxPasses: Math.min(maxPasses ?? settings.maxPasses ?? BOUNDS.maxPasses.usual, running?.maxPasses ?? Infinity),
+    maxReopens: Math.min(maxReopens ?? settings.maxReopens ?? BOUNDS.maxReopens.usual, running?.maxReopens ?? Infinity),
+  };
+}
+
+const passesLeft = (ledger: Ledger): number =>
+  ledger.invocation!.maxPasses - passesSoFar(ledger).filter(({ domain }) => domain !== HARDEN).length;
+
+function checkCap(ledger: Ledger): void {
+  if (passesLeft(ledger) > 0) return;
+  throw new Refusal(
+    `This invocation has had its ${ledger.invocation!.maxPasses} passes. Report where it stands. ` +
+      "When the user asks for another cycle, `start` gives that a cap of its own.",
+  );
+}
+
+function plan(root: string, context: Context, fresh: boolean): Promise<unknown> {
+  return changeLedger(root, (ledger) => {
+    const invocation = invocationOf(ledger, root, context, fresh);
+    const mode = invocation.mode ??= "propose";
+    checkCap(ledger);
+    const domain = nextDomain(ledger, auditsOf(root));
+    return { passNumber: ledger.totalPasses + 1, domain, mode, maxPasses: invocation.maxPasses };
+  });
+}
+
+function readResult(context: Context): Infer<typeof resultSchema> {
+  const file = required(context, "pass-json");
+  const value = file === "-" ? undefined : readDocument(resolve(context.cwd, file), MAX_RESULT_BYTES);
+  try {
+    return validate(resultSchema, respelled(resultSchema, value ?? parse(readStdin(MAX_RESULT_BYTES) ?? "")));
+  } catch (error) {
+    throw new Refusal(`${file === "-" ? "stdin" : file}: ${messageOf(error)}`);
+  }
+}
+
+function addLine(file: string, { passNumber, domain, mode, at, closed, outcomes = [] }: Pass, state: string): void {
+  const kinds = [...new Set(outcomes.map(({ outcome }) => outcome))];
+  const counts = kinds.map((kind) => `${outcomes.filter(({ outcome }) => outcome === kind).length} ${kind}`);
+  const line = `- Pass ${passNumber}, ${at}, \`${domain}\` (${mode}): ${counts.join(", ") || "nothing new"}; ` +
+    `${closed} closed; ${state}\n`;
+  mkdirSync(dirname(file), { recursive: true });
+  appendFileSync(file, exists(file) ? line : `# zeugnis cycle\n\n${line}`);
+}
+
+async function record(root: string, context: Context): Promise<unknown> {
+  const result = readResult(context);
+  const report = outputPath(root, REPORT);
+  const { answer } = await changeLedger(root, (ledger) => {
+    const invocation = invocationOf(ledger, root, context);
+    if (result.domain !== HARDEN) {
+      checkCap(ledger);
+      if (result.mode === "fix" && invocation.mode === "propose") throw new Refusal("This invocation only proposes.");
+    }
+    const pass = applyPass(ledger, result, auditOf(root, result.domain), invocation.maxReopens);
+    const audits = auditsOf(root);
+    const notConvergedBecause = obstacles(ledger, audits);
+    const hasWork = pendingDomains(ledger, audits).length > 0;
+    // A summary may be older than the code, so each audit has its pass before the cycle ends.
+    if (hasWork && !notConvergedBecause.length) notConvergedBecause.push("not every audit has had its pass");
+    const converged = invocation.converged = notConvergedBecause.length === 0;
+    const shouldContinue = !converged && hasWork && passesLeft(ledger) > 0;
+    const state = converged ? "converged" : shouldContinue ? "continuing" : hasWork ? "pass cap reached" : "stalled";
+    const { closed, fixOrDraftOutcomes } = pass;
+    const { totalPasses } = ledger;
+    const escalated = Object.keys(ledger.findings).filter((id) => ledger.findings[id].status === "escalated");
+    const answer = { converged, totalPasses, shouldContinue, closed, fixOrDraftOutcomes, state, escalated };
+    return { pass, answer: { ...answer, notConvergedBecause } };
+  }, ({ pass, answer }) => addLine(report, pass, answer.state));
+  return answer;
+}
+
+/** What a pass in `--domain` has to deal with, and how. */
+function worklist(root: string, context: Context): unknown {
+  const { findings, invocation, passes } = readLedger(root);
+  const audit = auditsOf(root).find(({ domain }) => domain === required(context, "domain"));
+  if (audit?.writtenAt === undefined) {
+    throw new Refusal(`${context.value("domain")} has no summary: run its audit first`);
+  }
+  const handled = new Set(
+    passes.slice(invocation?.after).flatMap(({ outcomes = [] }) => outcomes)
+      .filter(({ outcome }) => outcome === "drafted" || outcome === "blocked").map(({ findingId }) => findingId),
+  );
+  const todo = audit.confirmed.filter(({ id }) =>
+    findings[id]?.status !== "escalated" && !findings[id]?.resolution && !handled.has(id)
+  ).map(({ id, severity, category, title, evidence, fixability }) => {
+    const fixes = invocation?.mode === "fix" && fixability === "fixable" && isFixable(audit.domain, category);
+    return { findingId: id, action: fixes ? "fix" : "draft", severity, category, title, evidence };
+  });
+  return { todo, unverified: audit.unverified.map(({ id }) => id), doubt: audit.doubt };
+}
+
+function resolveFinding(root: string, context: Context): Promise<unknown> {
+  const [findingId, resolution] = [required(context, "finding-id"), required(context, "reason")];
+  return changeLedger(root, ({ findings }) => {
+    if (!findings[findingId]) throw new Refusal(`The ledger has no finding ${findingId}`);
+    Object.assign(findings[findingId], { status: "closed", resolution, closedAt: new Date().toISOString() });
+    return { findingId, status: "closed" };
+  });
+}
+
+export const script = command({
+  summary: "Runs a zeugnis cycle's books: start, plan-next-pass, worklist, record-pass-result; resolve is for a human.",
+  operands: "<verb> [root]",
+  options: {
+    "--mode <mode>": "propose (the default) or fix",
+    "--max-passes <n>": `passes for this invocation: ${BOUNDS.maxPasses.usual}, at most ${BOUNDS.maxPasses.ceiling}`,
+    "--max-reopens <n>": `reopens before escalation: ${BOUNDS.maxReopens.usual}, at most ${BOUNDS.maxReopens.ceiling}`,
+    "--domain <audit>": "worklist: the pass's audit",
+    "--pass-json <file>": "record-pass-result: the result, or - for stdin",
+    "--finding-id <id>": "resolve: the finding to close",
+    "--reason <text>": "resolve: why",
+  },
+  run: (context) =>
+    runVerb({
+      start: (root) => plan(root, context, true),
+      "plan-next-pass": (root) => plan(root, context, false),
+      worklist,
+      "record-pass-result": record,
+      resolve: resolveFinding,
+    }, context),
+});
+
+runIfMain(import.meta, script);

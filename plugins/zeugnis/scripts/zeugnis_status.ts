@@ -1,0 +1,65 @@
+/** Shows what zeugnis has run, what is stale, and what to run next. It writes nothing. */
+import { git } from "#kit/git_process.ts";
+import { printable } from "#kit/quote.ts";
+import { command, JSON_OPTION, runIfMain } from "#kit/script.ts";
+import { rootFrom } from "../lib/cycle_script.ts";
+import { readLedger } from "../lib/ledger.ts";
+import { readScope } from "../lib/scope.ts";
+import { auditsOf, counted, obstacles } from "../lib/standing.ts";
+
+const skillFor = (domain: string): string => `zeugnis-${domain.replaceAll("_", "-")}`;
+
+export const script = command({
+  summary: "Shows what zeugnis has run, what is stale, and what to run next.",
+  operands: "[root]",
+  options: JSON_OPTION,
+  run(context): void {
+    const root = rootFrom(context, context.operands[0]);
+    // Committing the reports themselves makes nothing stale.
+    const committedAt = Number(git(root, ["log", "-1", "--format=%ct", "--", ".", ":!analysis/zeugnis"])) * 1000;
+    const [found, ledger, scope] = [auditsOf(root), readLedger(root), readScope(root)];
+    const audits = found.map(({ domain, writtenAt, confirmed, unverified, unchecked, doubt }) => ({
+      domain,
+      state: writtenAt === undefined
+        ? "never run"
+        : !committedAt
+        ? "age unknown"
+        : writtenAt < committedAt
+        ? "stale"
+        : "fresh",
+      ranAt: writtenAt === undefined ? undefined : new Date(writtenAt).toISOString(),
+      confirmed: confirmed.length,
+      unverified: unverified.length,
+      unchecked: unchecked.length,
+      doubt,
+    }));
+    const due = audits.find(({ ranAt }) => !ranAt) ??
+      audits.filter(({ state }) => state === "stale").sort((a, b) => a.ranAt!.localeCompare(b.ranAt!))[0] ??
+      audits.find(({ doubt }) => doubt);
+    const next = due ? skillFor(due.domain) : "zeugnis-cycle";
+    const [open, closed, escalated] = ["open", "closed", "escalated"].map((status) =>
+      Object.keys(ledger.findings).filter((id) => ledger.findings[id].status === status)
+    );
+    const notConvergedBecause = obstacles(ledger, found);
+    const { totalPasses } = ledger;
+    const cycle = { totalPasses, open: open.length, closed: closed.length, escalated, notConvergedBecause };
+    const lines = [
+      ...audits.map(({ domain, state, ranAt, confirmed, unchecked, doubt }) =>
+        [
+          `${domain.padEnd(20)} ${state}`,
+          ranAt && `${confirmed} confirmed`,
+          unchecked && `${counted(unchecked, "file")} unchecked`,
+          doubt,
+        ].filter(Boolean).join(", ")
+      ),
+      `cycle: ${counted(totalPasses, "pass", "passes")}, ${open.length} open, ${closed.length} closed`,
+      totalPasses && (notConvergedBecause.length ? `not converged: ${notConvergedBecause.join("; ")}` : "converged"),
+      escalated.length && `escalated to a human: ${escalated.join(", ")}`,
+      scope && `a scope is open for ${scope.findingId}, and refuses other edits`,
+      `next: ${next}`,
+    ];
+    context.report({ audits, cycle, scope, next }, lines.flatMap((line) => line ? [printable(line)] : []));
+  },
+});
+
+runIfMain(import.meta, script);

@@ -1,0 +1,22 @@
+import assert from "node:assert/strict";
+import { utimesSync } from "node:fs";
+import { exists } from "#kit/files.ts";
+import { scratchProject } from "#kit/scratch.ts";
+import { selftest } from "#kit/selftest.ts";
+import { CLEAN, OLD_LEDGER } from "../lib/cycle_cases.ts";
+import { script } from "./zeugnis_status.ts";
+
+selftest(import.meta, {
+  async "it suggests what has never run, and writes nothing"() {
+    const { run, root } = scratchProject();
+    assert.match((await run(script)).out, /never run[^]*next: zeugnis-dependency-audit/);
+    assert.equal(exists(`${root}/analysis`), false);
+  },
+  async "then the stalest, then the cycle"() {
+    const { run, root } = scratchProject({ ...CLEAN, ...OLD_LEDGER });
+    assert.match((await run(script)).out, /escalated to a human: old-1\nnext: zeugnis-cycle/);
+    utimesSync(`${root}/analysis/zeugnis/contract_drift_summary.json`, 20, 20);
+    utimesSync(`${root}/analysis/zeugnis/assertion_audit_summary.json`, 10, 10);
+    assert.equal(JSON.parse((await run(script, ".", "--json")).out).next, "zeugnis-assertion-audit");
+  },
+});
