@@ -34,7 +34,7 @@ function conversation({ requests, session }, marker, calls) {
     failed: block.is_error === true,
     session,
   }));
-  expect(results, `one result for each call of ${marker}`).toHaveLength(calls.length);
+  expect(results, `one result for each call of ${marker}`).toHaveLength(calls.filter(({ say }) => !say).length);
   return { results, told: messages.filter(({ role }) => role !== "assistant").map(textOf).join("\n") };
 }
 

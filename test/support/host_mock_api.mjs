@@ -4,7 +4,7 @@
 // The script maps a marker to tool calls, one a turn: { "MAIN": [{ "tool": "Bash", "input": { "command": "ls" } }] }.
 // A conversation plays the first marker that its opening text has as "@@MARKER", or else MAIN. The turn is the number
 // of assistant messages so far, so the server keeps no state, and subagents and retries cannot confuse it.
-// In place of a call, { "fail": 500 } answers with that HTTP status.
+// In place of a call, { "fail": 500 } answers with that HTTP status, and { "say": "text" } ends with that answer.
 import { spawn } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -35,18 +35,18 @@ function sendJson(response, status, body) {
 function reply(response, { model, stream }, call) {
   const id = `${process.pid}_${++serial}`;
   const message = { id: `msg_${id}`, type: "message", role: "assistant", model, stop_sequence: null, usage: USAGE };
-  const stop_reason = call ? "tool_use" : "end_turn";
-  const block = call
+  const stop_reason = call?.tool ? "tool_use" : "end_turn";
+  const block = call?.tool
     ? { type: "tool_use", id: `toolu_${id}`, name: call.tool, input: call.input }
-    : { type: "text", text: "done" };
+    : { type: "text", text: call?.say ?? "done" };
   if (!stream) return sendJson(response, 200, { ...message, content: [block], stop_reason });
   response.writeHead(200, { "content-type": "text/event-stream" });
   const emit = (type, data) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
-  const delta = call
+  const delta = call?.tool
     ? { type: "input_json_delta", partial_json: JSON.stringify(call.input) }
     : { type: "text_delta", text: block.text };
   emit("message_start", { message: { ...message, content: [], stop_reason: null } });
-  emit("content_block_start", { index: 0, content_block: { ...block, ...call ? { input: {} } : { text: "" } } });
+  emit("content_block_start", { index: 0, content_block: { ...block, ...call?.tool ? { input: {} } : { text: "" } } });
   emit("content_block_delta", { index: 0, delta });
   emit("content_block_stop", { index: 0 });
   emit("message_delta", { delta: { stop_reason, stop_sequence: null }, usage: USAGE });
