@@ -73,7 +73,10 @@ export function obstacles(ledger: Ledger, audits: Audit[]): string[] {
       const { domain, writtenAt, doubt } = audit;
       const news = newsOf(ledger, audit).length;
       return [
-        writtenAt === undefined && !lastPassIn(ledger.passes, domain) && `${domain} has not run`,
+        // A summary may be older than the code, so an invocation gives each audit its pass.
+        ledger.invocation
+          ? !lastPassIn(passesSoFar(ledger), domain) && `${domain} has had no pass in this invocation`
+          : writtenAt === undefined && !lastPassIn(ledger.passes, domain) && `${domain} has not run`,
         doubt && `${domain} ${doubt}`,
         news > 0 && `${domain} has ${counted(news, "finding")} that no pass has taken up`,
         awaitsRecheck(ledger, domain) && `${domain} has had no pass since its last fix`,

@@ -94,8 +94,6 @@ async function record(root: string, context: Context): Promise<unknown> {
     const audits = auditsOf(root);
     const notConvergedBecause = obstacles(ledger, audits);
     const hasWork = pendingDomains(ledger, audits).length > 0;
-    // A summary may be older than the code, so each audit has its pass before the cycle ends.
-    if (hasWork && !notConvergedBecause.length) notConvergedBecause.push("not every audit has had its pass");
     const converged = invocation.converged = notConvergedBecause.length === 0;
     const shouldContinue = !converged && hasWork && passesLeft(ledger) > 0;
     const state = converged ? "converged" : shouldContinue ? "continuing" : hasWork ? "pass cap reached" : "stalled";
