@@ -1,0 +1,57 @@
+/** Writes down when each auditor starts and what it answers, under the id that Claude Code gave it. */
+import { messageOf } from "#kit/errors.ts";
+import { compliance, deny, runIfMain } from "#kit/hook.ts";
+import { validate, z } from "#kit/schema.ts";
+import { DOMAINS, placeOf } from "../../lib/findings.ts";
+import { contentOf, record } from "../../lib/hand_ins.ts";
+import { OUTPUT } from "../../lib/output.ts";
+import { readSummary } from "../../lib/summary.ts";
+
+const AUDITOR = /^zeugnis:.*-auditor$/;
+
+const answerSchema = z.looseObject({
+  verdicts: z.optional(z.array(z.looseObject({ id: z.string(), confirmed: z.boolean() }))),
+});
+
+function verdictsIn(answer: string): { id: string; confirmed: boolean }[] {
+  const block = [...answer.matchAll(/^\s*```json\s*\n([^]*?)^\s*```/gim)].at(-1)?.[1];
+  return validate(answerSchema, JSON.parse(block ?? answer)).verdicts ?? [];
+}
+
+export const hook = compliance({
+  purpose:
+    "Records each zeugnis auditor's verdicts under its real id, and asks once for an answer that cannot be read.",
+  on: { SubagentStart: ["*"], SubagentStop: ["*"] },
+  liveWhen: [OUTPUT],
+  judge(call) {
+    const { agent_id: agent, agent_type: type = "", last_assistant_message: answer, stop_hook_active: askedAlready } =
+      call.payload;
+    const root = call.holderOf(OUTPUT)!;
+    if (typeof agent !== "string" || !AUDITOR.test(type)) return;
+    if (call.event === "SubagentStart") {
+      return { effects: [{ run: () => record(root, "starts", agent, { agent, type }) }] };
+    }
+    let verdicts;
+    try {
+      verdicts = verdictsIn(String(answer));
+    } catch (error) {
+      const cause = error instanceof SyntaxError ? "it has no valid JSON" : messageOf(error);
+      if (askedAlready) return { notice: `${type}'s answer could not be read (${cause}), so it verifies nothing.` };
+      return deny(
+        `Your answer cannot be read: ${cause}`,
+        'End with one json block: { "findings": [...], "verdicts": [{ "id", "confirmed" }] }.',
+      );
+    }
+    const known = verdicts.length ? DOMAINS.flatMap((domain) => readSummary(root, domain)?.findings ?? []) : [];
+    return verdicts.map(({ id, confirmed }) => {
+      const finding = known.find((each) => each.id === id);
+      if (!finding) return { notice: `${type} gave a verdict on a finding that no summary lists; it is dropped.` };
+      const content = contentOf(root, placeOf(finding.evidence).file);
+      return {
+        effects: [{ run: () => record(root, "verdicts", `${id}-${agent}`, { agent, id, confirmed, content }) }],
+      };
+    });
+  },
+});
+
+runIfMain(import.meta, hook);

@@ -1,0 +1,82 @@
+/** Finds the tests of vitest, jest, mocha, node:test and Deno in a file, with their flaws. */
+import { ancestorsOf, chainOf, findAll, isCall, isFunction, lineOf, type t, walk } from "../js.ts";
+import type { Repo } from "../repo.ts";
+import { MEANT_AS_SMOKE, type Test } from "./flaws.ts";
+import { Helpers, isTypeLevel, reportsThroughParameter } from "./js_checks.ts";
+import { flawsIn } from "./js_flaws.ts";
+
+export const JS_TEST_FILE =
+  /(?:[._-](?:test|spec)s?|(?:^|\/)test(?:[_-][^/]*)?|(?:^|\/)(?:tests?|__tests__|specs?)\/.*)\.(?:[cm]?[jt]s|[jt]sx)$/;
+
+const RUNS = /^(?:it|test|specify|fit|Deno\.test)(?:\.(?:only|each|for|concurrent|sequential|serial|runIf|skipIf))*$/;
+const NOT_RUN = /^(?:xit|xtest|xdescribe)\b|\.(?:skip|todo|ignore|fails|failing|fixme)\b/;
+
+function bodyOf({ arguments: given }: t.CallExpression): t.Function | undefined {
+  const options = given.flatMap((each) => each.type === "ObjectExpression" ? each.properties : []);
+  const named = (pattern: RegExp): t.Node | undefined =>
+    options.find((each) => each.type !== "SpreadElement" && pattern.test(chainOf(each.key)[0]));
+  const fn = named(/^fn$/);
+  return named(/^(?:skip|todo|ignore|fails)$/)
+    ? undefined
+    : [...given, fn?.type === "ObjectProperty" ? fn.value : fn].find(isFunction);
+}
+
+/** Whether set-up code around the test asserts, as a handler that the test calls or an `afterEach` may. */
+function surroundingsCheck(test: t.Node): boolean {
+  const statements = ancestorsOf(test).flatMap((node) =>
+    node.type === "Program" || node.type === "BlockStatement" ? node.body : []
+  );
+  return statements.some((statement) =>
+    statement.type === "ExpressionStatement" &&
+    !/^(?:x?describe|suite|context|x?it|x?test|Deno|\?)$/.test(chainOf(statement.expression)[0]) &&
+    findAll(
+        statement,
+        (node) =>
+          isFunction(node) &&
+          findAll(node, (inner) => isCall(inner) && /^(?:expect|assert)/.test(chainOf(inner)[0])).length,
+      ).length > 0
+  );
+}
+
+export function jsTests(repo: Repo, file: string, text: string): Test[] {
+  const tree = /\b(?:it|test|specify)\s*[.(]/.test(text) ? repo.js(file) : undefined;
+  if (!tree) return [];
+  const calls: t.CallExpression[] = [];
+  walk(tree, (node) => {
+    if (!isCall(node) || node.arguments.length === 0) return;
+    const name = chainOf(node).join(".");
+    if (NOT_RUN.test(name) && node.arguments.some(isFunction)) return false;
+    if (RUNS.test(name) && bodyOf(node)) calls.push(node);
+  });
+  let helpers: Helpers | undefined;
+  const isOwnExpect = /(?:function|const|let|var) expect\b(?!.*(?:require|chai))/.test(text) &&
+    !/\bexpect\(.*\)\.\w/.test(text);
+  return calls.filter((call, index) => !(calls[index + 1]?.start! < call.end!)).map((call) => {
+    const body = bodyOf(call)!;
+    const [start, end] = [call.start!, call.end!];
+    const own = text.slice(start, end);
+    const [title] = call.arguments;
+    const name = title.type === "StringLiteral" ? title.value : text.slice(title.start!, title.end!).split("\n")[0];
+    const isTypes = (): boolean =>
+      /\.[cm]?tsx?$/.test(file) &&
+      (/(?:^|[/._-])(?:types?|tsd?|typings?)[/._-]/.test(file) || isTypeLevel(name, call, own));
+    const hasConstant = /\b(?:expect|assert|ok)\((?:true|1)\b/.test(own);
+    const allowsConstants = /\bexpect\.(?:assertions|hasAssertions)\(|\.plan\(/.test(own) || (hasConstant && isTypes());
+    const flaws = flawsIn(body, text, { chains: !isOwnExpect, waits: text.includes("bun:test"), allowsConstants });
+    const isSilent = !/\b(?:expect|assert)\w*[.(<]/.test(own.replace(/\/\/.*|\/\*[^]*?\*\//g, "")) &&
+      !MEANT_AS_SMOKE.test([name, ...own.match(/\/\/.*/g) ?? []].join("\n")) && !/expect-expect/.test(text) &&
+      !isTypes() &&
+      !reportsThroughParameter(body) && !(helpers ??= new Helpers(repo, file, tree)).checks(body.body) &&
+      !surroundingsCheck(call);
+    if (isSilent) {
+      flaws.push({
+        category: "no-assertion",
+        what: "asserts nothing",
+        line: lineOf(call),
+        start: body.start!,
+        end: body.end!,
+      });
+    }
+    return { name, start, end, flaws };
+  });
+}
