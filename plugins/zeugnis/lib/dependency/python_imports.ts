@@ -1,0 +1,156 @@
+/** Python imports that no manifest of the repository declares. */
+import { entriesOf, peek } from "#kit/files.ts";
+import { basename, dirname, join } from "#kit/path.ts";
+import { fieldOf, nodesIn, parentsOf } from "../python.ts";
+import type { Repo } from "../repo.ts";
+import { foldersAround, inFolder } from "./ecosystem.ts";
+import { isShown, type Undeclared } from "./imports.ts";
+import { POPULAR_PYPI } from "./popular.ts";
+import { isLoose, normal, type PyManifest, pyManifestsOf } from "./pypi.ts";
+import { PROVIDERS, STANDARD } from "./python_names.ts";
+
+const IMPORT = /^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))/gm;
+const EXPECTS_ABSENCE = /ImportError|ModuleNotFoundError|find_spec|importorskip|_available\(|pip3? install|check_pkg/;
+
+const importsIn = (text: string): string[] =>
+  [...text.matchAll(IMPORT)].flatMap((match) =>
+    match[1] ?? match[2].split(",").map((part) => /\w*/.exec(part.trim())![0])
+  ).filter(Boolean);
+
+/** The import names that a distribution's name suggests, without separators: each run of its words, with or without "py". */
+function guesses(distribution: string): string[] {
+  const parts = normal(distribution).split("-").slice(0, 8);
+  const isPlugin = parts.length > 1 &&
+    /^(?:pytest|types|flake8|mypy|opentelemetry|langchain|llama|sphinx|mkdocs)$/.test(parts[0]);
+  return parts.flatMap((_, from) =>
+    from && isPlugin ? [] : parts.slice(from).map((_, to) => parts.slice(from, from + to + 1).join(""))
+  )
+    .flatMap((
+      name,
+    ) => [name, name.replace(/^py(?:thon)?|(?:py|python|lib)$/, ""), name.replace(/\d+$/, ""), `py${name}`]);
+}
+
+const squeezed = (name: string): string => normal(name).replaceAll("-", "");
+
+/** The top-level names of the declared distributions, where a virtual environment has them installed. */
+function installedNames(root: string, folders: string[], declared: Set<string>): string[] {
+  const sites = folders.flatMap((folder) => [".venv", "venv"].map((name) => join(root, folder, name, "lib")))
+    .flatMap((lib) => entriesOf(lib).map(({ name }) => join(lib, name, "site-packages")));
+  return sites.flatMap((site) =>
+    entriesOf(site).filter(({ name }) => name.endsWith(".dist-info") && declared.has(normal(name.split("-")[0])))
+      .flatMap(({ name }) => [...new Set(peek(join(site, name, "RECORD"))?.match(/^\w+/gm))])
+  );
+}
+
+const folderOf = ({ file }: PyManifest): string => dirname(file).replace(/(?:^|\/)requirements$/, "") || ".";
+
+export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
+  const files = repo.targets.filter((file) => file.endsWith(".py"));
+  if (!files.length) return [];
+  const manifests = [...pyManifestsOf(repo).values()];
+  // A pyproject.toml that only configures tools says nothing about what is installed.
+  const governing = new Map(
+    manifests.filter(({ entries, own, isBroken, file }) =>
+      entries.length || own || isBroken || /\.(?:txt|in)$/.test(file)
+    )
+      .sort((a, b) => a.entries.length - b.entries.length).map((manifest) => [folderOf(manifest), manifest]),
+  );
+  if (!governing.size) return [];
+  const declared = new Set(
+    manifests.flatMap(({ file, own, entries }) =>
+      [
+        own ?? "",
+        ...entries.map(({ name }) => name),
+        ...isLoose(file) && repo.text(file)!.match(/[A-Za-z][\w.-]*/g) || [],
+      ].map(normal)
+    ),
+  );
+  const provided = new Set([
+    ...[...declared].flatMap(guesses),
+    ...installedNames(repo.root, [...governing.keys()], declared).map(squeezed),
+  ]);
+  const sources = repo.files.filter((file) => /\.(?:pyi?|pyx|so|pyd|proto)$/.test(file));
+  const paths = new Set(sources.flatMap((file) => [file.replace(/\.[^/]*$/, ""), ...foldersAround(file)]));
+  const topLevel = new Set(
+    [...paths].filter((path) => !paths.has(`${dirname(path)}/__init__`)).map((path) => basename(path)),
+  );
+  const anyLevel = new Set([...paths].map((path) => basename(path)));
+  const isDeclared = (name: string): boolean =>
+    provided.has(squeezed(name)) || (PROVIDERS.get(name) ?? []).some((each) => provided.has(squeezed(each)));
+
+  let unexplained: boolean | undefined;
+  /** Whether some declared distribution is imported under no name that we can guess, and so might supply any. */
+  const hasUnexplained = (): boolean => {
+    if (unexplained !== undefined) return unexplained;
+    const imported = new Set(
+      sources.filter((file) => file.endsWith(".py")).flatMap((file) => importsIn(repo.text(file) ?? "")).map(squeezed),
+    );
+    const known = new Set([...POPULAR_PYPI, ...[...PROVIDERS.values()].flat()]);
+    return unexplained = manifests.some(({ entries }) =>
+      entries.some(({ name }) =>
+        !known.has(normal(name)) && !/^(?:pytest|types|flake8|sphinx|mkdocs)/i.test(name) &&
+        !guesses(name).some((guess) => imported.has(guess))
+      )
+    );
+  };
+
+  return await repo.each(files, async (file, text) => {
+    const around = foldersAround(file).flatMap((folder) => governing.get(folder) ?? []);
+    if (!around.length || around.some(({ isBroken }) => isBroken) || isShown(file, folderOf(around[0]))) return [];
+    // A script may list its own needs, in PEP 723's block or in words.
+    const ownNeeds = new Set(
+      (text.match(/^# \/\/\/ script\n(?:#.*\n)+|(?:pip3? install|uv add|--with |importorskip\().*/gm)?.join(" ").match(
+        /[\w.-]+/g,
+      ) ?? []).flatMap(guesses),
+    );
+    const movesPath = text.includes("sys.path");
+    const missing = new Set(
+      importsIn(text).filter((name) =>
+        !STANDARD.has(name) && name[0] !== "_" && !/_pb2(?:_grpc)?$/.test(name) && !isDeclared(name) &&
+        !(movesPath ? anyLevel : topLevel).has(name) &&
+        ![name, ...PROVIDERS.get(name) ?? []].some((each) => ownNeeds.has(squeezed(each))) &&
+        !foldersAround(file).some((folder) =>
+          paths.has(inFolder(folder, name)) && `${inFolder(folder, name)}.py` !== file
+        )
+      ),
+    );
+    const tree = missing.size ? await repo.py(file) : undefined;
+    if (!tree) return [];
+    const imports = nodesIn(tree, ["import_statement", "import_from_statement"]).flatMap((node) => {
+      const modules = node.type === "import_statement"
+        ? node.children.map((child) => fieldOf(child, "name") ?? child)
+        : [fieldOf(node, "module_name")!];
+      const isGuarded = parentsOf(node).some(({ type }) =>
+        /^(?:try|if|with|match)_statement$/.test(type) || (type === "function_definition" && EXPECTS_ABSENCE.test(text))
+      );
+      return modules.map(({ text: dotted, line }) => ({ name: dotted.split(".")[0], line, isGuarded }));
+    });
+    const optional = new Set(imports.filter(({ isGuarded }) => isGuarded).map(({ name }) => name));
+    return imports.filter(({ name }) => missing.has(name) && !optional.has(name)).flatMap(
+      ({ name, line }): Undeclared[] => {
+        const isKnown = PROVIDERS.has(name) || POPULAR_PYPI.includes(normal(name));
+        // Tests write modules, and then import them.
+        if (!isKnown && (movesPath || new RegExp(`["'/]${name}(?:\\.py)?["'/]`).test(text))) return [];
+        const names = [name, ...PROVIDERS.get(name)?.slice(0, 1) ?? []].map((each) =>
+          normal(each).replaceAll("-", "[-_.]")
+        ).join("|");
+        const worksByLuck = around.some((manifest) =>
+          ["uv.lock", "poetry.lock", "pdm.lock"].some((lock) =>
+            new RegExp(`^name = "(?:${names})"`, "m").test(
+              peek(join(repo.root, folderOf(manifest), lock), 2 ** 23) ?? "",
+            )
+          )
+        );
+        const recheck = (): boolean | undefined => {
+          const requirement = new RegExp(`^[^#\\n]*["'](?:${names})\\s*[<>=~[]|^(?:${names})\\s*(?:[<>=~[]|$)`, "im");
+          if (
+            !text.split("\n")[line - 1].includes(name) ||
+            manifests.some((each) => requirement.test(repo.text(each.file)!))
+          ) return false;
+          return isKnown || worksByLuck || !hasUnexplained() ? true : undefined;
+        };
+        return [{ name, file, line, manifest: around[0].file, worksByLuck, recheck }];
+      },
+    );
+  });
+}

@@ -1,0 +1,54 @@
+/** Which import names come with Python, and which come from a distribution of another name. */
+import { words } from "./ecosystem.ts";
+
+/** Of any Python 3, with the common names of Python 2 and what every environment or editor supplies. */
+export const STANDARD = new Set(words(`
+  abc aifc antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii bisect
+  builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections colorsys compileall
+  concurrent configparser contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses datetime dbm
+  decimal difflib dis distutils doctest email encodings ensurepip enum errno faulthandler fcntl filecmp fileinput
+  fnmatch fractions ftplib functools gc genericpath getopt getpass gettext glob graphlib grp gzip hashlib heapq hmac
+  html http idlelib imaplib imghdr imp importlib inspect io ipaddress itertools json keyword lib2to3 linecache
+  locale logging lzma mailbox mailcap marshal math mimetypes mmap modulefinder msilib msvcrt multiprocessing netrc
+  nis nntplib nt ntpath nturl2path numbers opcode operator optparse os ossaudiodev pathlib pdb pickle pickletools
+  pipes pkgutil platform plistlib poplib posix posixpath pprint profile pstats pty pwd py_compile pyclbr pydoc
+  pydoc_data pyexpat queue quopri random re readline reprlib resource rlcompleter runpy sched secrets select
+  selectors shelve shlex shutil signal site smtpd smtplib sndhdr socket socketserver spwd sqlite3 sre_compile
+  sre_constants sre_parse ssl stat statistics string stringprep struct subprocess sunau symtable sys sysconfig
+  syslog tabnanny tarfile telnetlib tempfile termios textwrap this threading time timeit tkinter token tokenize
+  tomllib trace traceback tracemalloc tty turtle turtledemo types typing unicodedata unittest urllib uu uuid venv
+  warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo
+  annotationlib compression test binhex formatter parser symbol dummy_threading macpath StringIO cStringIO cPickle
+  ConfigParser Queue urllib2 urlparse httplib HTMLParser Tkinter SocketServer BaseHTTPServer setuptools
+  pkg_resources pip wheel bpy bmesh mathutils sublime sublime_plugin gdb lldb js pyodide micropython machine
+`));
+
+/** Also holds what a framework documents as part of itself, as FastAPI does Starlette. */
+export const PROVIDERS = new Map(
+  words(`
+  PIL=pillow yaml=pyyaml cv2=opencv sklearn=scikit-learn skimage=scikit-image skopt=scikit-optimize
+  bs4=beautifulsoup4 dateutil=python-dateutil dotenv=python-dotenv jwt=pyjwt jose=python-jose attr=attrs
+  Crypto=pycryptodome,pycrypto Cryptodome=pycryptodomex OpenSSL=pyopenssl MySQLdb=mysqlclient fitz=pymupdf
+  git=gitpython github=pygithub serial=pyserial usb=pyusb zmq=pyzmq nacl=pynacl dns=dnspython bson=pymongo,motor
+  gridfs=pymongo,motor pymongo=motor,mongoengine grpc=grpcio grpc_tools=grpcio-tools grpc_status=grpcio-status
+  google=protobuf,googleapis-common-protos,firebase-admin,grpcio-tools googleapiclient=google-api-python-client
+  apiclient=google-api-python-client vertexai=google-cloud-aiplatform rest_framework=djangorestframework
+  rest_framework_simplejwt=djangorestframework-simplejwt corsheaders=django-cors-headers
+  django_filters=django-filter mpl_toolkits=matplotlib pylab=matplotlib win32api=pywin32 win32com=pywin32
+  win32con=pywin32 win32gui=pywin32 pythoncom=pywin32 pywintypes=pywin32 wx=wxpython gi=pygobject OpenGL=pyopengl
+  Bio=biopython socks=pysocks sentry_sdk=sentry-sdk speech_recognition=speechrecognition websocket=websocket-client
+  kafka=kafka-python snappy=python-snappy ldap=python-ldap magic=python-magic docx=python-docx pptx=python-pptx
+  xdist=pytest-xdist markdown_it=markdown-it-py IPython=ipython,ipykernel,jupyter osgeo=gdal
+  imblearn=imbalanced-learn haystack=farm-haystack tavily=tavily-python whisper=openai-whisper pwn=pwntools
+  z3=z3-solver jenkins=python-jenkins Xlib=python-xlib pkg_resources=setuptools slack=slackclient,slack-sdk
+  mdx_math=python-markdown-math autogen=ag2 faiss=faiss-cpu pyximport=cython functorch=torch absl=absl-py odf=odfpy
+  pydantic=fastapi,pydantic-settings,sqlmodel pydantic_core=pydantic starlette=fastapi werkzeug=flask
+  jinja2=flask,sphinx markupsafe=flask,jinja2 click=flask itsdangerous=flask botocore=boto3,aioboto3
+  urllib3=requests sqlalchemy=sqlmodel,alembic docutils=sphinx kombu=celery asgiref=django
+  langchain_core=langchain,langgraph keras=tensorflow
+  serpapi=google-search-results vcr=vcrpy,pytest-recording,pytest-vcr nio=matrix-nio cassandra=scylla-driver
+  pinecone=pinecone-client Levenshtein=python-levenshtein pydrive=pydrive2
+  ffmpeg=ffmpeg-python pdfminer=pdfplumber newspaper=newspaper3k,newspaper4k multipart=python-multipart
+  tensorboard=tensorflow lightning_fabric=pytorch-lightning allauth=django-allauth environ=django-environ
+`).map((row) => [row.split("=")[0], row.split("=")[1].split(",")]),
+);
