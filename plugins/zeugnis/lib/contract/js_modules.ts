@@ -1,0 +1,108 @@
+/** Follows a name through imports and re-exports to the file that defines it, without parsing any. */
+import { dirname, join } from "#kit/path.ts";
+import type { Repo } from "../repo.ts";
+import { cached } from "./drift.ts";
+import { codeOf, escaped } from "./text.ts";
+
+const MAX_HOPS = 8;
+const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts"];
+const IMPORT =
+  /\b(import|export)\s+([\w$\s,*{}]{1,2000}?)\s*from\s*["']([^"'\n]+)["']|\b(?:const|let|var)\s+([\w$]+|\{[\w$\s,:]{1,2000}\})\s*=\s*require\(["']([^"'\n]+)["']\)(?!\s*[.([])/g;
+const DEFINITION =
+  /\b(?:function\s*\*?\s*([\w$]+)\s*(?:<[^()]{0,300}>)?\(|(?:const|let|var)\s+([\w$]+)\s*=\s*(?:async\s*)?(?:function\b[\s*\w$]*)?(?:<[^()]{0,300}>)?\(|(?:const|let|var)\s+([\w$]+)\s*=\s*(?:async\s+)?[\w$]+\s*=>|class\s+([\w$]+))|^[ \t]*(?:module\.)?exports\.([\w$]+)\s*=\s*(?:async\s*)?(?:function\b[\s\w$]*)?\(/gm;
+
+/** `name` is "*" for a whole module. */
+export interface Origin {
+  file: string;
+  name: string;
+}
+
+export interface JsModule {
+  code: string;
+  /** Where each one's parameter list opens, or -1 when it has a single bare parameter or none to be seen. */
+  definitions: Map<string, number>;
+  imports: Map<string, Origin>;
+  reexports: Map<string, Origin>;
+  stars: string[];
+}
+
+export class JsModules {
+  private readonly files: Set<string>;
+
+  constructor(private readonly repo: Repo) {
+    this.files = new Set(repo.files);
+  }
+
+  private fileOf(from: string, specifier: string): string | undefined {
+    if (specifier[0] !== ".") return undefined;
+    const path = join(dirname(from), specifier);
+    const guesses = [path, path.replace(/\.([cm]?)js(x?)$/, ".$1ts$2")];
+    return [...guesses, ...[path, join(path, "index")].flatMap((stem) => EXTENSIONS.map((end) => stem + end))]
+      .find((guess) => this.files.has(guess));
+  }
+
+  readonly read = cached((file): JsModule => {
+    const text = this.repo.text(file) ?? "";
+    const code = codeOf(text, "js");
+    const module: JsModule = { code, definitions: new Map(), imports: new Map(), reexports: new Map(), stars: [] };
+    for (const { 0: all, 1: a, 2: b, 3: bare, 4: type, 5: exported, index } of code.matchAll(DEFINITION)) {
+      const made = type ? code.slice(index, index + 5000).search(/(?<=\bconstructor ?)\(/) : all.length - 1;
+      module.definitions.set(a ?? b ?? bare ?? type ?? exported, bare || made < 0 ? -1 : index + made);
+    }
+    for (const match of text.matchAll(IMPORT)) {
+      const [clause, target] = [match[2] ?? match[4], this.fileOf(file, match[3] ?? match[5])];
+      if (!target || code[match.index] === " ") continue;
+      const table = match[1] === "export" ? module.reexports : module.imports;
+      const [outside, inside = ""] = clause.split(/[{}]/);
+      if (outside.trim() === "*") module.stars.push(target);
+      for (const [, star, local] of outside.matchAll(/(\*\s*as\s+)?([\w$]+)/g)) {
+        table.set(local, { file: target, name: star || match[4] ? "*" : "default" });
+      }
+      for (const item of inside.split(",")) {
+        const [name, local = name] = item.trim().split(/\s+as\s+|\s*:\s*/);
+        table.set(local, { file: target, name });
+      }
+    }
+    return module;
+  });
+
+  /** What `name`, or its `member` if it is a module, means in `file`. */
+  origin(file: string, name: string, member?: string, hops = 0): Origin | undefined {
+    const { imports, definitions } = this.read(file);
+    const from = imports.get(name);
+    if (!from) return !member && definitions.has(name) ? { file, name } : undefined;
+    return member && from.name !== "*" ? undefined : this.exported(from.file, member ?? from.name, hops + 1);
+  }
+
+  private readonly answers = new Map<string, Origin | undefined>();
+
+  private exported(file: string, name: string, hops: number): Origin | undefined {
+    const key = `${file}\0${name}`;
+    if (!this.answers.has(key) && hops <= MAX_HOPS) {
+      this.answers.set(key, undefined);
+      this.answers.set(key, this.search(file, name, hops));
+    }
+    return this.answers.get(key);
+  }
+
+  private search(file: string, name: string, hops: number): Origin | undefined {
+    const { code, reexports, stars } = this.read(file);
+    const passed = reexports.get(name);
+    if (passed) return this.exported(passed.file, passed.name, hops + 1);
+    const word = `(${escaped(name)})`;
+    const whole = String.raw`\s*(?:async\s+)?(?:function\s*\*?\s*|class\s+|(?=[\w$]+\s*(?:;|$)))([\w$]+)`;
+    const forms = name === "*"
+      ? [`module\\.exports\\s*=${whole}`]
+      : name === "default"
+      ? [`export\\s+default${whole}`]
+      : [
+        String.raw`export\s+(?:async\s+)?(?:function\s*\*?|const|let|class)\s*${word}(?![\w$])`,
+        String.raw`(?:export|module\.exports\s*=)\s*\{(?:[^{}]*,)?\s*${word}\s*[,}]`,
+        String.raw`export\s*\{[^{}]*?([\w$]+)\s+as\s+${word}\s*[,}]`,
+        String.raw`exports\.${word}\s*=\s*(?:\1\s*(?:;|$)|(?:async\s*)?(?:function\b|\())`,
+      ];
+    const local = forms.map((form) => new RegExp(`^[ \\t]*(?:module\\.)?${form}`, "m").exec(code)?.[1]).find(Boolean);
+    if (local) return this.origin(file, local, undefined, hops);
+    return stars.map((star) => this.exported(star, name, hops + 1)).find(Boolean);
+  }
+}

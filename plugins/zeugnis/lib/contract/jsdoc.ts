@@ -1,0 +1,177 @@
+/** JSDoc against the function below it. */
+import type { Candidate } from "../audit.ts";
+import { chainOf, findAll, isCall, JS_FILE, lineOf, type t, walk } from "../js.ts";
+import type { Repo } from "../repo.ts";
+import { type Drift, drift, plainName } from "./drift.ts";
+import {
+  functionIn,
+  isStub,
+  keyOf,
+  kindOfLiteral,
+  parametersOf,
+  PRIMITIVE,
+  primitiveOf,
+  takesAnything,
+} from "./js_signature.ts";
+import { codeOf, firstList, hasWord, wordsOf } from "./text.ts";
+
+/** The comment is about something other than the function that follows. */
+const ELSEWHERE =
+  /@(?:overload|callback|typedef|event|name|inheritdoc|abstract|virtual|interface|file|fileoverview|module|type|swagger|openapi|route|api\s*\{)(?!\w)/i;
+const NOTHING = /\b(?:void|undefined|never|null|none|nothing|any|unknown)\b|^[*?]$/i;
+const BUILT_IN_ERROR = /^(?:Type|Range|Syntax|Reference|URI)?Error$/;
+
+interface Tag {
+  tag: string;
+  type: string;
+  rest: string;
+  line: number;
+}
+
+function tagsOf({ value, loc }: t.Comment): Tag[] {
+  return value.split("\n").flatMap((line, index) =>
+    [...line.matchAll(/(?:^[\s*]*|\s(?=@returns? ))@(param|arg|argument|returns?|throws|exception)\b\s*/g)].flatMap(
+      (match) => {
+        const text = line.slice(match.index + match[0].length);
+        let end = 0;
+        for (let depth = 0; text[0] === "{" && (end === 0 || depth > 0); end++) {
+          if (end === text.length) return [];
+          depth += text[end] === "{" ? 1 : text[end] === "}" ? -1 : 0;
+        }
+        const type = text.slice(1, Math.max(end - 1, 0)).trim();
+        return [{ tag: match[1], type, rest: text.slice(end).trim(), line: loc!.start.line + index }];
+      },
+    )
+  );
+}
+
+type Problem = Pick<Drift, "title" | "anchor" | "recheck"> & { line: number; isOfType?: boolean };
+
+function parameterProblems(fn: t.Function, tags: Tag[], source: string): Problem[] {
+  const parameters = parametersOf(fn);
+  if (takesAnything(fn) || parameters.some(({ isRest }) => isRest)) return [];
+  const documented = tags.filter(({ tag }) => /^(?:param|arg)/.test(tag)).flatMap((tag) => {
+    const name = /^\[?([A-Za-z_$][\w$]*)(?=$|[\s\]=:,?])/.exec(tag.rest)?.[1];
+    return name && name !== "this" ? [{ ...tag, name }] : [];
+  });
+  const written = (): string[] | undefined =>
+    /^(?:async\s+)?[\w$]+\s*=>/.test(source) ? [source.split("=>")[0]] : firstList(source, "js", true);
+  const names = parameters.map(({ name }) => plainName(name ?? ""));
+  // A destructured parameter has no name, so its documentation may give it any, or list its keys.
+  if (names.includes("")) {
+    const keys = parameters.flatMap(({ pattern }) =>
+      findAll(pattern, ({ type }) => type === "Identifier").map((node) => (node as t.Identifier).name)
+    );
+    const strangers = documented.filter(({ name }) => !keys.includes(name));
+    if (strangers.length <= names.filter((name) => !name).length) return [];
+    names.push(...keys, ...strangers.slice(0, names.filter((name) => !name).length).map(({ name }) => name));
+  }
+  return documented.flatMap(({ name, type, rest, line }): Problem[] => {
+    const actual = parameters.find((parameter) => parameter.name === name)?.primitive;
+    if (actual && PRIMITIVE.test(type) && type !== actual) {
+      const recheck = () => written()?.some((item) => hasWord(item, name) && hasWord(item, actual));
+      return [{
+        line,
+        title: `documents ${name} as ${type}, but declares ${actual}`,
+        anchor: name,
+        isOfType: true,
+        recheck,
+      }];
+    }
+    // "@param {string} The name" has left the name out, which is a matter of style.
+    const isProse = /^(?:[A-Z][a-z]*|the|an?) +[a-z]/.test(rest) || name.toLowerCase() === type.toLowerCase();
+    if (isProse || names.some((each) => each.toLowerCase() === plainName(name).toLowerCase())) return [];
+    const taken = parameters.map((parameter) => parameter.name ?? "{…}").join(", ");
+    return [{
+      line,
+      title: `documents the parameter ${name}, but takes (${taken})`,
+      anchor: name,
+      recheck: () => written()?.every((item) => !wordsOf(item).map(plainName).includes(plainName(name))),
+    }];
+  });
+}
+
+function returnProblems(fn: t.Function, tags: Tag[], source: string): Problem[] {
+  const tag = tags.find(({ tag }) => tag.startsWith("return"));
+  if (!tag || fn.generator || fn.body.type !== "BlockStatement" || NOTHING.test(tag.type || tag.rest)) return [];
+  if (/^(?:constructor|set)$/.test((fn as t.ClassMethod).kind) || /^function\s+[A-Z]/.test(source)) return [];
+  const { line, type, rest } = tag;
+  const values = findAll(fn, (node) => node.type === "ReturnStatement" && node.argument, true)
+    .map((node) => kindOfLiteral((node as t.ReturnStatement).argument));
+  const declared = primitiveOf(fn.returnType);
+  const actual = declared ?? (new Set(values).size === 1 ? values[0] : undefined);
+  if (actual && PRIMITIVE.test(type) && type !== actual) {
+    const starts = { string: "[\"'`]", number: "\\d", boolean: "true|false" }[actual];
+    const shown = new RegExp(declared ? `\\)\\s*:\\s*${actual}` : `\\breturn[\\s(]*(?:${starts})`);
+    const title = `documents a returned ${type}, but returns a ${actual}`;
+    return [{ line, title, anchor: "@returns", isOfType: true, recheck: () => shown.test(codeOf(source, "js")) }];
+  }
+  const promises = fn.async ? /^Promise<.+>$/.test(type) : !!type || (!!rest && !fn.returnType);
+  if (!promises || values.length || fn.body.body.at(-1)?.type === "ThrowStatement") return [];
+  return [{
+    line,
+    title: `documents a returned ${type || "value"}, but returns nothing`,
+    anchor: "@returns",
+    recheck(): boolean | undefined {
+      const body = codeOf(source, "js").slice(fn.body.start! - fn.start!);
+      // Characters cannot tell whose `return` it is once functions nest.
+      return !/\breturn\b *[^\s;}]/.test(body) || (/=>|\bfunction\b/.test(body) ? undefined : false);
+    },
+  }];
+}
+
+function throwProblems(fn: t.Function, tags: Tag[], source: string): Problem[] {
+  const documented = tags.filter(({ tag, type }) => /^(?:throws|exception)$/.test(tag) && /^[\w.]+$/.test(type));
+  if (!documented.length) return [];
+  const thrown = findAll(fn.body, ({ type }) => type === "ThrowStatement").map((node) =>
+    (node as t.ThrowStatement).argument
+  );
+  const names = thrown.map((node) => node.type === "NewExpression" ? chainOf(node.callee).join(".") : "?");
+  const mayThrow = (node: t.Node): boolean =>
+    !thrown.includes(node as t.Expression) &&
+    (isCall(node) || /^(?:New|Await|Yield|TaggedTemplate|This)Expression$/.test(node.type));
+  if (!names.every((name) => BUILT_IN_ERROR.test(name)) || findAll(fn.body, mayThrow).length) return [];
+  return documented.filter(({ type }) => !names.includes(type) && !(names.length && type === "Error"))
+    .filter(({ type }) => type !== "TypeError" || names.length).map(({ type, line }) => ({
+      line,
+      title: `documents that it throws ${type}, but throws ${names.length ? `only ${names.join(", ")}` : "nothing"}`,
+      anchor: `@throws ${type}`,
+      recheck: () => !hasWord(codeOf(source, "js"), type),
+    }));
+}
+
+function nameOf(holder: t.Node, fn: t.Function, text: string): string {
+  const before = wordsOf(text.slice(holder.start!, fn.start!)).filter((word) => !/^(?:export|default)$/.test(word));
+  return keyOf(holder) ?? before.at(-1) ?? (fn as t.FunctionDeclaration).id?.name ?? "the function";
+}
+
+export function jsdocDrift(repo: Repo): Promise<Candidate[]> {
+  return repo.each(repo.targets.filter((file) => JS_FILE.test(file) && !/\.d\.[cm]?ts$/.test(file)), (file, text) => {
+    const tree = /@(?:param|arg|argument|returns?|throws|exception)\s/.test(text) ? repo.js(file) : undefined;
+    const found: Candidate[] = [];
+    if (!tree) return found;
+    walk(tree.program, (holder) => {
+      const comment = holder.leadingComments?.at(-1);
+      if (comment?.type !== "CommentBlock" || comment.value[0] !== "*" || ELSEWHERE.test(comment.value)) return;
+      const fn = functionIn(holder);
+      // A gap below the first comment of a file makes it the file's own.
+      const isHeader = comment === tree.comments?.[0] && lineOf(holder) - comment.loc!.end.line > 1;
+      if (!fn || isStub(fn) || isHeader) return;
+      const [tags, source, name] = [tagsOf(comment), text.slice(fn.start!, fn.end!), nameOf(holder, fn, text)];
+      for (const check of [parameterProblems, returnProblems, throwProblems]) {
+        for (const { line, title, anchor, isOfType, recheck } of check(fn, tags, source)) {
+          found.push(drift({
+            category: isOfType ? "type-mismatch" : "docstring-drift",
+            severity: "Low",
+            title: `${name} ${title}`,
+            anchor: `${name} ${anchor}`,
+            declared: { file, line },
+            actual: { file, line: lineOf(fn) },
+            recheck,
+          }, "declared"));
+        }
+      }
+    });
+    return found;
+  });
+}

@@ -1,0 +1,201 @@
+/** Python calls against the function or class that they reach. */
+import type { Candidate } from "../audit.ts";
+import { decoratorsOf, fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../python.ts";
+import type { Repo } from "../repo.ts";
+import { counted, type Drift, drift } from "./drift.ts";
+import { classOf, type PythonModules } from "./python_modules.ts";
+import {
+  decoratorNames,
+  initOf,
+  isStub,
+  isWrapped,
+  methodsOf,
+  nameOf,
+  type Parameter,
+  parametersOf,
+  statementsOf,
+} from "./python_signature.ts";
+import { codeOf, firstList, literalKind, wordsOf } from "./text.ts";
+
+const REFUSED_LITERALS: Record<string, string[]> = {
+  str: ["integer", "float", "true", "false"],
+  int: ["string"],
+  float: ["string"],
+  bool: ["string"],
+};
+
+interface Callee {
+  file: string;
+  node: PyNode;
+  parameters: Parameter[];
+  /** The same parameters, read from the characters. */
+  written(): string[] | undefined;
+}
+
+interface Mismatch extends Pick<Drift, "category" | "severity"> {
+  what: string;
+  holds(given: string[], taken: string[]): boolean;
+}
+
+function calleeOf(file: string, node: PyNode, isBound: boolean): Callee | undefined {
+  const parameters = parametersOf(node);
+  if (isWrapped(node) || (isBound && parameters[0]?.kind === "*")) return undefined;
+  return {
+    file,
+    node,
+    parameters: parameters.slice(+isBound),
+    written: () => firstList(node.text, "py")?.slice(+isBound),
+  };
+}
+
+function dataclassOf(file: string, node: PyNode): Callee | undefined {
+  const isPlain = /^@(?:dataclasses\.)?dataclass(?:\((?:(?:frozen|slots|order|eq)=\w+,? ?)*\))?$/.test(
+    decoratorsOf(node).map(({ text }) => text).join(),
+  );
+  const fields = statementsOf(node).map(({ children }) => children[0]).filter((each) =>
+    each?.type === "assignment" && fieldOf(each, "type")
+  );
+  const isOpen = fields.some(({ text }) => /ClassVar|KW_ONLY|kw_only|init\s*=/.test(text));
+  if (
+    !isPlain || isOpen || fieldOf(node, "superclasses") ||
+    methodsOf(node).some((each) => /^__(?:init|new)__$/.test(nameOf(each)))
+  ) return undefined;
+  const parameters = fields.map((field): Parameter => ({
+    name: fieldOf(field, "left")!.text,
+    kind: "either",
+    isOptional: !!fieldOf(field, "right"),
+    type: fieldOf(field, "type")!.text,
+  }));
+  const indent = /\n([ \t]+)\S/.exec(node.text)?.[1];
+  return {
+    file,
+    node,
+    parameters,
+    written: () => codeOf(node.text, "py").match(new RegExp(`(?<=^${indent})\\w+ *:.*`, "gm")) ?? [],
+  };
+}
+
+async function reached(modules: PythonModules, file: string, call: PyNode): Promise<Callee | undefined> {
+  const written = fieldOf(call, "function")!.text;
+  if (!/^[\w.]+$/.test(written)) return undefined;
+  const path = written.split(".");
+  if (path[0] === "self") {
+    const names = await modules.bindings(file);
+    const [method, other] = path.length === 2 && names.get(`.${path[1]}`) || [];
+    const owner = parentsOf(call).find(({ type }) => type === "class_definition");
+    const isOwn = owner && method?.type === "function_definition" && !other && classOf(method) === owner;
+    const isRebound = names.get(path[1])?.some((node) => node.parent?.parent?.parent === owner);
+    if (!isOwn || isRebound || isStub(method)) return undefined;
+    return calleeOf(file, method, !decoratorNames(method).includes("staticmethod"));
+  }
+  const { file: there, node } = await modules.resolve(file, path) ?? {};
+  if (!there || !node) return undefined;
+  if (node.type === "function_definition") return calleeOf(there, node, false);
+  const init = initOf(node);
+  return init ? calleeOf(there, init, true) : dataclassOf(there, node);
+}
+
+const isNamed = (item: string): boolean => /^\w+\s*=(?!=)/.test(item);
+const leading = (items: string[]): string[] => items.map((item) => wordsOf(item)[0]);
+
+function mismatchOf(given: PyNode[], parameters: Parameter[]): Mismatch | undefined {
+  const wrong = (what: string, holds: Mismatch["holds"]): Mismatch => ({
+    category: "signature-drift",
+    severity: "High",
+    what,
+    holds,
+  });
+  const has = (wanted: string): boolean => parameters.some(({ kind }) => kind === wanted);
+  const named = new Map(
+    given.filter(({ type }) => type === "keyword_argument").map((
+      node,
+    ) => [fieldOf(node, "name")!.text, fieldOf(node, "value")!]),
+  );
+  const stranger = [...named.keys()].find((key) =>
+    !parameters.some(({ name, kind }) => name === key && /either|keyword/.test(kind))
+  );
+  if (stranger && !has("**")) {
+    return wrong(
+      `is given ${stranger}=, which it does not take`,
+      (a, b) => leading(a.filter(isNamed)).includes(stranger) && (!leading(b).includes(stranger) || b.includes("/")),
+    );
+  }
+  if (given.some(({ type }) => type.endsWith("_splat"))) return undefined;
+  const placed = given.filter(({ type }) => type !== "keyword_argument");
+  const slots = parameters.filter(({ kind }) => kind === "positional" || kind === "either");
+  const unnamed = (items: string[]): number => items.filter((item) => !isNamed(item)).length;
+  const writtenSlots = (items: string[]): string[] =>
+    [...items, "*"].slice(0, [...items, "*"].findIndex((item) => item[0] === "*")).filter((item) => item !== "/");
+  if (placed.length > slots.length && !has("*")) {
+    return wrong(
+      `is given ${counted(placed.length)} by position, but takes ${slots.length}`,
+      (a, b) => unnamed(a) > writtenSlots(b).length,
+    );
+  }
+  for (const parameter of parameters.filter(({ kind }) => kind[0] !== "*")) {
+    const { name, type = "", isOptional, kind } = parameter;
+    const byPlace = placed[slots.indexOf(parameter)];
+    const value = byPlace ?? named.get(name);
+    const isPlaced = (a: string[], b: string[]): boolean =>
+      leading(writtenSlots(b)).slice(0, unnamed(a)).includes(name);
+    const isByName = (a: string[]): boolean => leading(a.filter(isNamed)).includes(name);
+    if (byPlace && kind === "either" && named.has(name)) {
+      return wrong(`is given ${name} twice`, (a, b) => isPlaced(a, b) && isByName(a));
+    }
+    if (!value && !isOptional) {
+      return wrong(`is called without ${name}`, (a, b) => !isPlaced(a, b) && !isByName(a) && leading(b).includes(name));
+    }
+    if (value && Object.hasOwn(REFUSED_LITERALS, type) && REFUSED_LITERALS[type].includes(value.type)) {
+      return {
+        category: "type-mismatch",
+        severity: "Medium",
+        what: `is given ${value.type === "string" ? "a string" : value.text} for ${name}: ${type}`,
+        holds(a, b): boolean {
+          const item = a.find((each) => isNamed(each) && wordsOf(each)[0] === name) ??
+            a[leading(writtenSlots(b)).indexOf(name)];
+          const literal = literalKind(item.replace(/^\w+\s*=\s*/, ""));
+          return !!literal && (literal === "string") !== (type === "str");
+        },
+      };
+    }
+  }
+}
+
+function isWrongOnPurpose(call: PyNode, lines: string[]): boolean {
+  const own = lines.slice(call.line - 1, call.line + call.text.split("\n").length - 1).join("\n");
+  return /#\s*(?:(?:type|pyright|ty): *ignore|pylint: *disable)/.test(own) ||
+    parentsOf(call).some((node) =>
+      (node.type === "with_statement" && /raises|suppress/i.test(node.children[0].text)) ||
+      (node.type === "call" && /raises/i.test(namesOf(node).join())) ||
+      (node.type === "try_statement" && node.children.some(({ text }) => /^except\b.*TypeError/.test(text)))
+    );
+}
+
+export function pythonCallDrift(repo: Repo, modules: PythonModules): Promise<Candidate[]> {
+  return repo.each(repo.targets.filter((file) => file.endsWith(".py")), async (file, text) => {
+    const module = text.includes("(") ? await repo.py(file) : undefined;
+    const found: Candidate[] = [];
+    let lines: string[] | undefined;
+    for (const call of module ? nodesIn(module, ["call"]) : []) {
+      const [list, callee] = [fieldOf(call, "arguments")!, await reached(modules, file, call)];
+      const mismatch = callee && mismatchOf(list.type === "argument_list" ? list.children : [list], callee.parameters);
+      if (!mismatch || isWrongOnPurpose(call, lines ??= text.split("\n"))) continue;
+      // Tests hand over sloppy values where the value does not matter.
+      if (mismatch.category === "type-mismatch" && /(?:^|\/)tests?[/_]|_test\.py$/.test(file)) continue;
+      const anchor = `${fieldOf(call, "function")!.text} ${mismatch.what}`;
+      found.push(drift({
+        category: mismatch.category,
+        severity: mismatch.severity,
+        title: `${anchor} (${callee.file}:${callee.node.line})`,
+        anchor,
+        declared: { file: callee.file, line: callee.node.line },
+        actual: { file, line: call.line },
+        recheck(): boolean | undefined {
+          const [given, taken] = [firstList(list.text, "py"), callee.written()];
+          return given && taken && mismatch.holds(given, taken);
+        },
+      }, "actual"));
+    }
+    return found;
+  });
+}

@@ -1,0 +1,23 @@
+/** Groups files by the nearest manifest, so that a schema is held only against the code that may serve it. */
+import { dirname } from "#kit/path.ts";
+import { JS_FILE } from "../js.ts";
+import type { Repo } from "../repo.ts";
+import { addTo } from "./drift.ts";
+
+const MANIFEST = /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.py|requirements\.txt)$/;
+const TEST = /(?:^|\/)(?:(?:__)?(?:tests?|mocks?)(?:__)?\/|test_)|[._](?:test|spec)\.(?:[cm]?[jt]sx?|py)$/;
+
+export const isCode = (file: string): boolean => JS_FILE.test(file) || file.endsWith(".py");
+
+/** The files of each service that has a target. Tests are left out, as their schemas and handlers are partial. */
+export function servicesOf(repo: Repo): string[][] {
+  const homes = new Set(repo.files.filter((file) => MANIFEST.test(file)).map((file) => dirname(file)));
+  const services = new Map<string, string[]>();
+  for (const file of repo.files.filter((each) => !TEST.test(each))) {
+    let home = dirname(file);
+    while (home !== "." && !homes.has(home)) home = dirname(home);
+    addTo(services, home, file);
+  }
+  const targets = new Set(repo.targets);
+  return [...services.values()].filter((files) => files.some((file) => targets.has(file)));
+}

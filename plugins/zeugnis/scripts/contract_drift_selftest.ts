@@ -1,0 +1,117 @@
+import assert from "node:assert/strict";
+import { selftest } from "#kit/selftest.ts";
+import { audited, auditTable } from "../lib/audit_cases.ts";
+import { script } from "./contract_drift.ts";
+
+const [DOC, CALL, TYPE] = ["docstring-drift", "signature-drift", "type-mismatch"];
+
+const def = (head: string, doc: string, body: string) =>
+  `${head}:\n    """Does it.\n\n    ${doc.replaceAll("\n", "\n    ")}\n    """\n    ${body}`;
+
+const finds = (files: Record<string, string>, expected: string[], refuted = 0) => async () => {
+  const { findings, refutedCount, unchecked } = await audited(script, files);
+  assert.deepEqual(
+    findings.map(({ evidence, verification }) => `${evidence} ${verification}`),
+    expected.map((place) => `${place} confirmed`),
+  );
+  assert.deepEqual([refutedCount, unchecked], [refuted, []]);
+};
+
+const SPEC =
+  "openapi: 3.0.0\npaths:\n  /pets:\n    get:\n      parameters: [{name: limit, in: query}]\n  /pets/{id}:\n    get: {}\n    delete: {}\n";
+const APP = "app.get('/pets', list);\napp.get('/pets/:id', one);\n";
+const SDL = "type Query {\n  pet(id: ID!): Pet\n  pets: [Pet]\n}\n";
+
+selftest(import.meta, {
+  ...auditTable(script, (index) => `j${index}.js`, [
+    ["/** @param {string} old */\nfunction f(name) { return name; }", DOC],
+    ["/** @returns {number} */\nconst f = (a) => { log(a); };", DOC],
+    ["/** @returns {number} */\nfunction f() { return 'a'; }", TYPE],
+    ["/** @throws {RangeError} */\nfunction f(a) { if (a) throw new TypeError('a'); }", DOC],
+    ["/** @throws {RangeError} */\nfunction f(a) { check(a); }"],
+    ["/** @param a */\nfunction f() { return arguments[0]; }"],
+    ["/** @param options\n * @param options.a */\nfunction f({ a }) { return a; }"],
+    ["/** @returns {Promise<void>} */\nasync function f() { await g(); }"],
+    ["function f(a) { return a; }\nf(1, 2);", CALL],
+    ["function f(a, b) { return b.size; }\nf(1);", CALL],
+    ["function f(a, b) { return b ? b.size : a; }\nf(1);"],
+    ["function f({ size }) { return size; }\nf({ length: 1 });", CALL],
+    ["class A { m(a) { return a; }\n  n(b) { return b; }\n  o() { this.n(1, 2); } }", CALL],
+    ["function f(a) { return a; }\nfunction g(f) { f(1, 2); }"],
+    ["let f = (a) => a;\nf = other;\nf(1, 2);"],
+    ["function f({ a }) { return a; }\nassert.throws(() => f());"],
+  ]),
+  ...auditTable(script, (index) => `t${index}.ts`, [
+    ["/** @param options\n * @param options.a */\nfunction f(this: T, { a }: O) { return a; }\nf({ a: 1 });"],
+    ["/** @param a\n * @param b */\nfunction f(...[a, b]: [string, number]) { return a + b; }"],
+    ["/** @param {string} a */\nfunction f(a: number) { return a; }", TYPE],
+    ["function f(a: number, b: Map<K, V>) { return a; }\nf(1);", CALL],
+    ["function f(a: number) { return a; }\nf('1');", TYPE],
+    ["function f(): void;\nfunction f(a: number): void;\nfunction f(a: unknown) { g(a); }\nf();"],
+    ["function f(a: number) { return a; }\n// @ts-expect-error\nf();"],
+  ]),
+  ...auditTable(script, (index) => `p${index}.py`, [
+    [def("def f(name)", "Args:\n    old: Its name.\n        more: words", "g()"), DOC],
+    [def("def f(a)", "Parameters\n----------\na, b : int\n    Sizes.\n\nNotes\n-----\nc : d", "g()"), DOC],
+    [def("def f(a)", ":param int b: Size.", "g()"), DOC],
+    [def("def f(a: str)", "Args:\n    a (int): Size.", "g()"), TYPE],
+    [def("def f(**kwargs)", ":param b: Size.", "g()")],
+    [def("@inject\ndef f()", ":param b: Size.", "g()")],
+    [def("def f()", "Returns:\n    int: The size.", "g()"), DOC],
+    [def("def f()", "Returns\n-------\nNone", "g()")],
+    [def("def f(a)", ":raises KeyError: If so.", "if a: raise ValueError(a)"), DOC],
+    [def("def f(a)", ":raises KeyError: If so.", "g(a)")],
+    [def("@abstractmethod\ndef f(self)", "Yields:\n    int: Sizes.\n\nRaises:\n    KeyError: If so.", "pass")],
+    [def("def f(self)", "Yields:\n    int: Sizes.\n\nRaises:\n    KeyError: If so.", "raise NotImplementedError")],
+    [def("def f(a)", "Raises:\n    errors.BadError: If so.", "if a: raise errors.BadError(a)")],
+    ["def f(a, *, b=1): pass\nf(1, 2)\nf(1, c=2)\nf()\nf(1, a=1)\nf(*x)\nf(1, b=2)", CALL, CALL, CALL, CALL],
+    ["def f(a: int): pass\nf('1')", TYPE],
+    ["class A:\n    def __init__(self, a): self.m(a, 1)\n    def m(self, a): g(a)\nA()", CALL, CALL],
+    ["@dataclass\nclass A:\n    a: int\n    b: int = 1\nA(1, c=2)\nA(1)", CALL],
+    ["def f(a): pass\nwith pytest.raises(TypeError):\n    f()"],
+    ["def f(a): pass\nf = wrap(f)\nf()"],
+  ]),
+  "calls across files": finds({
+    "lib/a.ts": "export function f(a: number) { return a; }",
+    "lib/index.ts": "export * from './a.js';",
+    "main.ts": "import { f as g } from './lib';\ng(1, 2);",
+    "c.js": "function f(a) { return a; }\nmodule.exports = { f };",
+    "d.js": "const c = require('./c');\nc.f(1, 2);",
+    "src/pkg/__init__.py": "from .a import f",
+    "src/pkg/a.py": "def f(a): pass",
+    "use.py": "import pkg\npkg.f()",
+  }, ["use.py:2", "d.js:2", "main.ts:2"]),
+  "an operation without a route": finds({ "api.yaml": SPEC, "app.js": APP }, ["api.yaml:8"]),
+  "the same in Flask, with a renamed query parameter": finds({
+    "api.yaml": SPEC,
+    "app.py":
+      "@app.route('/pets')\ndef a(): return request.args.get('max')\n@app.get('/pets/<int:id>')\ndef b(id): pass",
+  }, ["api.yaml:8", "app.py:1"]),
+  "computed routes may serve anything": finds({ "api.yaml": SPEC, "app.js": `${APP}app[verb](path, h);` }, []),
+  "someone else's API": finds({ "api.yaml": SPEC, "app.js": "app.get('/health', ok);" }, []),
+  "an operationId without its function": finds({
+    "api.yaml": "openapi: 3.0.0\npaths:\n  /a:\n    get: {operationId: app.a}\n    put: {operationId: app.b}",
+    "app.py": "def a(): pass",
+  }, ["api.yaml:5"]),
+  "GraphQL fields, resolvers and arguments": finds({
+    "s.graphql": SDL,
+    "r.js": "export default { Query: {\n  pet: (_, { petId }) => petId,\n  owners() {},\n} };",
+  }, ["r.js:2", "r.js:3", "s.graphql:3"]),
+  "spread resolvers may be any": finds({ "s.graphql": SDL, "r.js": "x = { Query: { pet() {}, ...more } };" }, []),
+  "Ariadne": finds({
+    "s.graphql": SDL,
+    "r.py": "from ariadne import QueryType\nq = QueryType()\n@q.field('pet')\ndef pet(*_, id): pass",
+  }, ["s.graphql:3"]),
+  "the second method refutes what the first misreads": finds(
+    {
+      "api.yaml": SPEC,
+      "app.js": `${APP}add('DELETE', '/pets/:id', h);`,
+      "s.graphql": SDL,
+      "r.js": "const r = { Query: { pet() {} } };\nr.Query.pets = all;",
+      "doc.js": "/** @throws {RangeError} */\nfunction f(a) { a.onFail = RangeError; }",
+      "doc.py": def("def f(a)", ":raises KeyError: If so.", "return a or KeyError"),
+    },
+    [],
+    4,
+  ),
+});
