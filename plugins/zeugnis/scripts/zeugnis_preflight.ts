@@ -1,57 +1,58 @@
 /** Says whether each audit has what it needs here. No check's failure stops another, and none blocks an audit. */
 import { messageOf, UsageError } from "#kit/errors.ts";
 import { exists } from "#kit/files.ts";
-import { basename, join } from "#kit/path.ts";
+import { join } from "#kit/path.ts";
 import { once } from "#kit/lazy.ts";
 import { printable } from "#kit/quote.ts";
 import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
 import { bounded, rootFrom } from "../lib/cycle_script.ts";
+import { ECOSYSTEMS } from "../lib/dependency/audit.ts";
+import type { Dependency, Ecosystem } from "../lib/dependency/ecosystem.ts";
+import { hostOf, Lookups } from "../lib/dependency/lookup.ts";
 import { writeOutput } from "../lib/output.ts";
 import { Repo } from "../lib/repo.ts";
 import { counted } from "../lib/standing.ts";
+import { readSuppressions } from "../lib/suppressions.ts";
 
 type Status = "ready" | "degraded" | "not_ready" | "error" | "unknown";
+type Declared = { ecosystem: Ecosystem; dependencies: Dependency[] };
 type Result = [Status, detail: string];
 
 const TIMEOUT_SECONDS = { usual: 10, ceiling: 60 };
-/** `probe` is a well-known package, so that none of the project's names is sent. */
-const ECOSYSTEMS: Record<string, { manifest: RegExp; registry: string; probe: string }> = {
-  npm: { manifest: /^package\.json$/, registry: "https://registry.npmjs.org", probe: "ms" },
-  pypi: {
-    manifest: /^(?:pyproject\.toml|.*requirements.*\.(?:txt|in))$/,
-    registry: "https://pypi.org",
-    probe: "pypi/six/json",
-  },
-  crates: { manifest: /^Cargo\.toml$/, registry: "https://index.crates.io", probe: "li/bc/libc" },
-  go: { manifest: /^go\.mod$/, registry: "https://proxy.golang.org", probe: "golang.org/x/text/@latest" },
-  rubygems: { manifest: /^Gemfile$/, registry: "https://rubygems.org", probe: "api/v1/gems/rake.json" },
-};
 const MUTATION_TOOLS = ["mutmut", "cosmic-ray", "cargo-mutants", "stryker"];
 const SOURCE = /\.(?:[cm]?[jt]sx?|py)$/;
 const TEST = /(?:^|\/)(?:(?:__)?tests?(?:__)?\/|test_)|[._](?:test|spec)\.\w+$/;
 const SCHEMA = /(?:openapi|swagger)[^/]*\.(?:ya?ml|json)$|\.(?:graphql|gql)$/i;
 const AGENTIC = /(?:^|\/)(?:SKILL\.md|(?:agents|commands)\/.*\.md|workflows\/.*)$/;
 
-function registriesFrom({ values }: Context): Record<string, string> {
-  return Object.fromEntries(
+function registriesFrom({ values }: Context): Map<string, string> {
+  const ids = ECOSYSTEMS.map(({ id }) => id);
+  return new Map(
     values("registry").map((given) => {
-      const [name, url = ""] = given.split(/=(.*)/s);
-      if (Object.hasOwn(ECOSYSTEMS, name) && /^https?:\/\//.test(url)) return [name, url.replace(/\/+$/, "")];
-      throw new UsageError(`--registry takes <name>=<URL>, for ${Object.keys(ECOSYSTEMS).join(", ")}`);
+      const [name, url = ""] = given.replace(/^cargo=/, "crates=").split(/=(.*)/s);
+      if (ids.includes(name) && /^https?:\/\//.test(url)) return [name, url.replace(/\/+$/, "")];
+      throw new UsageError(`--registry takes <name>=<URL>, for ${ids.join(", ")}`);
     }),
   );
 }
 
-async function reach(urls: [name: string, url: string][], seconds: number): Promise<Result> {
-  const answers = await Promise.all(urls.map(async ([name, url]) => {
-    try {
-      const response = await fetch(url, { signal: AbortSignal.timeout(seconds * 1000) });
-      await response.body?.cancel();
-      return { ok: response.ok, words: `${name} answered ${response.status}` };
-    } catch {
-      return { ok: false, words: `${name} did not answer` };
-    }
+/** Asks each registry that the audit would ask for a well-known package, so that none of the project's names is sent. */
+async function reach(declared: Declared[], lookups: Lookups): Promise<Result> {
+  const answers = await Promise.all(declared.flatMap(({ ecosystem, dependencies }) => {
+    const registries = new Map(
+      dependencies.flatMap(({ registry }) => registry ? [[registry.url, registry] as const] : []),
+    );
+    return [...registries.values()].map(async (registry) => {
+      const answer = await lookups.ask(ecosystem, registry, ecosystem.control);
+      const words = answer.status === "skipped"
+        ? answer.why
+        : answer.status === "exists"
+        ? "answers"
+        : `lacks ${ecosystem.control}`;
+      return { ok: answer.status === "exists", words: `${hostOf(registry.url)}: ${words}` };
+    });
   }));
+  if (!answers.length) return ["ready", "none is needed"];
   return [answers.every(({ ok }) => ok) ? "ready" : "degraded", answers.map(({ words }) => words).join(", ")];
 }
 
@@ -76,20 +77,29 @@ export const script = command({
     const root = rootFrom(context, context.operands[0]);
     const registries = registriesFrom(context);
     const seconds = bounded(context, "timeout", TIMEOUT_SECONDS.ceiling) ?? TIMEOUT_SECONDS.usual;
-    const files = once(() => new Repo(root).files);
+    const repo = once(() => new Repo(root, readSuppressions(root)));
     const count = (...patterns: RegExp[]): number =>
-      files().filter((file) => patterns.every((each) => each.test(file))).length;
-    const used = (): string[] =>
-      Object.keys(ECOSYSTEMS).filter((name) => files().some((file) => ECOSYSTEMS[name].manifest.test(basename(file))));
+      repo().files.filter((file) => patterns.every((each) => each.test(file))).length;
+    const declared = once((): Declared[] =>
+      ECOSYSTEMS.map((ecosystem) => ({
+        ecosystem,
+        dependencies: ecosystem.read({ repo: repo(), env: context.env, given: registries.get(ecosystem.id) }),
+      })).filter(({ dependencies }) => dependencies.length)
+    );
     const checks = await Promise.all([
-      checked("manifests", () => used().length ? ["ready", used().join(", ")] : ["not_ready", "none was found"]),
-      checked("registry_reachability", () => {
-        if (context.flag("offline") || !used().length) return ["unknown", "no registry was asked"];
-        return reach(
-          used().map((name) => [name, `${registries[name] ?? ECOSYSTEMS[name].registry}/${ECOSYSTEMS[name].probe}`]),
-          seconds,
-        );
+      checked("manifests", () => {
+        const found = declared().map(({ ecosystem, dependencies }) => `${dependencies.length} from ${ecosystem.id}`);
+        const broken = repo().notChecked.map(({ file, why }) => `${file}: ${why}`);
+        const status = broken.length ? "degraded" : found.length ? "ready" : "not_ready";
+        return [status, [...found, ...broken].join(", ") || "none declares a dependency"];
       }),
+      checked(
+        "registry_reachability",
+        () =>
+          context.flag("offline")
+            ? ["unknown", "no registry was asked"]
+            : reach(declared(), new Lookups(seconds, false)),
+      ),
       checked("mutation_tools", () => {
         const folders = [
           join(root, "node_modules/.bin"),
