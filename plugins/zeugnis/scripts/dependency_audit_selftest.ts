@@ -79,6 +79,15 @@ selftest(import.meta, {
     "packages/b/package.json": '{"name": "b"}',
     "packages/b/x.js": imports("vitest a zod"),
   }, "packages/b/x.js:3 zod"),
+  "members of a workspace share packages, unless they are published": finds({
+    "package.json": '{"workspaces": ["*"]}',
+    "a/package.json": manifest("zod"),
+    "app/package.json": '{"name": "app", "private": true}',
+    "app/x.js": imports("zod node_modules/a"),
+    "lib/package.json": '{"name": "lib", "version": "1.0.0"}',
+    "lib/a.test.js": imports("zod"),
+    "lib/x.js": imports("zod"),
+  }, "lib/x.js:1 zod"),
   "a broken manifest is listed, and its imports are not findings": async () => {
     const files = { "package.json": "{", "a.js": imports("zod"), "pyproject.toml": "[x", "a.py": "import numpy\n" };
     const { findings, unchecked } = await audited(script, files, "--offline");

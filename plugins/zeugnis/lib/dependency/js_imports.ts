@@ -5,7 +5,18 @@ import { peek } from "#kit/files.ts";
 import { dirname, join } from "#kit/path.ts";
 import { ancestorsOf, chainOf, isCall, JS_FILE, lineOf, type t, walk } from "../js.ts";
 import type { Repo } from "../repo.ts";
-import { escaped, foldersAround, inFolder, jsonOf, named, perRepo, stringOf, tableOf, words } from "./ecosystem.ts";
+import {
+  escaped,
+  foldersAround,
+  inFolder,
+  jsonOf,
+  named,
+  perRepo,
+  stringOf,
+  type Table,
+  tableOf,
+  words,
+} from "./ecosystem.ts";
 import { isShown, type Undeclared } from "./imports.ts";
 import { packagesOf } from "./npm.ts";
 
@@ -14,11 +25,13 @@ const PACKAGE = /^(?:@[a-z\d][\w.-]*\/)?[a-z\d][\w.-]*(?=\/|$)/;
 const CONFIG =
   /^(?:\.?(?:vite|vitest|webpack|rollup|rolldown|rspack|rsbuild|esbuild|jest|babel|metro|next|nuxt|svelte|astro|craco|tsup|tsdown|electron|karma)[\w.-]*\.(?:[cm]?[jt]s|json)|\.babelrc|package\.json)$/;
 
+const NOT_SHIPPED = /(?:^|\/)(?:_*tests?_*|scripts|e2e)\/|[.\/-](?:test|spec|config|stories|bench)[.-]/;
+
 /** What a runtime or its host supplies. */
-const SUPPLIED = new Set([...builtinModules, ...words("bun vscode atom k6 meteor pnpapi")]);
+const SUPPLIED = new Set([...builtinModules, ...words("bun vscode atom k6 meteor pnpapi node_modules")]);
 /** Names that a declared framework resolves by itself. */
 const FRAMEWORKS: [framework: RegExp, supplies: RegExp][] = [
-  [/^@docusaurus\//, /^@(?:docusaurus|theme(?:-\w+)?|site|generated)\//],
+  [/^@docusaurus\//, /^(?:@(?:docusaurus|theme(?:-\w+)?|site|generated)\/|react-router-dom$)/],
   [/^next$/, /^(?:server-only|client-only|styled-jsx)$/],
   [/^(?:nuxt|@nuxt\/kit)$/, /^(?:vue|vue-router|h3|ofetch|nitropack)$/],
   [/^vitepress$/, /^(?:vue$|@theme\/)/],
@@ -130,6 +143,9 @@ export async function undeclaredInJs(repo: Repo): Promise<Undeclared[]> {
   const members = new Set([...packages.values()].map((each) => each?.name));
   const anywhere = new Set([...packages.values()].flatMap((each) => each?.entries.map(({ key }) => key) ?? []));
   const declaredIn = new Map<string, Set<string>>();
+  const raw = new Map<string, Table>();
+  const rawOf = (folder: string): Table =>
+    raw.get(folder) ?? raw.set(folder, jsonOf(repo.text(inFolder(folder, "package.json"))!)).get(folder)!;
   const files = repo.targets.filter((file) => JS_FILE.test(file) && !/\.d\.[cm]?ts$/.test(file));
   return await repo.each(packages.size ? files : [], (file, text) => {
     const folders = foldersAround(file).filter((folder) => packages.has(folder));
@@ -142,8 +158,13 @@ export async function undeclaredInJs(repo: Repo): Promise<Undeclared[]> {
       );
     }
     const declared = declaredIn.get(folders[0])!;
+    const [own, ...outer] = folders.map((folder) => rawOf(folder));
+    const inWorkspace = [own, ...outer].some(({ workspaces }) => workspaces);
+    // A workspace installs its members' packages for all of them. Only what is published has to stand alone.
+    const sharesPackages = inWorkspace && (own.private || own.workspaces || !own.version || NOT_SHIPPED.test(file));
     const isMissing = (specifier: string): boolean => {
       const name = packageOf(specifier);
+      if (name && sharesPackages && (anywhere.has(name) || anywhere.has(typesOf(name)))) return false;
       return name !== undefined && !SUPPLIED.has(name) && !declared.has(name) && !members.has(name) &&
         !/[:!]/.test(specifier) &&
         !FRAMEWORKS.some(([framework, supplies]) =>

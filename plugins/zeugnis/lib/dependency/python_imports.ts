@@ -44,6 +44,10 @@ function installedNames(root: string, folders: string[], declared: Set<string>):
 
 const folderOf = ({ file }: PyManifest): string => dirname(file).replace(/(?:^|\/)requirements$/, "") || ".";
 
+/** Of a folder's manifests, the heaviest is named as the place to declare a package. */
+const weightOf = ({ file, entries }: PyManifest): number =>
+  entries.length ? ["requirements.txt", "requirements.in", "pyproject.toml"].indexOf(basename(file)) + 2 : 0;
+
 export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
   const files = repo.targets.filter((file) => file.endsWith(".py"));
   if (!files.length) return [];
@@ -53,7 +57,7 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
     manifests.filter(({ entries, own, isBroken, file }) =>
       entries.length || own || isBroken || /\.(?:txt|in)$/.test(file)
     )
-      .sort((a, b) => a.entries.length - b.entries.length).map((manifest) => [folderOf(manifest), manifest]),
+      .sort((a, b) => weightOf(a) - weightOf(b)).map((manifest) => [folderOf(manifest), manifest]),
   );
   if (!governing.size) return [];
   const declared = new Set(

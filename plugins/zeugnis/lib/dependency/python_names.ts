@@ -49,6 +49,6 @@ export const PROVIDERS = new Map(
   serpapi=google-search-results vcr=vcrpy,pytest-recording,pytest-vcr nio=matrix-nio cassandra=scylla-driver
   pinecone=pinecone-client Levenshtein=python-levenshtein pydrive=pydrive2
   ffmpeg=ffmpeg-python pdfminer=pdfplumber newspaper=newspaper3k,newspaper4k multipart=python-multipart
-  tensorboard=tensorflow lightning_fabric=pytorch-lightning allauth=django-allauth environ=django-environ
+  tensorboard=tensorflow lightning_fabric=pytorch-lightning uuid_extensions=uuid7 allauth=django-allauth environ=django-environ
 `).map((row) => [row.split("=")[0], row.split("=")[1].split(",")]),
 );
