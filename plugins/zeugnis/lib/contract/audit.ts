@@ -6,6 +6,7 @@ import { jsdocDrift } from "./jsdoc.ts";
 import { openapiDrift } from "./openapi.ts";
 import { pythonCallDrift } from "./python_calls.ts";
 import { docstringDrift } from "./python_docs.ts";
+import { returnHintDrift } from "./python_hints.ts";
 import { PythonModules } from "./python_modules.ts";
 
 export const audit: Audit = {
@@ -20,6 +21,7 @@ export const audit: Audit = {
         ...await jsdocDrift(repo),
         ...await jsCallDrift(repo),
         ...await docstringDrift(repo),
+        ...await returnHintDrift(repo),
         ...await pythonCallDrift(repo, modules),
         ...schemas.filter(({ file }) => targets.has(file)),
       ],

@@ -10,6 +10,7 @@ import { firstList, hasWord, listAt, literalKind, wordsOf } from "./text.ts";
 
 const CALL = /(?<![\w$.#])([A-Za-z_$][\w$]*)(?:\.([\w$]+))?\(/g;
 const METHOD = /^[ \t]+(?:(?:public|private|protected|async)\s+)*([\w$]+)\((?=[^()]{0,500}\)\s*[:{])/gm;
+const INSTANCE = /\bconst ([\w$]+) = new ([\w$]+)[(<]/g;
 const TYPED = /\.[cm]?tsx?$/;
 
 interface Mismatch extends Pick<Drift, "category" | "severity"> {
@@ -19,6 +20,9 @@ interface Mismatch extends Pick<Drift, "category" | "severity"> {
 }
 
 const isNeeded = (item: string): boolean => !/^\.\.\.|^[\w$ ]+\?|=(?!>)/.test(item.replace(/\{[^]*\}/, "{}"));
+
+const scopeOf = (binding: t.Node): t.Node | undefined =>
+  ancestorsOf(binding).find(({ type }) => /^(?:BlockStatement|Program)$/.test(type));
 
 /** The look that saves parsing: most files hold no call that could be wrong. */
 function looksOdd(given: string[], taken: string[]): boolean {
@@ -96,9 +100,18 @@ export function jsCallDrift(repo: Repo): Promise<Candidate[]> {
     const tree = repo.js(file);
     return tree && bindingsOf(tree);
   });
+  const methods = cached((file) =>
+    new Map([...modules.read(file).code.matchAll(METHOD)].map((match) => [match[1], match.index + match[0].length - 1]))
+  );
   const withoutThis = (items?: string[]): string[] | undefined => items?.filter((item) => !/^this\s*:/.test(item));
 
-  function reached(file: string, call: t.CallExpression, origin: Origin): t.Function | undefined {
+  /** `classNames` are those of the receiver's class, here and where it is defined. */
+  function reached(
+    file: string,
+    call: t.CallExpression,
+    origin: Origin,
+    classNames?: string[],
+  ): t.Function | undefined {
     const [there, head] = [bindings(origin.file), chainOf(call.callee)[0]];
     const fn = there && soleFunction(there, origin.name);
     if (!fn) return undefined;
@@ -108,24 +121,32 @@ export function jsCallDrift(repo: Repo): Promise<Candidate[]> {
       const isSibling = owner && parentOf(owner) === parentOf(fn) && !(owner as t.ClassMethod).static;
       return isSibling ? fn : undefined;
     }
-    const [binding, other] = bindings(file)!.names.get(head) ?? [];
-    const scope = binding && ancestorsOf(binding).find(({ type }) => /^(?:BlockStatement|Program)$/.test(type));
+    const { names } = bindings(file)!;
+    if (classNames) {
+      const [made, rival] = names.get(head)?.filter((node) => above.includes(scopeOf(node)!)) ?? [];
+      const { init } = (made ?? {}) as t.VariableDeclarator;
+      const isInstance = !rival && init?.type === "NewExpression" && chainOf(init.callee).join() === classNames[0];
+      const isOwn = (ancestorsOf(fn)[1] as t.ClassDeclaration).id?.name === classNames[1] &&
+        !(fn as t.ClassMethod).static;
+      const isPatched = file !== origin.file && names.has(origin.name);
+      return isInstance && isOwn && !isPatched && names.get(classNames[0])?.length === 1 ? fn : undefined;
+    }
+    const [binding, other] = names.get(head) ?? [];
+    const scope = binding && scopeOf(binding);
     return scope && !other && above.includes(scope) ? fn : undefined;
   }
 
   return repo.each(repo.targets.filter((file) => JS_FILE.test(file) && !/\.d\.[cm]?ts$/.test(file)), (file, text) => {
     const { code } = modules.read(file);
-    const methods = new Map(
-      [...code.includes("this.") ? code.matchAll(METHOD) : []].map((
-        match,
-      ) => [match[1], match.index + match[0].length - 1]),
-    );
+    const instances = new Map([...code.matchAll(INSTANCE)].map(([, name, type]) => [name, type]));
     const found: Candidate[] = [];
     let lines: string[] | undefined;
     for (const { 0: all, 1: head, 2: member, index } of code.matchAll(CALL)) {
-      const origin = head === "this" ? { file, name: `.${member}` } : modules.origin(file, head, member);
+      const type = member && instances.has(head) ? modules.origin(file, instances.get(head)!) : undefined;
+      const isMethod = head === "this" || !!type;
+      const origin = isMethod ? { file: type?.file ?? file, name: `.${member}` } : modules.origin(file, head, member);
       const there = origin && modules.read(origin.file);
-      const start = head === "this" ? methods.get(member) : there?.definitions.get(origin!.name);
+      const start = isMethod ? methods(origin!.file).get(member) : there?.definitions.get(origin!.name);
       const open = index + all.length - 1;
       if (!origin || start === undefined || (origin.file === file && start === open)) continue;
       const taken = start < 0 ? ["_"] : withoutThis(listAt(there!.code, start, true));
@@ -133,7 +154,7 @@ export function jsCallDrift(repo: Repo): Promise<Candidate[]> {
       if (!taken || !given || !looksOdd(given, taken)) continue;
       if (/@ts-(?:expect-error|ignore).*\n.*$/.test(text.slice(Math.max(index - 200, 0), index))) continue;
       const call = bindings(file)?.calls.get(open);
-      const fn = call && reached(file, call, origin);
+      const fn = call && reached(file, call, origin, type && [instances.get(head)!, type.name]);
       const mismatch = fn && mismatchOf(call, fn, TYPED.test(origin.file) && TYPED.test(file));
       if (!mismatch || isWrongOnPurpose(call, lines ??= text.split("\n"))) continue;
       const name = isMember(call.callee) ? `${head}.${member}` : head;

@@ -2,6 +2,7 @@
 import { dirname, join } from "#kit/path.ts";
 import type { Repo } from "../repo.ts";
 import { cached } from "./drift.ts";
+import { aliasesOf } from "./js_aliases.ts";
 import { codeOf, escaped } from "./text.ts";
 
 const MAX_HOPS = 8;
@@ -9,7 +10,7 @@ const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts"];
 const IMPORT =
   /\b(import|export)\s+([\w$\s,*{}]{1,2000}?)\s*from\s*["']([^"'\n]+)["']|\b(?:const|let|var)\s+([\w$]+|\{[\w$\s,:]{1,2000}\})\s*=\s*require\(["']([^"'\n]+)["']\)(?!\s*[.([])/g;
 const DEFINITION =
-  /\b(?:function\s*\*?\s*([\w$]+)\s*(?:<[^()]{0,300}>)?\(|(?:const|let|var)\s+([\w$]+)\s*=\s*(?:async\s*)?(?:function\b[\s*\w$]*)?(?:<[^()]{0,300}>)?\(|(?:const|let|var)\s+([\w$]+)\s*=\s*(?:async\s+)?[\w$]+\s*=>|class\s+([\w$]+))|^[ \t]*(?:module\.)?exports\.([\w$]+)\s*=\s*(?:async\s*)?(?:function\b[\s\w$]*)?\(/gm;
+  /\b(?:function(?<!(?:return|[=(,:>])\s{0,20}(?:async )?function)\b\s*\*?\s*([\w$]+)\s*(?:<[^()]{0,300}>)?\(|(?:const|let|var)\s+([\w$]+)\s*=\s*(?:async\s*)?(?:function\b[\s*\w$]*)?(?:<[^()]{0,300}>)?\(|(?:const|let|var)\s+([\w$]+)\s*=\s*(?:async\s+)?[\w$]+\s*=>|class\s+([\w$]+))|^[ \t]*(?:module\.)?exports\.([\w$]+)\s*=\s*(?:async\s*)?(?:function\b[\s\w$]*)?\(/gm;
 
 /** `name` is "*" for a whole module. */
 export interface Origin {
@@ -19,8 +20,8 @@ export interface Origin {
 
 export interface JsModule {
   code: string;
-  /** Where each one's parameter list opens, or -1 when it has a single bare parameter or none to be seen. */
-  definitions: Map<string, number>;
+  /** Where each one's parameter list opens, or -1 for a single bare parameter. A class may have none. */
+  definitions: Map<string, number | undefined>;
   imports: Map<string, Origin>;
   reexports: Map<string, Origin>;
   stars: string[];
@@ -28,14 +29,16 @@ export interface JsModule {
 
 export class JsModules {
   private readonly files: Set<string>;
+  private readonly aliased: ReturnType<typeof aliasesOf>;
 
   constructor(private readonly repo: Repo) {
     this.files = new Set(repo.files);
+    this.aliased = aliasesOf(repo);
   }
 
   private fileOf(from: string, specifier: string): string | undefined {
-    if (specifier[0] !== ".") return undefined;
-    const path = join(dirname(from), specifier);
+    const path = specifier[0] === "." ? join(dirname(from), specifier) : this.aliased(from, specifier);
+    if (!path) return undefined;
     const guesses = [path, path.replace(/\.([cm]?)js(x?)$/, ".$1ts$2")];
     return [...guesses, ...[path, join(path, "index")].flatMap((stem) => EXTENSIONS.map((end) => stem + end))]
       .find((guess) => this.files.has(guess));
@@ -47,7 +50,7 @@ export class JsModules {
     const module: JsModule = { code, definitions: new Map(), imports: new Map(), reexports: new Map(), stars: [] };
     for (const { 0: all, 1: a, 2: b, 3: bare, 4: type, 5: exported, index } of code.matchAll(DEFINITION)) {
       const made = type ? code.slice(index, index + 5000).search(/(?<=\bconstructor ?)\(/) : all.length - 1;
-      module.definitions.set(a ?? b ?? bare ?? type ?? exported, bare || made < 0 ? -1 : index + made);
+      module.definitions.set(a ?? b ?? bare ?? type ?? exported, made < 0 ? undefined : bare ? -1 : index + made);
     }
     for (const match of text.matchAll(IMPORT)) {
       const [clause, target] = [match[2] ?? match[4], this.fileOf(file, match[3] ?? match[5])];

@@ -13,7 +13,7 @@ import {
   primitiveOf,
   takesAnything,
 } from "./js_signature.ts";
-import { codeOf, firstList, hasWord, wordsOf } from "./text.ts";
+import { codeOf, firstList, hasWord, withoutFunctions, wordsOf } from "./text.ts";
 
 /** The comment is about something other than the function that follows. */
 const ELSEWHERE =
@@ -79,7 +79,7 @@ function parameterProblems(fn: t.Function, tags: Tag[], source: string): Problem
       }];
     }
     // "@param {string} The name" has left the name out, which is a matter of style.
-    const isProse = /^(?:[A-Z][a-z]*|the|an?) +[a-z]/.test(rest) || name.toLowerCase() === type.toLowerCase();
+    const isProse = /^(?:[A-Z][a-z]*|the|an?|new) +[a-z]/.test(rest) || name.toLowerCase() === type.toLowerCase();
     if (isProse || names.some((each) => each.toLowerCase() === plainName(name).toLowerCase())) return [];
     const taken = parameters.map((parameter) => parameter.name ?? "{…}").join(", ");
     return [{
@@ -112,11 +112,8 @@ function returnProblems(fn: t.Function, tags: Tag[], source: string): Problem[] 
     line,
     title: `documents a returned ${type || "value"}, but returns nothing`,
     anchor: "@returns",
-    recheck(): boolean | undefined {
-      const body = codeOf(source, "js").slice(fn.body.start! - fn.start!);
-      // Characters cannot tell whose `return` it is once functions nest.
-      return !/\breturn\b *[^\s;}]/.test(body) || (/=>|\bfunction\b/.test(body) ? undefined : false);
-    },
+    recheck: () =>
+      !/\breturn\b *[^\s;}]/.test(withoutFunctions(codeOf(source, "js").slice(fn.body.start! - fn.start!))),
   }];
 }
 

@@ -1,12 +1,13 @@
 /** Python calls against the function or class that they reach. */
 import type { Candidate } from "../audit.ts";
-import { decoratorsOf, fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../python.ts";
+import { decoratorsOf, fieldOf, isScope, namesOf, nodesIn, parentsOf, type PyNode } from "../python.ts";
 import type { Repo } from "../repo.ts";
 import { counted, type Drift, drift } from "./drift.ts";
 import { classOf, type PythonModules } from "./python_modules.ts";
 import {
   decoratorNames,
   initOf,
+  isRefused,
   isStub,
   isWrapped,
   methodsOf,
@@ -15,14 +16,8 @@ import {
   parametersOf,
   statementsOf,
 } from "./python_signature.ts";
+import { TEST } from "./services.ts";
 import { codeOf, firstList, literalKind, wordsOf } from "./text.ts";
-
-const REFUSED_LITERALS: Record<string, string[]> = {
-  str: ["integer", "float", "true", "false"],
-  int: ["string"],
-  float: ["string"],
-  bool: ["string"],
-};
 
 interface Callee {
   file: string;
@@ -75,6 +70,37 @@ function dataclassOf(file: string, node: PyNode): Callee | undefined {
   };
 }
 
+/** For `x.m()` where the calling scope binds `x` once, to a new object, and for a static or class method on its class. */
+async function methodOf(
+  modules: PythonModules,
+  file: string,
+  call: PyNode,
+  [head, name]: string[],
+): Promise<Callee | undefined> {
+  const names = await modules.bindings(file);
+  const scopeOf = (node: PyNode): PyNode | undefined => parentsOf(node).find(isScope);
+  const { start, end } = scopeOf(call) ?? parentsOf(call).at(-1)!;
+  const [made, rival] = names.get(head)?.filter((node) => node.start >= start && node.end <= end) ?? [];
+  const value = made?.type === "assignment" && fieldOf(made, "left")!.text === head && !rival
+    ? fieldOf(made, "right")
+    : undefined;
+  const isInstance = value?.type === "call" && scopeOf(made) === scopeOf(call);
+  const { file: there, node: type } =
+    await modules.resolve(file, isInstance ? fieldOf(value, "function")!.text.split(".") : [head]) ?? {};
+  if (!there || type?.type !== "class_definition" || isWrapped(type) || /__new__|metaclass/.test(type.text)) {
+    return undefined;
+  }
+  const [method, other] = (await modules.bindings(there)).get(`.${name}`) ?? [];
+  if (
+    method?.type !== "function_definition" || other || classOf(method) !== type ||
+    (there !== file && names.has(`.${name}`))
+  ) return undefined;
+  const isStatic = decoratorNames(method).includes("staticmethod");
+  return isInstance || isStatic || decoratorNames(method).includes("classmethod")
+    ? calleeOf(there, method, !isStatic)
+    : undefined;
+}
+
 async function reached(modules: PythonModules, file: string, call: PyNode): Promise<Callee | undefined> {
   const written = fieldOf(call, "function")!.text;
   if (!/^[\w.]+$/.test(written)) return undefined;
@@ -89,7 +115,7 @@ async function reached(modules: PythonModules, file: string, call: PyNode): Prom
     return calleeOf(file, method, !decoratorNames(method).includes("staticmethod"));
   }
   const { file: there, node } = await modules.resolve(file, path) ?? {};
-  if (!there || !node) return undefined;
+  if (!there || !node) return path.length === 2 ? await methodOf(modules, file, call, path) : undefined;
   if (node.type === "function_definition") return calleeOf(there, node, false);
   const init = initOf(node);
   return init ? calleeOf(there, init, true) : dataclassOf(there, node);
@@ -145,7 +171,7 @@ function mismatchOf(given: PyNode[], parameters: Parameter[]): Mismatch | undefi
     if (!value && !isOptional) {
       return wrong(`is called without ${name}`, (a, b) => !isPlaced(a, b) && !isByName(a) && leading(b).includes(name));
     }
-    if (value && Object.hasOwn(REFUSED_LITERALS, type) && REFUSED_LITERALS[type].includes(value.type)) {
+    if (value && isRefused(type, value)) {
       return {
         category: "type-mismatch",
         severity: "Medium",
@@ -181,7 +207,7 @@ export function pythonCallDrift(repo: Repo, modules: PythonModules): Promise<Can
       const mismatch = callee && mismatchOf(list.type === "argument_list" ? list.children : [list], callee.parameters);
       if (!mismatch || isWrongOnPurpose(call, lines ??= text.split("\n"))) continue;
       // Tests hand over sloppy values where the value does not matter.
-      if (mismatch.category === "type-mismatch" && /(?:^|\/)tests?[/_]|_test\.py$/.test(file)) continue;
+      if (mismatch.category === "type-mismatch" && TEST.test(file)) continue;
       const anchor = `${fieldOf(call, "function")!.text} ${mismatch.what}`;
       found.push(drift({
         category: mismatch.category,

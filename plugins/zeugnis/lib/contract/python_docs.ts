@@ -14,10 +14,14 @@ import {
   SIMPLE_TYPE,
   statementsOf,
 } from "./python_signature.ts";
+import { TEST } from "./services.ts";
 import { codeOf, firstList, hasWord, wordsOf } from "./text.ts";
 
 const DOCUMENTED =
   /^[ \t]*(?:Arg|Param|Keyword Arg|Return|Yield|Raise)\w*:?[ \t]*$|:(?:param|arg|key|return|rtype|yield|raise)/m;
+const NOTHING =
+  /^\W*(?:\w+ : )?(?:none(?:type)?|no|never|void|n\/a)\b|\bnothing\b|(?:not|n't|never) return|returns? none\W*$|in.?place/i;
+const NESTED_DEF = /^([ \t]+)(?:async )?def .*(?:\n(?:\1[ \t)].*|[ \t]*$))*/gm;
 const HARMLESS_CALL = /^(?:isinstance|len|bool|str|repr|print|type)$/;
 /** Built-in exceptions of which none is the base of another. */
 const LEAF_ERROR = /^(?:Value|Type|Key|Index|Attribute|Runtime|ZeroDivision|FileNotFound|Permission|Timeout)Error$/;
@@ -72,7 +76,7 @@ function resultProblems(fn: PyNode, entries: Entry[]): Problem[] {
       recheck,
     }];
   }
-  const saysNothing = results.some(({ name }) => /\b(?:none|nothing|no|not|never|void|n\/a|in.?place)\b/i.test(name));
+  const saysNothing = results.some(({ name }) => NOTHING.test(name));
   const gives = nodesIn(body, ["return_statement", "yield"], true).some((node) =>
     node.type === "yield" || node.children.length
   );
@@ -81,11 +85,7 @@ function resultProblems(fn: PyNode, entries: Entry[]): Problem[] {
   return [{
     entry: results[0],
     title: `documents what it ${results[0].kind}, but ${results[0].kind} nothing`,
-    recheck(): boolean | undefined {
-      const code = codeOf(body.text, "py");
-      // Characters cannot tell whose `return` it is once functions nest.
-      return !/\breturn\b *\S|\byield\b/.test(code) || (/\bdef /.test(code) ? undefined : false);
-    },
+    recheck: () => !/\breturn\b *\S|\byield\b/.test(codeOf(body.text, "py").replace(NESTED_DEF, "")),
   }];
 }
 
@@ -135,7 +135,9 @@ export function docstringDrift(repo: Repo): Promise<Candidate[]> {
     const module = DOCUMENTED.test(text) ? await repo.py(file) : undefined;
     return (module ? nodesIn(module, ["function_definition", "class_definition"]) : []).flatMap((definition) => {
       const docstring = docstringOf(definition);
-      if (!docstring) return [];
+      // A function inside a test is the test's input, and may be wrong on purpose.
+      const isSample = TEST.test(file) && parentsOf(definition).some(({ type }) => type === "function_definition");
+      if (!docstring || isSample) return [];
       const entries = entriesOf(docstring.text.replace(/^\w*["']+|["']{3}$/g, ""));
       const name = [...parentsOf(definition).filter(({ type }) => type === "class_definition").reverse(), definition]
         .map(nameOf).join(".");

@@ -62,3 +62,14 @@ export function initOf(type: PyNode): PyNode | undefined {
     ? makers[0]
     : undefined;
 }
+
+const REFUSED_LITERALS: Record<string, string[]> = {
+  str: ["integer", "float", "true", "false"],
+  int: ["string"],
+  float: ["string"],
+  bool: ["string"],
+};
+
+/** Whether `value` is a literal that the annotation rules out. */
+export const isRefused = (type: string, value?: PyNode): boolean =>
+  !!value && Object.hasOwn(REFUSED_LITERALS, type) && REFUSED_LITERALS[type].includes(value.type);

@@ -5,7 +5,7 @@ import type { Repo } from "../repo.ts";
 import { addTo } from "./drift.ts";
 
 const MANIFEST = /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.py|requirements\.txt)$/;
-const TEST = /(?:^|\/)(?:(?:__)?(?:tests?|mocks?)(?:__)?\/|test_)|[._](?:test|spec)\.(?:[cm]?[jt]sx?|py)$/;
+export const TEST = /(?:^|\/)(?:(?:__)?(?:tests?|mocks?)(?:__)?\/|test_)|[._](?:test|spec)\.(?:[cm]?[jt]sx?|py)$/;
 
 export const isCode = (file: string): boolean => JS_FILE.test(file) || file.endsWith(".py");
 

@@ -50,3 +50,16 @@ export function literalKind(code: string): "string" | "number" | "boolean" | und
   if (/^[rfu]?(["'`])\s*\1$/i.test(code)) return "string";
   return /^\d[\w.]*$/.test(code) ? "number" : /^(?:true|false)$/i.test(code) ? "boolean" : undefined;
 }
+
+/** JavaScript without the bodies of the functions in it. */
+export function withoutFunctions(code: string): string {
+  let depth = 0;
+  return code.replace(
+    /(?:=>|\bfunction\b[^{}]{0,500}|\b(?!(?:if|for|while|switch|catch|await)\b)\w+\([^(){}]{0,500}\))\s*\{|[^]/g,
+    (piece) => {
+      if (piece.length > 1 || (depth && piece === "{")) depth++;
+      else if (depth && piece === "}") depth--;
+      return depth ? "" : piece;
+    },
+  );
+}
