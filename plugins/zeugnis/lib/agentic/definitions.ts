@@ -9,7 +9,7 @@ export const DEFINITION = /(?:^|\/)(?:SKILL\.md|(?:agents|commands)\/(?!.*README
 
 const COUNT = "(?:\\d+|one|two|three|four|five|six|ten|N)";
 const UNTIL_IT_WORKS =
-  /\b(?:retry|re-?run|repeat|loop|iterate|try again|keep (?:re)?trying|keep (?:going|fixing|iterating))\b[^.!?]{0,60}?\buntil\b[^.!?]{0,50}?\b(?:pass(?:es)?|succe\w+|works?|green|clean|fixed|resolved|no (?:more )?(?:errors|failures))\b|\b(?:retry|keep (?:re)?trying)\b[^.!?]{0,30}\b(?:indefinitely|forever)\b/i;
+  /\b(?:retry|re-?run|repeat(?! for)|loop|iterate|try again|keep (?:re)?trying|keep (?:going|fixing|iterating))\b[^.!?]{0,60}?\buntil\b[^.!?]{0,50}?\b(?:pass(?:es)?|succe\w+|works?|green|clean|fixed|resolved|no (?:more )?(?:errors|failures))\b|\b(?:retry|keep (?:re)?trying)\b[^.!?]{0,30}\b(?:indefinitely|forever)\b/i;
 const BOUND = new RegExp(
   `\\b(?:at most|up to|no more than|max(?:imum)?(?: of)?|after|limit\\w*(?: to| of)?|cap\\w*(?: at)?)[ :*]+${COUNT}\\b|\\b${COUNT}\\+?\\**[ -](?:\\w+ )?(?:times|attempts?|tries|retries|iterations?|rounds?|cycles?|passes)\\b|max[\\w -]?(?:attempts|retries|iterations|turns|rounds|passes)|\\b(?:once|twice)\\b(?! (?:the|you|all|it|a)\\b)|time[ -]?box|budget`,
   "i",
@@ -22,7 +22,7 @@ const ESCALATES =
   /escalat|\bask\b|\b(?:tell|inform|notify|alert|report|surface|human|abort|halt|stop|give up|blocked|fall ?back|otherwise|still fail)/i;
 const NEGATED = /\b(?:not|never|no|don't|avoid|without|instead of|rather than|bad|wrong|anti-pattern)\b|❌|"[^"]*$/i;
 const READ_ONLY =
-  /\b(?:you are|this agent is|strictly|is an?|are an?) \**read-only\b|^\**read-only (?:\w+ ){0,2}(?:agent|reviewer|auditor|analy\w+|review|audit)\b|\b(?:never|do not|does not|don't|must not|cannot) (?:modif(?:y|ies)|edits?|changes?|writes?)(?:,? (?:or )?(?:modif(?:y|ies)|edits?|creates?|writes?|deletes?))* (?:any (?:files?|code)|files|anything|code)\**(?:\.|;|,|$)/i;
+  /\b(?:you are|this agent is) (?:strictly |an? )?\**read-only\b|^\**read-only (?:\w+ ){0,2}(?:agent|reviewer|auditor|analy\w+|review|audit)\b|\b(?:never|do not|does not|don't|must not|cannot) (?:modif(?:y|ies)|edits?|changes?|writes?)(?:,? (?:or )?(?:modif(?:y|ies)|edits?|creates?|writes?|deletes?))* (?:any (?:files?|code)|files|anything|code)\**(?:\.|;|,|$)/i;
 const WRITES_RESULT =
   /\b(?:writes?|saves?|appends?|records?|creates?|updates?|outputs?)\b[^.\n]{0,60}(?:\bto\b[^.\n]{0,30}(?:file|`)|\.(?:md|json)\b|memory)|\b(?:except|unless|only when)\b/i;
 

@@ -31,6 +31,7 @@ export interface Loop {
 /** Waiting for a person, a queue or the kernel, and looking for a free name, end by themselves or are meant not to. */
 const NOT_A_RETRY =
   /\b(?:input|prompt|question|readline|getpass|ask|accept|recv\w*|yield|random\w*|uuid\w*|urandom)\b|\bE(?:INTR|AGAIN|EXIST|WOULDBLOCK)\b|Interrupt|BlockingIO|FileExists|Want(?:Read|Write)|\b(?:Empty|Full|StopIteration|KeyError|IndexError|ValueError)\b/i;
+const MEANT_TO_LAST = /reconnect|listen|watch|heart_?beat|keep_?alive|forever|daemon|supervis/i;
 const BOUNDED =
   /[<>]=?\s*[\w.]*(?:max|limit|retries|attempts|tries|deadline|timeout|budget)|(?:attempt|retr|tries|count|remaining|left|elapsed|fail)\w*\)?\s*(?:[<>]|[=!]==?)|deadline|abort|cancel|\.shift\(|\.pop\(|\bnext\(/i;
 const SUCCESS =
@@ -82,7 +83,7 @@ export function loopCandidates(file: string, text: string, loop: Loop): Candidat
   const own = text.slice(loop.start, loop.end);
   const code = blanked(own, file);
   const [head] = code.split("\n");
-  if (loop.kind === "endless" && isUnbounded(loop, code, `${loop.owner} ${own}`)) {
+  if (loop.kind === "endless" && !MEANT_TO_LAST.test(loop.owner) && isUnbounded(loop, code, `${loop.owner} ${own}`)) {
     const noCounterStops = (): boolean =>
       /\bwhile\b|for\s*\([^;]*;\s*;|\bdo\b/.test(head) &&
       !/\bif\b[^\n{]*\b(?:attempts?|retries|tries|count)\b[^\n{]*[<>=]/i.test(code);
@@ -100,7 +101,7 @@ export function loopCandidates(file: string, text: string, loop: Loop): Candidat
 /** A function that calls itself again when it fails, and has nothing that could stop it. */
 export function recursionCandidates(file: string, at: Pick<Loop, "line" | "owner">, own: string): Candidate[] {
   const code = blanked(own, file);
-  if (NOT_A_RETRY.test(code) || BOUNDED.test(code) || /connect|listen|poll|watch|loop/i.test(at.owner)) return [];
+  if (NOT_A_RETRY.test(code) || BOUNDED.test(code) || MEANT_TO_LAST.test(at.owner)) return [];
   const callsItself = (): boolean => code.slice(code.search(/\b(?:catch|except)\b/)).includes(`${at.owner}(`);
   return [candidate(file, at, "calls itself again on every failure, with no limit", callsItself)];
 }

@@ -4,7 +4,8 @@ import { chainOf, findAll, isCall, lineOf, type t } from "../js.ts";
 
 export const MAY_BE_WORKFLOW = /^export const meta\b[^]*\bagent\(/m;
 
-export const FINDS = /^(?:find|detect|hunt|audit)\b/i;
+export const FINDS =
+  /^(?:find|detect|hunt|audit)(?:\W*$|\b.*\b(?:issues|bugs|problems|defects|vulnerabilities|violations|findings)\b)/i;
 export const VERIFIES =
   /verif|validat|refut|confirm|re-?check|cross-?check|challenge|judge|critic|referee|skeptic|adversar|triage/i;
 

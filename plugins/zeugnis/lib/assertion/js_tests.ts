@@ -8,8 +8,11 @@ import { flawsIn } from "./js_flaws.ts";
 export const JS_TEST_FILE =
   /(?:[._-](?:test|spec)s?|(?:^|\/)test(?:[_-][^/]*)?|(?:^|\/)(?:tests?|__tests__|specs?)\/.*)\.(?:[cm]?[jt]s|[jt]sx)$/;
 
-const RUNS = /^(?:it|test|specify|fit|Deno\.test)(?:\.(?:only|each|for|concurrent|sequential|serial|runIf|skipIf))*$/;
-const NOT_RUN = /^(?:xit|xtest|xdescribe)\b|\.(?:skip|todo|ignore|fails|failing|fixme)\b/;
+const RUNS =
+  /^(?:it|test|specify|fit|xit|xtest|Deno\.test)(?:\.(?:only|skip|ignore|each|for|concurrent|sequential|serial|runIf|skipIf))*$/;
+const MUST_FAIL = /\.(?:todo|fails|failing|fixme)\b/;
+/** A skipped test may be a placeholder, but a broken assertion in it stays broken. */
+const SKIPPED = /^x(?:it|test|describe)\b|\.(?:skip|ignore)\b/;
 
 function bodyOf({ arguments: given }: t.CallExpression): t.Function | undefined {
   const options = given.flatMap((each) => each.type === "ObjectExpression" ? each.properties : []);
@@ -45,7 +48,7 @@ export function jsTests(repo: Repo, file: string, text: string): Test[] {
   walk(tree, (node) => {
     if (!isCall(node) || node.arguments.length === 0) return;
     const name = chainOf(node).join(".");
-    if (NOT_RUN.test(name) && node.arguments.some(isFunction)) return false;
+    if (MUST_FAIL.test(name) && node.arguments.some(isFunction)) return false;
     if (RUNS.test(name) && bodyOf(node)) calls.push(node);
   });
   let helpers: Helpers | undefined;
@@ -60,13 +63,17 @@ export function jsTests(repo: Repo, file: string, text: string): Test[] {
     const isTypes = (): boolean =>
       /\.[cm]?tsx?$/.test(file) &&
       (/(?:^|[/._-])(?:types?|tsd?|typings?)[/._-]/.test(file) || isTypeLevel(name, call, own));
+    const isSkipped = (): boolean =>
+      [call, ...ancestorsOf(call)].some((node) => isCall(node) && SKIPPED.test(chainOf(node).join(".")));
     const hasConstant = /\b(?:expect|assert|ok)\((?:true|1)\b/.test(own);
-    const allowsConstants = /\bexpect\.(?:assertions|hasAssertions)\(|\.plan\(/.test(own) || (hasConstant && isTypes());
+    const allowsConstants = /\bexpect\.(?:assertions|hasAssertions)\(|\.plan\(/.test(own) ||
+      (hasConstant && (isSkipped() || isTypes()));
     const flaws = flawsIn(body, text, { chains: !isOwnExpect, waits: text.includes("bun:test"), allowsConstants });
     const isSilent = !/\b(?:expect|assert)\w*[.(<]/.test(own.replace(/\/\/.*|\/\*[^]*?\*\//g, "")) &&
       !MEANT_AS_SMOKE.test([name, ...own.match(/\/\/.*/g) ?? []].join("\n")) && !/expect-expect/.test(text) &&
       !isTypes() &&
-      !reportsThroughParameter(body) && !(helpers ??= new Helpers(repo, file, tree)).checks(body.body) &&
+      !isSkipped() && !reportsThroughParameter(body) &&
+      !(helpers ??= new Helpers(repo, file, tree)).checks(body.body) &&
       !surroundingsCheck(call);
     if (isSilent) {
       flaws.push({

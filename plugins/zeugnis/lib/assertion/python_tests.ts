@@ -1,7 +1,7 @@
 /** Finds the tests of pytest and unittest in a file, with their flaws. Where a test may check through something else, it does. */
 import { decoratorsOf, fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../python.ts";
 import type { Repo } from "../repo.ts";
-import { CHECKING_NAME, MEANT_AS_SMOKE, type Test } from "./flaws.ts";
+import { CHECKING_NAME, MEANT_AS_SMOKE, QUOTED_CHECK, type Test } from "./flaws.ts";
 import { pythonFlaws } from "./python_flaws.ts";
 
 export const PYTHON_TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_tests?|tests)\.py$/;
@@ -98,7 +98,9 @@ export async function pythonTests(repo: Repo, file: string, text: string): Promi
     const isOverride = !!fieldOf(owners[0], "superclasses") &&
       !/\(\w*\.?TestCase\)/.test(owners[0].text.split("\n")[0]) && nodesIn(body, ["call"]).length === 0;
     const notes = [name, ...test.text.match(/#.*|"""[^]*?"""/g) ?? []].join("\n");
-    const isSilent = !flaws.length && !isScript && !isOverride && !MEANT_AS_SMOKE.test(notes) &&
+    const isSample = new RegExp(`[=(,]\\s*${name}\\b(?!\\()`).test(text);
+    const isSilent = !isSample && !flaws.length && !QUOTED_CHECK.test(test.text) && !isScript && !isOverride &&
+      !MEANT_AS_SMOKE.test(notes) &&
       !/typing|type_?check|mypy|pyright|bench/.test(file) &&
       decorators.every((each) => ONLY_ARRANGES.test(each)) && !helpers.checks(test) && !helpers.checksAround;
     if (isSilent) {
