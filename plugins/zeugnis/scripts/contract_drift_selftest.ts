@@ -33,6 +33,8 @@ selftest(import.meta, {
     ["/** @param options\n * @param options.a */\nfunction f({ a }) { return a; }"],
     ["/** @returns {Promise<void>} */\nasync function f() { await g(); }"],
     ["function f(a) { return a; }\nf(1, 2);", CALL],
+    ["function f() { g(); }\non('click', (event) => f(event));"],
+    ["function f(a) { g(a); }\nfunction h(a, b) { f(a, b); }", CALL],
     ["/** @returns {number} */\nfunction f(a) { a.map((b) => { return b; }); }", DOC],
     ["class A {\n  m(a) { return a; }\n}\nconst x = new A();\nx.m(1, 2);\nfunction g(x) { x.m(1, 2); }"],
     ["class A {\n  m(a) { return a; }\n}\nconst x = new A();\nx.m(1, 2);", CALL],

@@ -1,6 +1,17 @@
 /** JavaScript and TypeScript calls against the function that they reach. */
 import type { Candidate } from "../audit.ts";
-import { ancestorsOf, chainOf, findAll, isCall, isMember, JS_FILE, lineOf, parentOf, type t } from "../js.ts";
+import {
+  ancestorsOf,
+  chainOf,
+  findAll,
+  isCall,
+  isFunction,
+  isMember,
+  JS_FILE,
+  lineOf,
+  parentOf,
+  type t,
+} from "../js.ts";
 import type { Repo } from "../repo.ts";
 import { cached, counted, type Drift, drift } from "./drift.ts";
 import { bindingsOf, soleFunction } from "./js_bindings.ts";
@@ -8,7 +19,7 @@ import { JsModules, type Origin } from "./js_modules.ts";
 import { isStub, keysOf, kindOfLiteral, type Parameter, parametersOf, takesAnything } from "./js_signature.ts";
 import { firstList, hasWord, listAt, literalKind, wordsOf } from "./text.ts";
 
-const CALL = /(?<![\w$.#])([A-Za-z_$][\w$]*)(?:\.([\w$]+))?\(/g;
+const CALL = /(?<![\w$.#]|function )([A-Za-z_$][\w$]*)(?:\.([\w$]+))?\(/g;
 const METHOD = /^[ \t]+(?:(?:public|private|protected|async)\s+)*([\w$]+)\((?=[^()]{0,500}\)\s*[:{])/gm;
 const INSTANCE = /\bconst ([\w$]+) = new ([\w$]+)[(<]/g;
 const TYPED = /\.[cm]?tsx?$/;
@@ -19,7 +30,8 @@ interface Mismatch extends Pick<Drift, "category" | "severity"> {
   holds(given: string[], taken: string[]): boolean;
 }
 
-const isNeeded = (item: string): boolean => !/^\.\.\.|^[\w$ ]+\?|=(?!>)/.test(item.replace(/\{[^]*\}/, "{}"));
+const isNeeded = (item: string): boolean =>
+  !/^\.\.\.|^[\w$ ]+\?|=(?!>)/.test(item.replace(/\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}/g, "{}"));
 
 const scopeOf = (binding: t.Node): t.Node | undefined =>
   ancestorsOf(binding).find(({ type }) => /^(?:BlockStatement|Program)$/.test(type));
@@ -49,10 +61,20 @@ function breaksWithout(fn: t.Function, { name, pattern }: Parameter): boolean {
     !findAll(fn.body, (node) => node.type === "ReturnStatement" && node.end! < first.start!, true).length;
 }
 
+/** As in `(event) => this.update(event)`: handing on what a callback gets, needed or not, is an idiom. */
+function isHandedOn(surplus: t.Node[], fn: t.Function): boolean {
+  const caller = ancestorsOf(surplus[0]).find(isFunction);
+  const received = caller && (caller.type === "ArrowFunctionExpression" || !fn.params.length)
+    ? parametersOf(caller)
+    : [];
+  return surplus.every((node) => node.type === "Identifier" && received.some(({ name }) => name === node.name));
+}
+
 function mismatchOf({ arguments: given }: t.CallExpression, fn: t.Function, isTyped: boolean): Mismatch | undefined {
   const parameters = parametersOf(fn);
   if (given.some(({ type }) => type === "SpreadElement") || takesAnything(fn) || isStub(fn)) return undefined;
   if (given.length > parameters.length && !parameters.at(-1)?.isRest) {
+    if (!isTyped && isHandedOn(given.slice(parameters.length), fn)) return undefined;
     const what = `is given ${counted(given.length)}, but takes ${parameters.length}`;
     return { category: "signature-drift", severity: "Medium", what, holds: (a, b) => a.length > b.length };
   }

@@ -20,7 +20,7 @@ export interface Origin {
 
 export interface JsModule {
   code: string;
-  /** Where each one's parameter list opens, or -1 for a single bare parameter. A class may have none. */
+  /** Where each one's parameter list opens, or -1 for a single bare parameter. None for a name that is defined twice. */
   definitions: Map<string, number | undefined>;
   imports: Map<string, Origin>;
   reexports: Map<string, Origin>;
@@ -50,7 +50,8 @@ export class JsModules {
     const module: JsModule = { code, definitions: new Map(), imports: new Map(), reexports: new Map(), stars: [] };
     for (const { 0: all, 1: a, 2: b, 3: bare, 4: type, 5: exported, index } of code.matchAll(DEFINITION)) {
       const made = type ? code.slice(index, index + 5000).search(/(?<=\bconstructor ?)\(/) : all.length - 1;
-      module.definitions.set(a ?? b ?? bare ?? type ?? exported, made < 0 ? undefined : bare ? -1 : index + made);
+      const name = a ?? b ?? bare ?? type ?? exported;
+      module.definitions.set(name, made < 0 || module.definitions.has(name) ? undefined : bare ? -1 : index + made);
     }
     for (const match of text.matchAll(IMPORT)) {
       const [clause, target] = [match[2] ?? match[4], this.fileOf(file, match[3] ?? match[5])];
