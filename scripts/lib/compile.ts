@@ -18,6 +18,8 @@ const NOTICE =
 const WITH_META = { js: `${NOTICE}\nconst importMeta = { main: require.main === module, filename: __filename };` };
 /** A search of the project must not print one line of a quarter megabyte. */
 const MINIFIED = { minify: true, lineLimit: 200 };
+/** Packages whose other exports are large and unused. */
+const ONLY_EXPORT: Record<string, string> = { "npm-high-impact": "npmHighImpact" };
 
 const COMMON: esbuild.BuildOptions = {
   absWorkingDir: SOURCE_ROOT,
@@ -82,7 +84,10 @@ export async function compile(entries: string[], hooks: string[], alwaysLive: st
     const plugins = [linker(file, "modules")];
     files.set(file, await build({ ...source(`KIT_EXPORTS = { ${table.join(", ")} };`), plugins }));
     for (const name of new Set([...packages, ...Object.keys(ON_DEMAND).filter((name) => !isBuiltin(name))])) {
-      files.set(packageFile(unit, name), await build({ ...source(`KIT_EXPORTS = require("${name}");`), ...MINIFIED }));
+      const entry = name in ONLY_EXPORT
+        ? `import { ${ONLY_EXPORT[name]} } from "${name}"; KIT_EXPORTS = { ${ONLY_EXPORT[name]} };`
+        : `KIT_EXPORTS = require("${name}");`;
+      files.set(packageFile(unit, name), await build({ ...source(entry), ...MINIFIED }));
     }
   }
   const kit = await build({
