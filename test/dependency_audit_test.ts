@@ -134,7 +134,10 @@ test.each([["plain", (text) => text], ["with a BOM and CRLF", (text) => `\uFEFF$
   async (_, saved) => {
     const server = await registry();
     const files = Object.fromEntries(Object.entries(MANIFESTS).map(([file, text]) => [file, saved(text)]));
-    const { found, unchecked } = await audit(files, everywhere(server), { GOPRIVATE: "*.invalid" });
+    const { found, unchecked } = await audit(files, everywhere(server), {
+      GOPRIVATE: "*.invalid",
+      PIP_EXTRA_INDEX_URL: "https://pypi.invalid",
+    });
     const wanted = Object.entries(MANIFESTS).flatMap(([file, text]) =>
       text.split("\n").flatMap((line, index) =>
         line.match(/(?:[@\w./]+\/)?ghost[\w-]*/g)?.map((name) => `${file}:${index + 1} ${name}`) ?? []
@@ -163,6 +166,13 @@ test.each([401, 403, 429, 500, 503, 200, "timeout"])("%s without a registry's an
     skipped: [{ name: "ghost", evidence: "package.json:3" }],
     unchecked: [{ file: "package.json" }],
   });
+});
+
+test("a name in the machine's folder of wheels is private", async () => {
+  const [server, wheels] = [await registry(), scratchProject({ "ghost_own-1.0-py3-none-any.whl": "" })];
+  const env = { PIP_INDEX_URL: `${server.url}/simple`, PIP_FIND_LINKS: wheels.root };
+  const { found } = await audit({ "requirements.txt": "ghost-own\nghost\n" }, [], env);
+  expect([found, server.paths().filter((path) => path.includes("own"))]).toEqual([["requirements.txt:2 ghost"], []]);
 });
 
 test("a scoped 404 may be a private package", async () => {

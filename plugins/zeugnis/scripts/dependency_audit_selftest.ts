@@ -40,6 +40,10 @@ selftest(import.meta, {
     "go.mod:2 github.com/siruspen/logrus",
     "Gemfile:1 nokogirl",
   ),
+  "a typosquat beside an extra index": finds(
+    { "requirements.txt": "--extra-index-url https://pypi.invalid\nreqeusts\n" },
+    "requirements.txt:2 reqeusts",
+  ),
   "popular look-alikes, and other spellings of one name": finds({
     "package.json": manifest("preact recharts pug lodash.pick @types/nodes"),
     "requirements.txt": "Typing_Extensions\nzope.interface\ndiscord.py\npsycopg\nscapy\nboto\n",

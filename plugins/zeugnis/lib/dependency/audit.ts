@@ -80,12 +80,12 @@ async function check(
       file,
       candidate,
     });
-    if (!registry) return result(doubt ? "skipped" : "private", doubt);
-    const answer = await lookups.ask(ecosystem, registry, name);
-    if (answer.status === "exists") answering.add(registry.url);
+    if (!registry && !doubt) return result("private");
+    const answer: Answer = registry ? await lookups.ask(ecosystem, registry, name) : { status: "skipped", why: doubt! };
+    if (registry && answer.status === "exists") answering.add(registry.url);
     const resembles = imitated(normal(name));
     const common = { file, line, anchor: name, fields: { package: name, ecosystem: id, resembles } };
-    if (answer.status === "not_found" && (!doubt || isOpen(scopeOf(name)))) {
+    if (registry && answer.status === "not_found" && (!doubt || isOpen(scopeOf(name)))) {
       return result("not_found", undefined, {
         ...common,
         category: "hallucinated-dependency",
@@ -113,7 +113,7 @@ async function check(
     };
     if (answer.status === "exists") return result("exists", undefined, imitation);
     const why = answer.status === "skipped" ? answer.why : `not found, but ${doubt}`;
-    return result("skipped", why === "offline" ? why : `${hostOf(registry.url)}: ${why}`, imitation);
+    return result("skipped", !registry || why === "offline" ? why : `${hostOf(registry.url)}: ${why}`, imitation);
   }));
 }
 

@@ -1,6 +1,6 @@
 /** Requirements files, pyproject.toml (PEP 621, dependency groups, Poetry, uv, PDM), Pipfile, setup.cfg and setup.py. */
-import { peek } from "#kit/files.ts";
-import { basename, dirname, join } from "#kit/path.ts";
+import { entriesOf, peek } from "#kit/files.ts";
+import { basename, dirname, isAbsolute, join } from "#kit/path.ts";
 import type { Repo } from "../repo.ts";
 import {
   type Dependency,
@@ -178,8 +178,19 @@ function read({ repo, env, given }: Reading): Dependency[] {
   ].join("\n");
   const usual = given ?? env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL ?? env.PIP_INDEX_URL ??
     /^index[-_]url\s*=\s*["']?([^\s"']+)/m.exec(config)?.[1] ?? PUBLIC;
-  const hasExtra = env.PIP_EXTRA_INDEX_URL ?? env.UV_EXTRA_INDEX_URL ?? env.UV_INDEX ??
-    /^(?:extra[-_]index[-_]url|find[-_]links|\[\[index)/m.test(config);
+  const extras = [
+    env.PIP_EXTRA_INDEX_URL,
+    env.PIP_FIND_LINKS,
+    env.UV_EXTRA_INDEX_URL,
+    env.UV_INDEX,
+    ...[...config.matchAll(/^(?:extra[-_]index[-_]url|find[-_]links|url)\s*=\s*(.*)/gm)].map((match) => match[1]),
+  ].flatMap((places) => places?.match(/[^\s"',[\]]+/g) ?? []);
+  // The machine's extra indexes give way to --registry, and one that is PyPI or the main index adds nothing.
+  const hasExtra = !given && extras.some((url) => /https?:/.test(url) && !IS_PUBLIC.test(url) && url !== usual);
+  const wheels = new Set(
+    extras.map((place) => place.replace(/^file:\/\//, "")).filter(isAbsolute).flatMap((folder) => entriesOf(folder))
+      .map(({ name }) => normal(name.replace(/-\d.*/, ""))),
+  );
   const targets = new Set(repo.targets);
   return [...all.values()].filter(({ file }) => targets.has(file)).flatMap((manifest) => {
     const group = groupOf(manifest, all);
@@ -193,7 +204,7 @@ function read({ repo, env, given }: Reading): Dependency[] {
       const from = redirected.get(normal(name));
       if (own.has(normal(name)) || from === "elsewhere") return [];
       const { file } = manifest;
-      if (from || index === "") return [{ name, file, line }];
+      if (from || index === "" || wheels.has(normal(name))) return [{ name, file, line }];
       // With a second index any name may be private, so only those that are known to be public go out.
       if (mayBePrivate && !POPULAR_PYPI.includes(normal(name))) {
         return [{ name, file, line, doubt: "it may come from the extra index, so its name was not sent" }];

@@ -46,7 +46,7 @@ export const PROVIDERS = new Map(
   jinja2=flask,sphinx markupsafe=flask,jinja2 click=flask itsdangerous=flask botocore=boto3,aioboto3
   urllib3=requests sqlalchemy=sqlmodel,alembic docutils=sphinx kombu=celery asgiref=django
   langchain_core=langchain,langgraph keras=tensorflow
-  serpapi=google-search-results vcr=vcrpy,pytest-recording,pytest-vcr nio=matrix-nio cassandra=scylla-driver
+  pydispatch=pydispatcher serpapi=google-search-results vcr=vcrpy,pytest-recording,pytest-vcr nio=matrix-nio cassandra=scylla-driver
   pinecone=pinecone-client Levenshtein=python-levenshtein pydrive=pydrive2
   ffmpeg=ffmpeg-python pdfminer=pdfplumber newspaper=newspaper3k,newspaper4k multipart=python-multipart
   tensorboard=tensorflow lightning_fabric=pytorch-lightning uuid_extensions=uuid7 allauth=django-allauth environ=django-environ
