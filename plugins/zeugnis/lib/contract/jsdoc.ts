@@ -57,6 +57,14 @@ function parameterProblems(fn: t.Function, tags: Tag[], source: string): Problem
   const written = (): string[] | undefined =>
     /^(?:async\s+)?[\w$]+\s*=>/.test(source) ? [source.split("=>")[0]] : firstList(source, "js", true);
   const names = parameters.map(({ name }) => plainName(name ?? ""));
+  // In "@param int pid" the name is there, one word off. Such a comment is loosely written rather than out of date.
+  const isLoose = documented.some(({ name, type, rest }) =>
+    !names.includes(plainName(name)) &&
+    [type, /^\S+ +(\w+)(?: \w+)?$/.exec(rest)?.[1]].some((word) =>
+      word && names.includes(word) && !PRIMITIVE.test(word)
+    )
+  );
+  if (isLoose) return [];
   // A destructured parameter has no name, so its documentation may give it any, or list its keys.
   if (names.includes("")) {
     const keys = parameters.flatMap(({ pattern }) =>

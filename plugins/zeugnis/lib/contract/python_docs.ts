@@ -20,7 +20,7 @@ import { codeOf, firstList, hasWord, wordsOf } from "./text.ts";
 const DOCUMENTED =
   /^[ \t]*(?:Arg|Param|Keyword Arg|Return|Yield|Raise)\w*:?[ \t]*$|:(?:param|arg|key|return|rtype|yield|raise)/m;
 const NOTHING =
-  /^\W*(?:\w+ : )?(?:none(?:type)?|no|never|void|n\/a)\b|\bnothing\b|(?:not|n't|never) return|returns? none\W*$|in.?place/i;
+  /^\W*(?:\w+ : )?(?:none(?:type)?|no|never|void|raises?|n\/a)\b|\bnothing\b|(?:not|n't|never) return|returns? none\W*$|in.?place/i;
 const NESTED_DEF = /^([ \t]+)(?:async )?def .*(?:\n(?:\1[ \t)].*|[ \t]*$))*/gm;
 const HARMLESS_CALL = /^(?:isinstance|len|bool|str|repr|print|type)$/;
 /** Built-in exceptions of which none is the base of another. */
@@ -53,7 +53,8 @@ function parameterProblems(fn: PyNode, entries: Entry[]): Problem[] {
       const recheck = () => written()?.some((item) => wordsOf(item)[0] === actual.name && wordsOf(item)[1] !== type);
       return [{ entry, title: `documents ${name} as ${type}, but declares ${actual.type}`, isOfType: true, recheck }];
     }
-    if (actual || isOpen) return [];
+    // ":param other config:" has only lost its underscore.
+    if (actual || isOpen || parameters.some((each) => each.name === `${type}_${name}`)) return [];
     return [{
       entry,
       title: `documents the parameter ${name}, but takes (${parameters.map(({ name }) => name).join(", ")})`,
