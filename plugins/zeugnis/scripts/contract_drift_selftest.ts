@@ -1,6 +1,12 @@
 import assert from "node:assert/strict";
+import { replaceFile } from "#kit/files.ts";
+import { join } from "#kit/path.ts";
+import { scratchFolder } from "#kit/scratch.ts";
 import { selftest } from "#kit/selftest.ts";
 import { audited, auditTable } from "../lib/audit_cases.ts";
+import { audit } from "../lib/contract/audit.ts";
+import { nodesIn } from "../lib/python.ts";
+import { Repo } from "../lib/repo.ts";
 import { script } from "./contract_drift.ts";
 
 const [DOC, CALL, TYPE] = ["docstring-drift", "signature-drift", "type-mismatch"];
@@ -126,4 +132,13 @@ selftest(import.meta, {
     [],
     4,
   ),
+  async "a call's second method counts for itself, and refutes a tree that is wrong"() {
+    const root = scratchFolder();
+    replaceFile(join(root, "a.py"), "def f(a): pass\nf(1)\n");
+    const repo = new Repo(root);
+    const [list] = nodesIn((await repo.py("a.py"))!, ["argument_list"]);
+    list.children.push(list.children[0]);
+    const { candidates } = await audit.find(repo, {} as never);
+    assert.deepEqual(candidates.map(({ recheck }) => recheck()), [false]);
+  },
 });
