@@ -50,15 +50,15 @@ test("a suppression needs its reason", () => {
     "b.test.js": BROKEN.replace("));", ")); // zeugnis-ignore"),
     "c.test.js": BROKEN.replace("));", ")); // zeugnis-ignore tautology: another rule"),
     "old/d.test.js": BROKEN,
-    ".zeugnis.jsonc": '// Ours\n{ "suppress": [{ "path": "old", "reason": "to be deleted" }] }',
+    ".claude/zeugnis.jsonc": '// Ours\n{ "suppress": [{ "path": "old", "reason": "to be deleted" }] }',
   });
   expect(places(root)).toEqual(["b.test.js:2", "c.test.js:2"]);
   expect(summary(root).suppressed.map(({ reason }) => reason)).toEqual(["kept as an example", "to be deleted"]);
   expect(audit(root).stderr).toContain("b.test.js:2: a suppression without a reason");
-  write(root, { ".zeugnis.jsonc": '{ "suppress": [{ "path": "old" }] }' });
+  write(root, { ".claude/zeugnis.jsonc": '{ "suppress": [{ "path": "old" }] }' });
   expect(audit(root)).toMatchObject({
     status: 2,
-    stderr: expect.stringMatching(/\.zeugnis\.jsonc: suppress.0.reason/),
+    stderr: expect.stringMatching(/zeugnis\.jsonc: suppress.0.reason/),
   });
 });
 

@@ -22,7 +22,8 @@ import {
 import { OUTPUT } from "./output.ts";
 import { Repo } from "./repo.ts";
 import { headline, markIncomplete, reportFile, type Summary, writeSummary } from "./summary.ts";
-import { readSuppressions, suppressionOf, type Suppressions } from "./suppressions.ts";
+import { readSettings, type Settings } from "./settings.ts";
+import { suppressionOf } from "./suppressions.ts";
 
 const MAX_TITLE_LENGTH = 400;
 const MAX_PRINTED = 40;
@@ -107,13 +108,13 @@ const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
 export function sifted(
   all: Finding[],
   repo: Repo,
-  suppressions: Suppressions,
+  settings: Settings,
   warn: (text: string) => void,
 ): Pick<Summary, "findings" | "suppressed"> {
   const sorted = all.toSorted((a, b) =>
     rank(b) - rank(a) || a.evidence.localeCompare(b.evidence, "en", { numeric: true })
   );
-  const reasons = sorted.map((finding) => suppressionOf(finding, repo, suppressions, warn));
+  const reasons = sorted.map((finding) => suppressionOf(finding, repo, settings, warn));
   return {
     findings: sorted.filter((_, index) => !reasons[index]),
     suppressed: sorted.flatMap(({ id, evidence, title }, index) =>
@@ -147,8 +148,8 @@ export function linesOf({ findings, unchecked }: Pick<Summary, "findings" | "unc
 async function summarise({ domain, find }: Audit, context: Context): Promise<Summary> {
   const root = rootOf(context);
   const warn = (text: string): void => context.err(`warning: ${printable(excerpt(text, MAX_TITLE_LENGTH))}\n`);
-  const suppressions = readSuppressions(root);
-  const repo = new Repo(root, suppressions);
+  const settings = readSettings(root);
+  const repo = new Repo(root, settings);
   for (const source of context.values("agent-findings")) {
     const document = source === "-"
       ? parseDocument(readStdin(2 ** 22) ?? "too long", "stdin")
@@ -158,7 +159,7 @@ async function summarise({ domain, find }: Audit, context: Context): Promise<Sum
   markIncomplete(root, domain);
   const { candidates, extra } = await find(repo, context);
   const { findings: all, refutedCount } = await verified(domain, repo, candidates);
-  const { findings, suppressed } = sifted(all, repo, suppressions, warn);
+  const { findings, suppressed } = sifted(all, repo, settings, warn);
   const categories = [...new Set(findings.map(({ category }) => category))];
   const summary: Summary = {
     domain,

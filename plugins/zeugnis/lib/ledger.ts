@@ -6,7 +6,7 @@ import { codeOf, messageOf, Refusal, Unreadable } from "#kit/errors.ts";
 import { createExclusive, exists, peek, removeFile, statOf } from "#kit/files.ts";
 import { sha256 } from "#kit/hash.ts";
 import { filled, type Infer, validate, whole, z } from "#kit/schema.ts";
-import { BOUNDS } from "./cycle_settings.ts";
+import { BOUNDS } from "./settings.ts";
 import { outputPath, writeOutput } from "./output.ts";
 
 const MAX_LEDGER_BYTES = 2 ** 26;

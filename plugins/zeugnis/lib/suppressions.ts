@@ -1,50 +1,17 @@
-/** What a project leaves out of its audits: by a comment, or in `.zeugnis.jsonc`. Each suppression needs a reason. */
-import { readDocument } from "#kit/documents.ts";
-import { messageOf, Unreadable } from "#kit/errors.ts";
-import { exists } from "#kit/files.ts";
-import { holds, patternSchema, placeOf as patternPlace } from "#kit/glob.ts";
+/** What a project leaves out of its audits: by a comment, or in its settings. Each suppression needs a reason. */
+import { holds, placeOf as patternPlace } from "#kit/glob.ts";
 import { join } from "#kit/path.ts";
-import { filled, type Infer, respelled, validate, z } from "#kit/schema.ts";
 import { type Finding, placeOf } from "./findings.ts";
 import type { Repo } from "./repo.ts";
+import type { Settings } from "./settings.ts";
 
 const COMMENT = /zeugnis-ignore\b[ \t]*([\w,\t -]*?)[ \t]*(?::(.*?))?(?:\*\/\}?|-->)?[ \t]*$/i;
-
-const schema = z.strictObject({
-  version: z.optional(z.literal(1)),
-  exclude: z.optional(z.array(patternSchema())),
-  suppress: z.optional(z.array(
-    z.strictObject({
-      id: z.optional(filled()),
-      category: z.optional(filled()),
-      path: z.optional(patternSchema()),
-      reason: filled(),
-    })
-      .check(
-        z.refine(({ id, category, path }) => !!(id ?? category ?? path), {
-          error: "needs an id, a category or a path",
-        }),
-      ),
-  )),
-});
-
-export type Suppressions = Infer<typeof schema>;
-
-export function readSuppressions(root: string): Suppressions {
-  const file = join(root, ".zeugnis.jsonc");
-  const value = exists(file) ? readDocument(file) : {};
-  try {
-    return validate(schema, respelled(schema, value));
-  } catch (error) {
-    throw new Unreadable(`${file}: ${messageOf(error)}`);
-  }
-}
 
 /** The reason for which a finding is suppressed, if it is. A comment counts on its line, or alone on the line above. */
 export function suppressionOf(
   { id, category, evidence }: Finding,
   repo: Repo,
-  { suppress = [] }: Suppressions,
+  { suppress = [] }: Settings,
   warn: (text: string) => void,
 ): string | undefined {
   const { file, line } = placeOf(evidence);

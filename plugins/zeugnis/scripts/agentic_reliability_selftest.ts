@@ -76,7 +76,10 @@ selftest(import.meta, {
     [agent("tools: Bash", "Repeat until the tests pass, at most 5 times. Then ask the user.")],
     [agent("tools: Bash", "Do not retry until it works.\n```\nretry until it works\n```")],
     [agent("tools: Read", "## Step 1: Find the reports\nCount their findings.")],
-    [agent("tools: Edit", "Ask the explorer. It is a read-only specialist. Repeat for each commit until the tree is clean.")],
+    [agent(
+      "tools: Edit",
+      "Ask the explorer. It is a read-only specialist. Repeat for each commit until the tree is clean.",
+    )],
     [agent("tools: Read, Grep", "You are a read-only reviewer.")],
     [agent("tools: Read, Write", "You are a read-only reviewer. Write your report to `review.md`.")],
     [agent("tools: Read, Edit", "Do not edit files outside src/.")],

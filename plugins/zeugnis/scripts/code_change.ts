@@ -7,7 +7,7 @@ import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
 import { asFindings, type Audit, rootOf, sifted } from "../lib/audit.ts";
 import type { Domain, Finding } from "../lib/findings.ts";
 import { Repo } from "../lib/repo.ts";
-import { readSuppressions } from "../lib/suppressions.ts";
+import { readSettings } from "../lib/settings.ts";
 
 const CODE = /\.(?:[cm]?[jt]s|[jt]sx|py)$/;
 
@@ -55,8 +55,8 @@ export const script = command({
   },
   async run(context): Promise<number> {
     const root = rootOf(context);
-    const suppressions = readSuppressions(root);
-    const repo = new Repo(root, { ...suppressions, only: changedFiles(root, context) });
+    const settings = readSettings(root);
+    const repo = new Repo(root, { ...settings, only: changedFiles(root, context) });
     const due = Object.entries(AUDITS).filter(([, [concerns]]) =>
       repo.targets.some((file) => concerns.some((pattern) => pattern.test(file)))
     );
@@ -68,7 +68,7 @@ export const script = command({
         ...asFindings(domain, (await find(repo, options)).candidates).map((finding) => ({ ...finding, domain })),
       );
     }
-    const { findings } = sifted(all, repo, suppressions, (text) => context.err(`warning: ${printable(text)}\n`));
+    const { findings } = sifted(all, repo, settings, (text) => context.err(`warning: ${printable(text)}\n`));
     const unchecked = repo.notChecked;
     context.report({
       version: 1,

@@ -9,7 +9,7 @@ import { command, type Context, runIfMain } from "#kit/script.ts";
 import { readStdin } from "#kit/stdio.ts";
 import { parse } from "#kit/jsonc.ts";
 import { bounded, required, runVerb } from "../lib/cycle_script.ts";
-import { BOUNDS, readSettings } from "../lib/cycle_settings.ts";
+import { BOUNDS, readSettings } from "../lib/settings.ts";
 import { isFixable } from "../lib/findings.ts";
 import { changeLedger, type Ledger, MODES, type Pass, readLedger } from "../lib/ledger.ts";
 import { outputPath } from "../lib/output.ts";

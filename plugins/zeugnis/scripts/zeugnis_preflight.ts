@@ -12,7 +12,7 @@ import { hostOf, Lookups } from "../lib/dependency/lookup.ts";
 import { writeOutput } from "../lib/output.ts";
 import { Repo } from "../lib/repo.ts";
 import { counted } from "../lib/standing.ts";
-import { readSuppressions } from "../lib/suppressions.ts";
+import { readSettings } from "../lib/settings.ts";
 
 type Status = "ready" | "degraded" | "not_ready" | "error" | "unknown";
 type Declared = { ecosystem: Ecosystem; dependencies: Dependency[] };
@@ -77,7 +77,7 @@ export const script = command({
     const root = rootFrom(context, context.operands[0]);
     const registries = registriesFrom(context);
     const seconds = bounded(context, "timeout", TIMEOUT_SECONDS.ceiling) ?? TIMEOUT_SECONDS.usual;
-    const repo = once(() => new Repo(root, readSuppressions(root)));
+    const repo = once(() => new Repo(root, readSettings(root)));
     const count = (...patterns: RegExp[]): number =>
       repo().files.filter((file) => patterns.every((each) => each.test(file))).length;
     const declared = once((): Declared[] =>

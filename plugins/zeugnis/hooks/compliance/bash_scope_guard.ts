@@ -50,7 +50,7 @@ async function judgeInstalls(call: Call, root: string): Promise<Verdict | undefi
     return deny(`${what}, which no zeugnis agent may`, "Read the manifest, and say in your answer what is missing.");
   }
   if (isOpen) return deny(`${what} while a remediation scope is open`, `Close it first: ${closeLine(call, root)}\n`);
-  if ((await import("../../lib/cycle_settings.ts")).readSettings(root).refuseInstalls === "always") {
+  if ((await import("../../lib/settings.ts")).readSettings(root).refuseInstalls === "always") {
     return deny(`${what}, which ${SETTINGS} forbids`, "Ask the user to run it.");
   }
 }

@@ -1,9 +1,10 @@
-/** The cycle's bounds, and the project's settings for the cycle and the guards. */
+/** The cycle's bounds, and the project's settings for the audits, the cycle and the guards. */
 import { readDocument } from "#kit/documents.ts";
 import { messageOf, Unreadable } from "#kit/errors.ts";
 import { exists } from "#kit/files.ts";
+import { patternSchema } from "#kit/glob.ts";
 import { join } from "#kit/path.ts";
-import { type Infer, respelled, validate, whole, z } from "#kit/schema.ts";
+import { filled, type Infer, respelled, validate, whole, z } from "#kit/schema.ts";
 import { SETTINGS } from "./guarding.ts";
 
 export const BOUNDS = { maxPasses: { usual: 5, ceiling: 20 }, maxReopens: { usual: 3, ceiling: 10 } };
@@ -13,9 +14,25 @@ const schema = z.strictObject({
   refuseInstalls: z.optional(z.enum(["scoped", "always"])),
   maxPasses: z.optional(whole(1, BOUNDS.maxPasses.ceiling)),
   maxReopens: z.optional(whole(1, BOUNDS.maxReopens.ceiling)),
+  exclude: z.optional(z.array(patternSchema())),
+  suppress: z.optional(z.array(
+    z.strictObject({
+      id: z.optional(filled()),
+      category: z.optional(filled()),
+      path: z.optional(patternSchema()),
+      reason: filled(),
+    })
+      .check(
+        z.refine(({ id, category, path }) => !!(id ?? category ?? path), {
+          error: "needs an id, a category or a path",
+        }),
+      ),
+  )),
 });
 
-export function readSettings(root: string): Infer<typeof schema> {
+export type Settings = Infer<typeof schema>;
+
+export function readSettings(root: string): Settings {
   const file = join(root, SETTINGS);
   const value = exists(file) ? readDocument(file) : {};
   try {
