@@ -1,0 +1,12 @@
+/** The mutation tools that can be driven. */
+import { Refusal } from "#kit/errors.ts";
+import { unknownName } from "#kit/nearest.ts";
+import type { Adapter } from "./adapter.ts";
+
+export const ADAPTERS: Adapter[] = [];
+
+export function adapterNamed(name: string): Adapter {
+  const adapter = ADAPTERS.find((each) => each.name === name);
+  if (!adapter) throw new Refusal(unknownName("tool", name, ADAPTERS.map((each) => each.name)));
+  return adapter;
+}
