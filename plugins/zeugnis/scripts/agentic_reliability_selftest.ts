@@ -64,6 +64,9 @@ selftest(import.meta, {
     [py(
       "while True:\n    try:\n        return get(url)\n    except OSError:\n        if time.time() > end:\n            raise\n        time.sleep(1)",
     )],
+    [py(
+      "while True:\n    try:\n        return run(mode)\n    except SwitchMode as switch:\n        mode = switch.mode",
+    )],
     [py("while True:\n    try:\n        return int(input())\n    except Exception:\n        print('again')")],
     [py("while True:\n    try:\n        handle(jobs.get())\n    except Exception:\n        log()")],
   ]),

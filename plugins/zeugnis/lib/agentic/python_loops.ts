@@ -15,6 +15,10 @@ const ownerOf = (node: PyNode): string => fieldOf(functionAround(node), "name")?
 const within = (node: PyNode, outer: PyNode): PyNode[] =>
   [node, ...parentsOf(node)].slice(0, parentsOf(node).indexOf(outer) + 1);
 
+/** An exception of another name may only steer the program. */
+const catchesFailure = ({ type, text }: PyNode): boolean =>
+  type === "except_clause" && /^except\s*(?::|[^:]*(?:err|exc|timeout|fail|limit|unavailable|refused))/i.test(text);
+
 function exitsOf(loop: PyNode, flag: string | undefined, attempt: PyNode | undefined): Exit[] {
   return nodesIn(fieldOf(loop, "body")!, [
     "return_statement",
@@ -60,7 +64,7 @@ function loopOf(node: PyNode): Loop | undefined {
     : undefined;
   if (!kind) return undefined;
   const attempt = nodesIn(fieldOf(node, "body")!, ["try_statement"], true).find(({ children }) =>
-    children.some(({ type }) => type === "except_clause")
+    children.some(catchesFailure)
   );
   const owner = functionAround(node);
   const mayBeNone = /\bOptional\b|\bNone\b/.test(fieldOf(owner, "return_type")?.text ?? "");

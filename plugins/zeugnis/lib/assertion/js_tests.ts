@@ -24,21 +24,21 @@ function bodyOf({ arguments: given }: t.CallExpression): t.Function | undefined 
     : [...given, fn?.type === "ObjectProperty" ? fn.value : fn].find(isFunction);
 }
 
+const setsUpChecks = (statement: t.Node): boolean =>
+  statement.type === "ExpressionStatement" &&
+  !/^(?:x?describe|suite|context|x?it|x?test|Deno|\?)$/.test(chainOf(statement.expression)[0]) &&
+  findAll(statement, (node) => isCall(node) && /^(?:expect|assert)/.test(chainOf(node)[0]))
+    .some((node) => ancestorsOf(node).find(isFunction)?.start! > statement.start!);
+
+const checkingBlocks = new WeakMap<t.Node, boolean>();
+
 /** Whether set-up code around the test asserts, as a handler that the test calls or an `afterEach` may. */
 function surroundingsCheck(test: t.Node): boolean {
-  const statements = ancestorsOf(test).flatMap((node) =>
-    node.type === "Program" || node.type === "BlockStatement" ? node.body : []
-  );
-  return statements.some((statement) =>
-    statement.type === "ExpressionStatement" &&
-    !/^(?:x?describe|suite|context|x?it|x?test|Deno|\?)$/.test(chainOf(statement.expression)[0]) &&
-    findAll(
-        statement,
-        (node) =>
-          isFunction(node) &&
-          findAll(node, (inner) => isCall(inner) && /^(?:expect|assert)/.test(chainOf(inner)[0])).length,
-      ).length > 0
-  );
+  return ancestorsOf(test).some((block) => {
+    if (block.type !== "Program" && block.type !== "BlockStatement") return false;
+    if (!checkingBlocks.has(block)) checkingBlocks.set(block, block.body.some(setsUpChecks));
+    return checkingBlocks.get(block);
+  });
 }
 
 export function jsTests(repo: Repo, file: string, text: string): Test[] {
@@ -51,6 +51,7 @@ export function jsTests(repo: Repo, file: string, text: string): Test[] {
     if (MUST_FAIL.test(name) && node.arguments.some(isFunction)) return false;
     if (RUNS.test(name) && bodyOf(node)) calls.push(node);
   });
+  const [isExcused, waits] = [text.includes("expect-expect"), text.includes("bun:test")];
   let helpers: Helpers | undefined;
   const isOwnExpect = /(?:function|const|let|var) expect\b(?!.*(?:require|chai))/.test(text) &&
     !/\bexpect\(.*\)\.\w/.test(text);
@@ -68,9 +69,9 @@ export function jsTests(repo: Repo, file: string, text: string): Test[] {
     const hasConstant = /\b(?:expect|assert|ok)\((?:true|1)\b/.test(own);
     const allowsConstants = /\bexpect\.(?:assertions|hasAssertions)\(|\.plan\(/.test(own) ||
       (hasConstant && (isSkipped() || isTypes()));
-    const flaws = flawsIn(body, text, { chains: !isOwnExpect, waits: text.includes("bun:test"), allowsConstants });
+    const flaws = flawsIn(body, text, { chains: !isOwnExpect, waits, allowsConstants });
     const isSilent = !/\b(?:expect|assert)\w*[.(<]/.test(own.replace(/\/\/.*|\/\*[^]*?\*\//g, "")) &&
-      !MEANT_AS_SMOKE.test([name, ...own.match(/\/\/.*/g) ?? []].join("\n")) && !/expect-expect/.test(text) &&
+      !MEANT_AS_SMOKE.test([name, ...own.match(/\/\/.*/g) ?? []].join("\n")) && !isExcused &&
       !isTypes() &&
       !isSkipped() && !reportsThroughParameter(body) &&
       !(helpers ??= new Helpers(repo, file, tree)).checks(body.body) &&

@@ -1,0 +1,56 @@
+/** Times zeugnis's audits on a repository, beside bare Node and beside four copies of it. */
+import { spawnSync } from "node:child_process";
+import { cpSync } from "node:fs";
+import process from "node:process";
+import { Refusal } from "#kit/errors.ts";
+import { isFolder } from "#kit/files.ts";
+import { basename, join, resolve } from "#kit/path.ts";
+import { scratchFolder } from "#kit/scratch.ts";
+import { command, runIfMain } from "#kit/script.ts";
+import { buildTree, writeTree } from "./lib/dist.ts";
+
+const AUDITS = ["dependency_audit --offline", "assertion_audit", "contract_drift", "agentic_reliability"];
+const COPIES = 4;
+
+function seconds(args: string[], rounds: number): number {
+  const times = Array.from({ length: rounds }, () => {
+    const start = performance.now();
+    const { status, stderr } = spawnSync(process.execPath, args, {
+      env: { PATH: process.env.PATH },
+      maxBuffer: 2 ** 28,
+    });
+    if (status !== 0) throw new Refusal(`${args.join(" ")} failed: ${stderr}`);
+    return (performance.now() - start) / 1000;
+  });
+  return times.sort((a, b) => a - b)[rounds >> 1];
+}
+
+export const script = command({
+  summary: "Times the four audits on a copy of a repository, and on four copies.",
+  operands: "<repository>",
+  options: { "--rounds <n>": "the median of this many runs; 3 by default" },
+  async run({ operands, cwd, value, print }): Promise<void> {
+    const [source, rounds] = [resolve(cwd, operands[0]), Number(value("rounds") ?? 3)];
+    if (!isFolder(source)) throw new Refusal(`${source}: no such folder`);
+    const [built, one, many] = [scratchFolder(), scratchFolder(), scratchFolder()];
+    writeTree(built, (await buildTree()).tree);
+    const filter = (path: string): boolean => ![".git", "node_modules"].includes(basename(path));
+    for (const target of [one, ...Array.from({ length: COPIES }, (_, index) => join(many, `copy-${index}`))]) {
+      cpSync(source, target, { recursive: true, filter });
+    }
+    const bare = seconds(["-e", ""], rounds);
+    print(`${"".padEnd(28)}seconds  x bare node  ${COPIES} copies / 1`);
+    for (const audit of AUDITS) {
+      const [name, ...flags] = audit.split(" ");
+      const [small, large] = [one, many].map((root) =>
+        seconds([join(built, `plugins/zeugnis/scripts/${name}.js`), root, ...flags], rounds)
+      );
+      print(
+        audit.padEnd(28) + small.toFixed(2).padStart(7) + (small / bare).toFixed(0).padStart(13) +
+          (large / small).toFixed(1).padStart(14),
+      );
+    }
+  },
+});
+
+runIfMain(import.meta, script);

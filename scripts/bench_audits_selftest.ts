@@ -1,0 +1,13 @@
+import assert from "node:assert/strict";
+import { exists } from "#kit/files.ts";
+import { scratchProject } from "#kit/scratch.ts";
+import { selftest } from "#kit/selftest.ts";
+import { script } from "./bench_audits.ts";
+
+selftest(import.meta, {
+  async "prints a row for each audit, and writes nothing into the repository"() {
+    const project = scratchProject();
+    const { out } = await project.run(script, ".", "--rounds", "1");
+    assert.deepEqual([out.match(/^\w+_.* \d+\.\d$/gm)?.length, exists(`${project.root}/analysis`)], [4, false]);
+  },
+});
