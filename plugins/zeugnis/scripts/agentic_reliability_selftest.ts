@@ -40,6 +40,9 @@ selftest(import.meta, {
     [js(
       "let n = 0; while (true) { try { return await get(url); } catch (e) { if (++n > 3) throw e; await sleep(1); } }",
     )],
+    [js(
+      "while (true) { try { return await real(url); } catch (e) { if (!missing(e)) throw e; url = dirname(url); } }",
+    )],
     [js("while (true) { try { handle(await queue.take()); } catch (e) { log(e); } }")],
     [js("while (true) { try { const { done } = await reader.read(); if (done) break; } catch {} }")],
     [js("while (true) { try { return read(); } catch (e) { if (e.code !== 'EAGAIN') throw e; wait(); } }")],

@@ -47,8 +47,15 @@ function isUnbounded({ catches, exits }: Loop, code: string, own: string): boole
     return false;
   }
   if (exits.some(({ conditions }) => conditions.some(isCounting))) return false;
+  // A loop that changes something after a failure, and neither waits nor speaks of retrying, is a search.
+  const handling = code.split(/\b(?:catch|except)\b/).slice(1).join();
+  if (/[\w\]] = (?!(?:true|e|err\w*)\b)/i.test(handling) && !/sleep|delay|\bwait|backoff|retr[yi]|attempt/i.test(own)) {
+    return false;
+  }
   const gives = exits.filter(({ inHandler }) => inHandler);
-  if (gives.some(({ conditions }) => !conditions.length) || (gives.length && !/sleep|delay|wait|timeout/i.test(code))) {
+  if (
+    gives.some(({ conditions }) => !conditions.length) || (gives.length && !/sleep|delay|\bwait|timeout/i.test(code))
+  ) {
     return false;
   }
   return wins.every(({ conditions, followsAttempt }) =>
