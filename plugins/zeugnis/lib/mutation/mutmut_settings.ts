@@ -1,0 +1,73 @@
+/** Points a copy's `[tool.mutmut]` at one shard. */
+import { parse, stringify } from "smol-toml";
+import { messageOf, Unreadable } from "#kit/errors.ts";
+import { entriesOf, exists, readText, replaceFile } from "#kit/files.ts";
+import { join } from "#kit/path.ts";
+import { isObject } from "#kit/schema.ts";
+import { COPY_MARKER } from "../marked_copy.ts";
+import type { Shard } from "./adapter.ts";
+import { GENERATED } from "./mutmut_output.ts";
+
+type Table = Record<string, unknown>;
+
+const list = (text: string): string[] => text.split("\n").map((line) => line.trim()).filter(Boolean);
+const flag = (text: string): boolean => /^(?:1|t|true)$/i.test(text.trim());
+
+/**
+ * The project's own settings that still hold, and how each is read from setup.cfg. The others choose files, or hide
+ * untested mutants as `mutate_only_covered_lines` does.
+ */
+const KEPT: Record<string, (text: string) => unknown> = {
+  do_not_mutate_patterns: list,
+  pytest_add_cli_args: list,
+  pytest_add_cli_args_test_selection: list,
+  type_check_command: list,
+  max_stack_depth: Number,
+  timeout_multiplier: Number,
+  timeout_constant: Number,
+  use_setproctitle: flag,
+  debug: flag,
+};
+
+/** mutmut no longer looks at it once pyproject.toml has a section. */
+function fromSetupCfg(copy: string): Table {
+  const text = (readText(join(copy, "setup.cfg")) ?? "").replaceAll("\r", "").replace(/^[ \t]*[#;].*\n?/gm, "");
+  const section = text.split(/^(?=\[)/m).find((part) => part.startsWith("[mutmut]")) ?? "";
+  return Object.fromEntries(
+    [...section.matchAll(/^(\w+)[ \t]*[=:](.*(?:\n+[ \t].*)*)/gm)].flatMap(([, name, value]) => {
+      const key = name.toLowerCase();
+      return Object.hasOwn(KEPT, key) ? [[key, KEPT[key](value.replaceAll("%%", "%"))]] : [];
+    }),
+  );
+}
+
+/** mutmut tests in a second copy, which holds only what it is told to take. It follows links, so packages stay out. */
+function alsoCopied(copy: string, { files, tests }: Shard): string[] {
+  const isNeeded = (name: string): boolean => [...files, ...tests].some((file) => file.startsWith(`${name}/`));
+  const holdsPackages = (name: string): boolean =>
+    name === "node_modules" || ["pyvenv.cfg", "node_modules"].some((sign) => exists(join(copy, name, sign)));
+  return entriesOf(copy).map(({ name }) => name).filter((name) =>
+    ![GENERATED, COPY_MARKER, ".git"].includes(name) && (isNeeded(name) || !holdsPackages(name))
+  ).sort();
+}
+
+export function writeSettings(copy: string, shard: Shard): void {
+  const file = join(copy, "pyproject.toml");
+  let project: Table;
+  try {
+    project = parse(readText(file) ?? "");
+  } catch (error) {
+    throw new Unreadable(`pyproject.toml: ${messageOf(error)}`);
+  }
+  const tool: Table = isObject(project.tool) ? project.tool : {};
+  const own: Table = isObject(tool.mutmut) ? tool.mutmut : fromSetupCfg(copy);
+  const mutmut = {
+    ...Object.fromEntries(Object.entries(own).filter(([key]) => Object.hasOwn(KEPT, key))),
+    source_paths: shard.files,
+    // Its name before 3.6.
+    paths_to_mutate: shard.files,
+    also_copy: alsoCopied(copy, shard),
+    ...shard.testPaths.length > 0 && { pytest_add_cli_args_test_selection: shard.tests },
+  };
+  replaceFile(file, `${stringify({ ...project, tool: { ...tool, mutmut } })}\n`);
+}

@@ -1,0 +1,61 @@
+import { expect } from "vitest";
+import { summarySchema } from "../../plugins/zeugnis/lib/mutation/formats.ts";
+import { validate } from "../../scripts/kit/schema.ts";
+import { expectSoundPage, HOSTILE, openPage, pageTest } from "../support/browser.ts";
+import { builtPlugin, read, REPO, run, tempFolder, write } from "../support/projects.ts";
+
+function pageOf(summary) {
+  const root = tempFolder();
+  write(root, {
+    "analysis/zeugnis/ledger.json": read(REPO, "test/fixtures/zeugnis/ledger.json"),
+    "analysis/zeugnis/mutation_harden_summary.json": JSON.stringify(summary),
+  });
+  return run("node", [`${builtPlugin("zeugnis")}/scripts/build_burndown_html.js`, root]).stdout.trim();
+}
+
+pageTest("a module's link opens what was killed, what lives and what is equivalent", async () => {
+  const file = pageOf(validate(summarySchema, JSON.parse(read(REPO, "test/fixtures/zeugnis/mutation_summary.json"))));
+  const address = `${file}?view=mutation#module-src-prices.ts`;
+  await expectSoundPage(address, "mutation");
+  const page = await openPage(address);
+  expect(await page.locator(".verdict strong:visible").allTextContents()).toEqual([
+    "Incomplete. The score went from 83.3% to 88.8%, with 2 proven kills.",
+  ]);
+  expect(await page.innerText("#drawer")).toMatch(
+    /proven test: 2[^]*total > FREE_FROM[^]*Still alive: 1[^]*Math\.floor/,
+  );
+  expect(await page.innerText("#drawer")).toMatch(/equivalent: 1[^]*count >= 0[^]*adds nothing/);
+  expect(await page.locator(".track .badge").allTextContents()).toEqual([
+    "▲ 100% hides 6 untested mutants",
+    "✕ incomplete",
+  ]);
+  expect(await page.innerText("main")).toMatch(/time box[^]*survived the re-measure/);
+  await page.fill("#search", "coupons");
+  expect(await page.locator(".track:visible").count()).toBe(1);
+  await page.getByRole("button", { name: "Ledger" }).click();
+  expect(await page.locator(".verdict:visible").innerText()).toContain("Stalled");
+});
+
+pageTest("a summary that lists its mutants only at the top opens too, and its text stays text", async () => {
+  const module = "src/runner/conditions.py";
+  const counts = { killed: 5, survived: 0, noTests: 72, score: 1 };
+  const file = pageOf({
+    schema: "zeugnis/mutation-harden-summary/1",
+    runId: HOSTILE,
+    tool: { name: "mutmut", version: "3.6.0" },
+    complete: false,
+    shards: [{ shard: "runner", complete: false }],
+    modules: [
+      { shard: "runner", module, before: counts, after: counts, unreached: 72 },
+      { shard: HOSTILE, module: HOSTILE, before: { notChecked: 3 }, after: null, unreached: 0 },
+    ],
+    lanes: [{ lane: HOSTILE, budget: 4 }],
+    kills: [{ mutantId: "runner.conditions.x_holds__mutmut_1", diff: `-a\n+${HOSTILE}` }],
+    equivalents: [{ mutantId: "e", module, reason: "the same for every input" }],
+    rejected: [{ mutantId: HOSTILE, reason: HOSTILE }],
+    unreached: 72,
+  });
+  await expectSoundPage(`${file}?view=mutation`);
+  const drawer = await (await openPage(`${file}#module-src-runner-conditions.py`)).innerText("#drawer");
+  for (const words of ["100% hides 72 untested mutants", HOSTILE, "every input"]) expect(drawer).toContain(words);
+});
