@@ -2,6 +2,7 @@
  * The one shell of all HTML reports: a self-contained file that can make no request. Charts are drawn when it is built.
  *
  * - A button with `${opens("x")}` shows `panels.x` in the drawer. With an `id`, a link to it does too.
+ *   With `data-open-first`, a wide page starts that way.
  * - With `search`, elements marked `data-searchable` are narrowed by their text.
  * - With more than one view, the header switches between them, and so does `?view=<id>`.
  *

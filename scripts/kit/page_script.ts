@@ -55,5 +55,6 @@ addEventListener("keydown", ({ key }) => key === "Escape" && closeDrawer());
 addEventListener("input", search);
 addEventListener("hashchange", follow);
 showView(new URLSearchParams(location.search).get("view"));
+if (innerWidth > 896) openDrawer(document.querySelector("[data-open-first]") ?? undefined);
 follow();
 `;

@@ -16,6 +16,8 @@ const MAX_PROBLEMS = 5;
 interface Rule {
   test(value: unknown): boolean;
   error: string;
+  /** The same in JSON Schema's words. */
+  json?: object;
 }
 
 type Form =
@@ -138,11 +140,37 @@ export function oneOrMany(item: Schema<string> = z.string()): Schema<string | st
   return z.union([item, z.array(item)], { error: "expected a string or a list of strings" });
 }
 
-export function filled(): Schema<string> {
-  return z.string().check(z.refine((text) => text.trim() !== "", { error: "must not be empty" }));
+/** A rule that a JSON Schema can state too. */
+function bounded<T>(schema: Schema<T>, test: (value: T) => boolean, error: string, json: object): Schema<T> {
+  return check.call(schema as unknown as Description, { test: test as Rule["test"], error, json }) as unknown as Schema<
+    T
+  >;
 }
 
+export function filled(): Schema<string> {
+  return bounded(z.string(), (text) => text.trim() !== "", "must not be empty", { pattern: "\\S" });
+}
+
+const range = (min: number, max: number): string => max === Infinity ? `of ${min} or more` : `from ${min} to ${max}`;
+
 export function whole(min: number, max = Infinity): Schema<number> {
-  const error = `expected a whole number ${max === Infinity ? `of ${min} or more` : `from ${min} to ${max}`}`;
-  return z.number().check(z.refine((value) => Number.isInteger(value) && value >= min && value <= max, { error }));
+  const json = { type: "integer", minimum: min, ...max < Infinity && { maximum: max } };
+  return bounded(
+    z.number(),
+    (value) => Number.isInteger(value) && value >= min && value <= max,
+    `expected a whole number ${range(min, max)}`,
+    json,
+  );
+}
+
+export function listOf<T>(item: Schema<T>, min: number, max = Infinity): Schema<T[]> {
+  const error = max < Infinity
+    ? `expected ${min === max ? `exactly ${min}` : `${min} to ${max}`} entries`
+    : min === 1
+    ? "must not be empty"
+    : `expected ${min} or more entries`;
+  return bounded(z.array(item), ({ length }) => length >= min && length <= max, error, {
+    minItems: min,
+    ...max < Infinity && { maxItems: max },
+  });
 }

@@ -1,5 +1,5 @@
 /** The shape of `workflow.json`. Keys that it does not name are kept. */
-import { filled, type Infer, type Schema, whole, z } from "#kit/schema.ts";
+import { filled, type Infer, listOf, type Schema, whole, z } from "#kit/schema.ts";
 
 export const MAX_PHASES = 12;
 export const MAX_FAN_OUT = 16;
@@ -17,10 +17,7 @@ export const WRITES_OF_KIND = {
 const matching = (pattern: RegExp, error: string): Schema<string> =>
   z.string().check(z.refine((text) => pattern.test(text), { error }));
 
-function some<T>(item: Schema<T>, max = Infinity): Schema<T[]> {
-  const error = max === Infinity ? "must not be empty" : `expected 1 to ${max} entries`;
-  return z.array(item).check(z.refine((list) => list.length > 0 && list.length <= max, { error }));
-}
+const some = <T>(item: Schema<T>, max?: number): Schema<T[]> => listOf(item, 1, max);
 
 /** It becomes part of a file's name. */
 export const name = matching(

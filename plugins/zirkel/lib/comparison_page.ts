@@ -1,0 +1,111 @@
+/** The branch comparison: grouped bars for each branch, the winner, its margin, and a drawer for each. */
+import {
+  badge,
+  card,
+  legend,
+  type Markup,
+  markup,
+  opens,
+  page,
+  type Part,
+  type Series,
+  swatch,
+  tiles,
+  verdict,
+} from "#kit/page.ts";
+import { MAX_AXIS } from "./bounds.ts";
+import { AXES, type branchScores } from "./branches.ts";
+
+type Scores = ReturnType<typeof branchScores.run>;
+type Branch = Scores["winner"];
+
+const SERIES: Series[] = ["series-1", "series-4", "series-2"];
+const LABELS = ["Feasibility", "Impact", "Risk"];
+
+const STYLE = `
+.branches { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .7rem; }
+.branch { display: flex; flex-direction: column; gap: .3rem; padding: .7rem; text-align: center; }
+.branch.winner { border: 2px solid var(--warn); }
+.bars { display: flex; align-items: flex-end; justify-content: center; gap: .4rem; height: 12rem; padding-top: 1.6rem; width: 100%; border-bottom: 1px solid var(--soft); }
+.bars .fill { position: relative; width: 24%; max-width: 2.6rem; border-radius: 4px 4px 0 0; }
+.bars b { position: absolute; inset: -1.5rem 0 auto; }
+.meter { display: grid; grid-template-columns: 6rem 1fr 1.6rem; gap: .4rem; align-items: center; }
+.meter .fill { display: block; height: .7rem; border-radius: 3px; }
+`;
+
+const points = (count: number): string => `${count} point${count === 1 ? "" : "s"}`;
+const percent = (score: number): number => 100 * score / MAX_AXIS;
+
+function standing(branch: Branch, { winner, runner_up, margin }: Scores): string {
+  if (branch !== winner) {
+    const gap = winner.total - branch.total;
+    return gap
+      ? `It is ${points(gap)} behind the winner.`
+      : `It ties with the winner, which ${winner.risk < branch.risk ? "has the lower risk" : "is listed first"}.`;
+  }
+  return margin === null
+    ? "It is the only branch."
+    : margin
+    ? `It leads "${runner_up}" by ${points(margin)}.`
+    : `It ties with "${runner_up}", and a tie goes to the lower risk, then to the first.`;
+}
+
+function bars(branch: Branch, index: number, isWinner: boolean): Markup {
+  const label = `${isWinner ? "Winner: " : ""}${branch.name}, Total ${branch.total}: ${
+    AXES.map((axis) => `${axis} ${branch[axis]}`).join(", ")
+  }`;
+  const columns = AXES.map((axis, at) =>
+    markup`<span class="fill ${SERIES[at]}" style="height:${percent(branch[axis])}%"><b>${branch[axis]}</b></span>`
+  );
+  return markup`<button type="button" class="branch ${isWinner && "winner"}" aria-label="${label}" ${
+    opens(`branch-${index}`)
+  } ${isWinner && "data-open-first"}>
+<span class="bars">${columns}</span><span><strong>Total ${branch.total}</strong> ${
+    isWinner && badge("warn", "WINNER")
+  }</span><span>${branch.name}</span></button>`;
+}
+
+function panel(branch: Branch, scores: Scores): Part {
+  const meters = AXES.map((axis, at) =>
+    markup`<div class="meter"><span>${LABELS[at]}</span><span><span class="fill ${SERIES[at]}" style="width:${
+      percent(branch[axis])
+    }%"></span></span><b>${branch[axis]}</b></div>`
+  );
+  return markup`<h2>${branch.name}</h2><h3>Why it ranks here</h3><p>${standing(branch, scores)} ${
+    branch === scores.winner && scores.risk_note
+  }</p>${meters}
+<h3>Description</h3><p>${branch.description ?? "None was given."}</p><h3>Biggest blocker</h3><p>${
+    branch.biggest_blocker ?? "None was given."
+  }</p>
+<h3>How the winner is chosen</h3><p>Total is Feasibility + Impact + Risk. The highest wins, and a tie goes to the lower risk. Risk is not inverted, so more risk adds points.</p>`;
+}
+
+export function comparisonPage(task: string, scores: Scores): string {
+  const { scored, winner, margin, risk_note } = scores;
+  const isClose = margin !== null && margin <= 1;
+  const body = [
+    verdict(
+      risk_note || isClose ? "warn" : "good",
+      `"${winner.name}" wins with a total of ${winner.total}. ${standing(winner, scores)}`,
+      risk_note,
+      isClose && `That is close, so weigh its biggest blocker: ${winner.biggest_blocker ?? "none was given."}`,
+    ),
+    tiles([["Branches", scored.length], ["Winning total", `${winner.total} of ${AXES.length * MAX_AXIS}`], [
+      "Margin",
+      margin ?? "none",
+    ]]),
+    card(
+      "Scores",
+      markup`<p class="soft">${task}</p>`,
+      legend([...LABELS.map((label, at) => swatch(SERIES[at], label)), [badge("warn", "WINNER"), " outlined"]]),
+      markup`<div class="branches">${scored.map((branch, index) => bars(branch, index, branch === winner))}</div>`,
+    ),
+  ];
+  const panels = Object.fromEntries(scored.map((branch, index) => [`branch-${index}`, panel(branch, scores)]));
+  return page({
+    title: "Branch comparison",
+    views: [{ id: "branches", label: "Branches", body }],
+    panels,
+    style: STYLE,
+  });
+}

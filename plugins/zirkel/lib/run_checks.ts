@@ -1,0 +1,113 @@
+/** The verbs that read and write runs. */
+import { randomUUID } from "node:crypto";
+import { UsageError } from "#kit/errors.ts";
+import { basename, dirname, relative, resolve } from "#kit/path.ts";
+import { sweep } from "#kit/records.ts";
+import { filled, z } from "#kit/schema.ts";
+import { mask } from "#kit/secrets.ts";
+import { PHASES } from "./bounds.ts";
+import { type Check, check, demand, type Place } from "./check.ts";
+import { append, noteSolving, progressOf, solvingIn } from "./records.ts";
+import { findState, FOLDER, ownPath, readState, runId, stateCheck, stateFile, writeState } from "./state.ts";
+
+const SESSION_MS = 30 * 86_400_000;
+
+export interface Given {
+  session?: string;
+  run?: string;
+  from?: string;
+  to?: string;
+  outputDir?: string;
+}
+
+const task = z.looseObject({ raw_task: filled() });
+const nothing = z.looseObject({});
+
+export function runChecks({ session, run, from, to, outputDir }: Given): Record<string, Check<unknown, object>> {
+  const shown = (file: string, { cwd }: Place): string => relative(cwd, file);
+  return {
+    "state-write": {
+      schema: stateCheck.schema,
+      run(state, place): object {
+        stateCheck.run(state, place);
+        demand(to?.endsWith(".json") ?? true, "--to", "expected a name that ends in .json, such as runs/r1/state.json");
+        const file = ownPath(place, to ?? (run ? `runs/${run}/state.json` : "state.json"), outputDir);
+        writeState(file, state, place);
+        return { written: shown(file, place) };
+      },
+    },
+    "state-read": check(nothing, (_, place) => {
+      if (!from && !run) throw new UsageError("state-read needs --from <file> or --run <id>");
+      const state = readState(from ? resolve(place.cwd, from) : stateFile(place, run!), place);
+      return { valid: true, phase: state.phase, explore_ran: state.explore_ran, state };
+    }),
+    "state-find": check(task, ({ raw_task }, place) => {
+      const { file, state, skipped } = findState(raw_task, place, outputDir ? [outputDir] : undefined);
+      return {
+        found: !!file,
+        path: file && shown(file, place),
+        state,
+        skipped: skipped.length ? skipped.map((each) => shown(each, place)) : undefined,
+      };
+    }),
+    "solve-begin": check(nothing, (_, place) => {
+      if (!session) throw new UsageError("solve-begin needs --session <id>");
+      noteSolving(place, session, { at: Date.now() });
+      sweep(
+        { root: place.root, repository: undefined, state: resolve(place.root, FOLDER) },
+        "sessions",
+        SESSION_MS,
+        1000,
+      );
+      return { watched: true };
+    }),
+    "run-start": check(
+      z.looseObject({ raw_task: filled(), fresh: z.optional(z.boolean()) }),
+      ({ raw_task, fresh }, place) => {
+        const file = fresh ? undefined : findState(mask(raw_task), place).file;
+        const run_id = file ? basename(dirname(file)) : run ?? randomUUID();
+        if (!file) {
+          writeState(ownPath(place, `runs/${run_id}/state.json`), {
+            run_id,
+            raw_task: mask(raw_task),
+            phase: PHASES[0],
+            explore_ran: false,
+          }, place);
+        }
+        if (session) noteSolving(place, session, { at: solvingIn(place, session)?.at ?? Date.now(), run: run_id });
+        return { run_id, resumed: !!file, ...progressOf(place, run_id) };
+      },
+    ),
+    "run-event": check(
+      z.looseObject({
+        run_id: runId,
+        phase: z.enum(PHASES),
+        status: z.enum(["opened", "closed", "halted"]),
+        reason: z.optional(filled()),
+        detail: z.optional(z.unknown()),
+      }),
+      ({ run_id, phase, status, reason, detail }, place) => {
+        demand(status !== "halted" || reason, "reason", "is missing; a halted phase must say why");
+        const ids = {
+          trace_id: run_id,
+          span_id: randomUUID(),
+          parent_span_id: run_id,
+          span: `phase ${phase}`,
+          node_id: phase,
+        };
+        const record = JSON.parse(
+          JSON.stringify({ v: 1, ts: new Date().toISOString(), ...ids, status, reason, detail }),
+          (_, value) => typeof value === "string" ? mask(value) : value,
+        );
+        append(place, run_id, "run.jsonl", record);
+        const solving = solvingIn(place, session);
+        if (solving) noteSolving(place, session!, { ...solving, halted: status === "halted" });
+        return {
+          recorded: true,
+          record,
+          next: status === "closed" ? PHASES[PHASES.indexOf(phase) + 1] ?? null : phase,
+        };
+      },
+    ),
+  };
+}

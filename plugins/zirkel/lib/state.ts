@@ -1,0 +1,141 @@
+/** `.zirkel/` and a run's `state.json`: checked on every read and write, and never repaired. */
+import { readDocument } from "#kit/documents.ts";
+import { Unreadable } from "#kit/errors.ts";
+import { createExclusive, entriesOf, exists, replaceFile, statOf } from "#kit/files.ts";
+import { join } from "#kit/path.ts";
+import { isInside, physical } from "#kit/places.ts";
+import { foldersAround, projectAt } from "#kit/project.ts";
+import { filled, type Infer, isObject, z } from "#kit/schema.ts";
+import { PHASES } from "./bounds.ts";
+import { branchScores } from "./branches.ts";
+import { type Check, check, demand, type Place, Violation } from "./check.ts";
+import { clarify, decompose } from "./planning.ts";
+
+export const FOLDER = ".zirkel";
+/** The original's earlier name for it. */
+const FOLDERS = [FOLDER, ".compass"];
+
+export const runId = z.string().check(
+  z.refine((text) => /^\w[\w.-]{0,127}$/.test(text), {
+    error: "expected letters, digits, dots, dashes or underscores",
+  }),
+);
+
+export function placeAround(cwd: string): Place {
+  const project = projectAt(cwd);
+  const holds = (folder: string): boolean =>
+    [...FOLDERS, ".claude/zirkel.local.md"].some((name) => exists(join(folder, name)));
+  return { cwd, root: (project.repository ? foldersAround(project).find(holds) : cwd) ?? project.repository!.top };
+}
+
+function inside(path: string, field: string): string {
+  const normal = join(path.replaceAll("\\", "/"));
+  demand(
+    path.trim() && !/^[/\\]|^[A-Za-z]:|\0/.test(path) && !/^\.\.(?:\/|$)/.test(normal),
+    field,
+    "expected a relative path that stays inside its folder, such as runs/r1/state.json",
+  );
+  return normal;
+}
+
+export const writeScope = check(
+  z.looseObject({ target: z.string(), output_dir: z.optional(z.string()) }),
+  ({ target, output_dir = FOLDER }) => ({
+    safe_path: join(inside(output_dir, "output_dir"), inside(target, "target")),
+  }),
+);
+
+/** Where a file of zirkel's goes. Its folder ignores itself, and nothing is written outside that folder. */
+export function ownPath(place: Place, target: string, output_dir = FOLDER): string {
+  const path = writeScope.run({ target, output_dir }, place).safe_path;
+  const [top] = path.split("/");
+  const [file, folder] = [path, top].map((each) => join(physical(place.root), each));
+  demand(FOLDERS.includes(top) && file !== folder, "--output-dir", `expected ${FOLDER}, or a folder inside it`);
+  demand(isInside(physical(file), folder), path, "a link leads out of its folder; remove the link");
+  if (!exists(join(folder, ".gitignore"))) createExclusive(join(folder, ".gitignore"), "*\n");
+  return file;
+}
+
+const part = z.optional(z.looseObject({}));
+const stateSchema = z.looseObject({
+  version: z.optional(z.literal(1)),
+  run_id: filled(),
+  raw_task: filled(),
+  phase: z.enum([...PHASES, "Done"]),
+  explore_ran: z.boolean(),
+  clarify: part,
+  explore: part,
+  dag: part,
+});
+
+export type State = Infer<typeof stateSchema>;
+
+export const stateCheck = check(stateSchema, (state, place): void => {
+  const recheck = (name: string, guard: Check<unknown, unknown>, ...keys: string[]): void => {
+    const section = state[name];
+    if (!isObject(section) || !keys.some((key) => key in section)) return;
+    try {
+      guard.run(Object.fromEntries(keys.map((key) => [key, section[key] ?? null])), place);
+    } catch (error) {
+      throw error instanceof Violation ? new Violation(error.problems.map((problem) => `${name}.${problem}`)) : error;
+    }
+  };
+  recheck("clarify", clarify, "flagged_uncertainties", "known_facts");
+  recheck("explore", branchScores, "branches");
+  recheck("dag", decompose, "stages");
+}, true);
+
+export function readState(file: string, place: Place): State {
+  if (!exists(file)) throw new Unreadable(`${file}: no such file`);
+  try {
+    const stored = readDocument(file);
+    stateCheck.run(stored, place);
+    const { version: _, ...state } = stored as State;
+    return state as State;
+  } catch (error) {
+    if (!(error instanceof Violation || error instanceof Unreadable)) throw error;
+    throw new Violation(
+      error instanceof Violation ? error.problems.map((problem) => `${file}: ${problem}`) : [error.message],
+    );
+  }
+}
+
+export function writeState(file: string, state: unknown, place: Place): void {
+  stateCheck.run(state, place);
+  replaceFile(file, `${JSON.stringify({ version: 1, ...state as State }, null, 2)}\n`);
+}
+
+/** The file that holds a run's state, or would. */
+export function stateFile({ root }: Place, id: string): string {
+  const files = FOLDERS.map((folder) => join(root, folder, "runs", id, "state.json"));
+  return files.find(exists) ?? files[0];
+}
+
+/** Every run's state file, newest first. */
+export function stateFiles({ root }: Place, folders = FOLDERS): string[] {
+  return folders.flatMap((folder) =>
+    entriesOf(join(root, folder, "runs")).map(({ name }) => join(root, folder, "runs", name, "state.json"))
+  )
+    .filter(exists).map((file) => ({ file, time: statOf(file)!.mtimeMs })).sort((a, b) => b.time - a.time).map((
+      { file },
+    ) => file);
+}
+
+/** The newest run with exactly this task text. Invalid files are passed over, and listed. */
+export function findState(
+  task: string,
+  place: Place,
+  folders?: string[],
+): { file?: string; state?: State; skipped: string[] } {
+  const skipped: string[] = [];
+  for (const file of stateFiles(place, folders)) {
+    try {
+      const state = readState(file, place);
+      if (state.raw_task === task) return { file, state, skipped };
+    } catch (error) {
+      if (!(error instanceof Violation)) throw error;
+      skipped.push(file);
+    }
+  }
+  return { skipped };
+}

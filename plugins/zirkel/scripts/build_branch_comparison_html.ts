@@ -1,0 +1,36 @@
+/** Draws a run's branches as one self-contained page. */
+import { Refusal, UsageError } from "#kit/errors.ts";
+import { replaceFile } from "#kit/files.ts";
+import { basename, dirname, resolve } from "#kit/path.ts";
+import { problemsOf } from "#kit/schema.ts";
+import { command, runIfMain } from "#kit/script.ts";
+import { branchScores } from "../lib/branches.ts";
+import { Violation } from "../lib/check.ts";
+import { comparisonPage } from "../lib/comparison_page.ts";
+import { ownPath, placeAround, readState, runId, stateFile, stateFiles } from "../lib/state.ts";
+
+export const script = command({
+  summary: "Draws the branches of a zirkel run, and prints the page's path.",
+  operands: "[root]",
+  options: { "--run-id <id>": "the run; the newest by default" },
+  run({ cwd, operands, value, print }): void {
+    const place = placeAround(resolve(cwd, operands[0] ?? "."));
+    const id = value("run-id");
+    if (id !== undefined && problemsOf(runId, id).length) {
+      throw new UsageError("--run-id is the name of a folder in .zirkel/runs/");
+    }
+    const file = id ? stateFile(place, id) : stateFiles(place)[0];
+    if (!file) throw new Refusal(`${place.root} has no zirkel run`);
+    try {
+      const { explore, raw_task } = readState(file, place);
+      if (!explore?.branches) throw new Refusal(`${file} has no explore.branches`);
+      const out = ownPath(place, `runs/${basename(dirname(file))}/branch-comparison.html`);
+      replaceFile(out, comparisonPage(raw_task, branchScores.run({ branches: explore.branches }, place)));
+      print(out);
+    } catch (error) {
+      throw error instanceof Violation ? new Refusal(error.message) : error;
+    }
+  },
+});
+
+runIfMain(import.meta, script);
