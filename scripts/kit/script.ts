@@ -48,6 +48,8 @@ export interface Script {
   operands?: string;
   /** Keys such as `--strict` or `--root <folder>`, with their help. */
   options?: Record<string, string>;
+  /** More for `--help`, below the options. */
+  details?: string;
   run(context: Context): number | void | Promise<number | void>;
 }
 
@@ -58,9 +60,10 @@ export function command(script: Script): Script {
   return script;
 }
 
-function usageOf(name: string, { summary, operands, options = {} }: Script): string {
+function usageOf(name: string, { summary, operands, options = {}, details }: Script): string {
   const width = Math.max(...Object.keys(options).map((key) => key.length), 0);
   const lines = Object.entries(options).map(([key, help]) => `  ${key.padEnd(width)}  ${help}`);
+  if (details) lines.push(details);
   return [summary, "", `usage: ${name} ${lines.length ? "[options] " : ""}${operands ?? ""}`.trim(), ...lines, ""].join(
     "\n",
   );

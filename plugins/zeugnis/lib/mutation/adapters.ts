@@ -2,8 +2,9 @@
 import { Refusal } from "#kit/errors.ts";
 import { unknownName } from "#kit/nearest.ts";
 import type { Adapter } from "./adapter.ts";
+import { stryker } from "./stryker.ts";
 
-export const ADAPTERS: Adapter[] = [];
+export const ADAPTERS: Adapter[] = [stryker];
 
 export function adapterNamed(name: string): Adapter {
   const adapter = ADAPTERS.find((each) => each.name === name);

@@ -2,6 +2,7 @@
 import { JSON_OPTION, ROOT_OPTION } from "#kit/script.ts";
 
 export const STEPS = `
+steps:
   run [path...]             prepare, run-shard and collect, for every shard
   prepare [path...]         plans the shards, and makes a fresh copy for each
   run-shard <shard|copy>    runs the tool in one copy

@@ -1,0 +1,19 @@
+/** Reads what the lanes claim. */
+import { misspeltKeys, readDocument } from "#kit/documents.ts";
+import { messageOf, Unreadable } from "#kit/errors.ts";
+import { isObject, respelled, validate } from "#kit/schema.ts";
+import { type Lanes, lanesSchema } from "./formats.ts";
+
+/** The file may also hold a bare list of lanes, or a single lane. */
+export function readLanes(file: string): Lanes["lanes"] {
+  const given = readDocument(file);
+  const isBare = Array.isArray(given) || isObject(given) && "name" in given && !("lanes" in given);
+  const value = respelled(lanesSchema, isBare ? { lanes: [given].flat() } : given);
+  try {
+    const misspelt = misspeltKeys(lanesSchema, value);
+    if (misspelt.length) throw new Error(misspelt.join(" | "));
+    return validate(lanesSchema, value).lanes;
+  } catch (error) {
+    throw new Unreadable(`${file}: ${messageOf(error)}`);
+  }
+}
