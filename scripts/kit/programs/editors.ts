@@ -81,7 +81,7 @@ const lineEditor: Program = ({ args, stdin }, does) => {
 /** Reports the files that a unified diff changes, each with the lines that it adds there. */
 export function applyDiff(diff: string | undefined, strip: number, folder: string, does: Does): void {
   if (diff === undefined || !isKnown(diff)) does.opaque("which files a patch changes");
-  for (const part of (diff ?? "").split(/^(?=--- .*\n\+\+\+ )/m)) {
+  for (const part of (diff ?? "").split(/^(?=--- .*\r?\n\+\+\+ )/m)) {
     const names = /^--- ([^\t\r\n]+).*\r?\n\+\+\+ ([^\t\r\n]+)/.exec(part);
     if (!names) continue;
     const path = (names[2] === "/dev/null" ? names[1] : names[2]).split("/").slice(strip).join("/");

@@ -56,11 +56,11 @@ export function move(options: Options, does: Does): void {
 
 const ln: Program = ({ args }, does) => {
   const options = parseOptions(args.map((arg) => arg.replace(/^(-[a-z]*)n([a-z]*)$/, "$1T$2")), COPY_VALUED);
-  if (options.operands.length === 1 && !options.has("-t")) options.operands.push(".");
+  if (options.operands.length === 1 && !options.has("-t", "--target-directory")) options.operands.push(".");
   if (options.has("-T") && /^\.$|\/$/.test(options.operands.at(-1) ?? "")) options.given.length = 0;
   for (const [source, target] of placements(options, does)) {
     does.write(target, { keepsLink: true });
-    const besideLink = options.has("-s", "--symbolic") && !options.has("-r") && source[0] !== "/";
+    const besideLink = options.has("-s", "--symbolic") && !options.has("-r", "--relative") && source[0] !== "/";
     does.link(target, besideLink ? `${dirname(target)}/${source}` : source);
   }
 };

@@ -147,7 +147,7 @@ const fd: Program = ({ args }, does) => {
     "-e --extension -t --type -E --exclude -d --max-depth",
   );
   const [pattern = "", ...roots] = options.operands;
-  const loose = pattern.replace(/\\\./g, "?").replace(/\.\*/g, "*").replace(/\./g, "?");
+  const loose = pattern.replace(/\\\.|\.\*?/g, (token) => token === "." ? "?" : token[1]);
   const named = matcher(options.has("-g", "--glob") ? pattern : `*${loose}*`.replace(/^\*\^|\$\*$/g, ""), true);
   const extensions = options.values("-e", "--extension");
   const excluded = options.values("-E", "--exclude").map((glob) => matcher(glob));

@@ -71,7 +71,9 @@ function answer(call: GitCall, does: Does): string | undefined {
     const [patterns, pathspecs] = call.has("-e")
       ? [call.values("-e"), call.operands]
       : [call.operands.slice(0, 1), call.operands.slice(1)];
-    const flags = call.given.map(([name]) => name).filter((name) => /^-[iwEFP]$/.test(name));
+    const flags = call.given.map(([name]) => name).filter((name) =>
+      /^-[iwEFP]$|^--(?:ignore-case|fixed-strings|\w+-regexp)$/.test(name)
+    );
     const args = [
       "-l",
       ...flags,

@@ -78,7 +78,7 @@ function takeApart(run: Run): GitCall | undefined {
   const options = parseOptions(args, Object.hasOwn(VALUED, verb) ? VALUED[verb] : "");
   if (global.has("--help", "-h", "--version") || options.has("--help") || args[0] === "-h") return undefined;
   const step = (from: string, to: string): string =>
-    to[0] === "/" || isKnown(from + to) ? resolve(from, to) : from + to;
+    to[0] === "/" || isKnown(from + to) ? resolve(from, to) : `${from}/${to}`;
   const moved = global.values("-C", "--work-tree").reduce(step, run.cwd);
   const cwd = isKnown(moved) || !isKnown(run.cwd) ? moved : moved.slice(moved.search(/[\uffff\ufffe\ufdd0]/));
   const dryRun = (options.abbreviates("--dry-run", 5) || (DRY_BY_N.includes(verb) && options.has("-n"))) &&

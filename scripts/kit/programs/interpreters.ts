@@ -55,7 +55,7 @@ const python: Program = (run, does) => {
 
 const nodeCode = interpreter({
   code: "-e --eval -p --print -pe",
-  valued: "-r --require --import --loader --env-file -C --conditions --input-type --tsconfig",
+  valued: "-r --require --import --loader --env-file -C --conditions --input-type --tsconfig --cwd",
   inert: "-v -c --check",
   hashComments: false,
 });

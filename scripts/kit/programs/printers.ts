@@ -13,9 +13,9 @@ function unescape(text: string): string {
 }
 
 const echo: Program = ({ args }) => {
-  const count = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
+  const count = [...args, ""].findIndex((arg) => !/^-[neE]+$/.test(arg));
   const flags = args.slice(0, count).join("");
-  const text = count < 0 ? "" : args.slice(count).join(" ");
+  const text = args.slice(count).join(" ");
   return (flags.includes("e") ? unescape(text) : text) + (flags.includes("n") ? "" : "\n");
 };
 

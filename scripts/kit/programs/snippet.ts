@@ -151,7 +151,7 @@ export function readSnippet(code: string, context: SnippetContext, does: Does): 
       } else if (take("[")) {
         const start = at;
         const key = joined(list("]")[0]);
-        const index = Number(tokens[start]?.text) - (name === "argv" ? 1 : 0);
+        const index = Number(tokens[start]?.text) - (/^\$?argv$/.test(name) ? 1 : 0);
         value = /^env(?:iron)?$/i.test(name)
           ? variable(key)
           : /^\$?argv$/i.test(name)

@@ -34,11 +34,11 @@ export interface Effects {
 function openedPath({ receiver, args }: Invocation): { path: string; writes: boolean } {
   const words = args.map(joined);
   // Perl: open(HANDLE, ">", path) or open(HANDLE, ">path").
-  const perl = /^\s*\+?([<>]+)\s*(.*)/s.exec(words[1] ?? "");
+  const perl = /^\s*(\+?[<>]+)\s*(.*)/s.exec(words[1] ?? "");
   const isMethod = joined(receiver) !== UNKNOWN && /^[rwaxbt+]*$/.test(words[0] ?? "");
   const path = perl ? words[2] ?? perl[2] : isMethod ? joined(receiver) : words[0] ?? "";
   const modes = perl ? [perl[1]] : words.slice(isMethod ? 0 : 1);
-  return { path, writes: modes.some((mode) => /^(?:[rbt]*[wax+][bt+]*|>+)$/.test(mode)) };
+  return { path, writes: modes.some((mode) => /^(?:[rbt]*[wax+][bt+]*|\+?>+|\+<)$/.test(mode)) };
 }
 
 function reportCommand({ name, args, mentions }: Invocation, { does, cwd }: Effects): void {

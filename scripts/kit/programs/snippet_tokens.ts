@@ -61,6 +61,9 @@ export function pathCall(name: string, receiver: Value, args: Value[], { home }:
   if (/^(?:Path|Pathname|join|resolve)$/.test(name)) return parts.length ? parts.join("/") : first;
   if (/^(?:r?glob|iterdir)$/.test(name) && joined(receiver) !== UNKNOWN) return [`${joined(receiver)}/${UNKNOWN}`];
   if (name === "require" && first.endsWith("child_process")) return first;
-  if (name === "split" && args.length <= 1) return first.split(" ");
+  if (name === "split" && args.length <= 1) {
+    // `shlex.split` is given the text, and a string's own `split` the separator.
+    return joined(receiver) === UNKNOWN ? first.split(" ") : joined(receiver).split(parts[0] ?? " ");
+  }
   return UNKNOWN;
 }

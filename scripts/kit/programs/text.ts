@@ -34,16 +34,20 @@ function filterTo(valued: string): Program {
 }
 
 /** Whether a text has a line that the patterns match; undefined when they cannot be read safely. */
-function lineTest(patterns: string[], options: Options, basic: boolean): ((text: string) => boolean) | undefined {
+function lineTest(patterns: string[], options: Options, program: string): ((text: string) => boolean) | undefined {
   const swap = (pattern: string): string =>
     pattern.replace(/\\?[|+?(){}]/g, (token) => token.length > 1 ? token[1] : `\\${token}`);
   const escape = (pattern: string): string => pattern.replace(/[^\w\s]/g, "\\$&");
-  const convert = options.has("-F", "--fixed-strings") ? escape : basic && !options.has("-E", "-P") ? swap : String;
+  const basic = program === "grep" && !options.has("-E", "--extended-regexp", "-P", "--perl-regexp");
+  const convert = program === "fgrep" || options.has("-F", "--fixed-strings") ? escape : basic ? swap : String;
   const source = patterns.map((pattern) => convert(pattern)).join("|");
   // A repeated group or several open repeats can make a regex take minutes.
   if (!isKnown(source) || /\)[*+{]|\[:|(?:[*+].*){3}/.test(source)) return undefined;
   try {
-    const regex = new RegExp(options.has("-w") ? `\\b(?:${source})\\b` : source, options.has("-i") ? "im" : "m");
+    const regex = new RegExp(
+      options.has("-w", "--word-regexp") ? `\\b(?:${source})\\b` : source,
+      options.has("-i", "--ignore-case") ? "im" : "m",
+    );
     return (text) => regex.test(text);
   } catch {
     return undefined;
@@ -97,7 +101,7 @@ export const grep: Program = ({ program, args, stdin, cwd }, does) => {
     const globs = options.values("--include", "-g", "--glob").filter((glob) => glob[0] !== "!");
     for (const path of paths.length || !globs.length ? paths : ["."]) does.read(path, { tree, pick: namedBy(globs) });
   }
-  const test = options.has("-f", "--file") ? undefined : lineTest(patterns, options, program === "grep");
+  const test = options.has("-f", "--file") ? undefined : lineTest(patterns, options, program);
   if (!test) return;
   if (names) {
     const hidden = classic || options.has("--hidden");

@@ -71,7 +71,7 @@ const mirror: Program = (run, does) => {
 const remoteCopy: Program = ({ args }, does) => {
   const options = parseOptions(args, "-n --namespace -c --container --context --profile --region --exclude --include");
   const verb = options.operands.slice(0, 3).findIndex((word) => /^(?:cp|copy|copyto|mv|sync|rsync)$/.test(word));
-  const exec = options.operands.slice(0, 2).some((word) => word === "exec" || word === "run");
+  const exec = options.operands.slice(0, verb).some((word) => word === "exec" || word === "run");
   does.opaque();
   if (verb < 0 || exec || options.has("--dryrun", "--dry-run")) return;
   const tree = options.has("-r", "--recursive") || options.operands[verb].endsWith("sync");

@@ -46,7 +46,8 @@ function wrapper(traits: Traits): Program {
     const values = (names: string[]): string[] => stages.flatMap((stage) => stage.values(...names));
     const argv = rest().slice(rest()[0] === "-" ? 1 : 0);
     const env: Record<string, string> = {};
-    while (/^\w+=/.test(argv[0] ?? "")) {
+    // `ruff==0.5` is a package.
+    while ((traits.packaged ? /^\w+=(?!=)/ : /^\w+=/).test(argv[0] ?? "")) {
       const [name, value] = argv.shift()!.split(/=(.*)/s);
       env[name] = value;
     }
@@ -64,15 +65,16 @@ export function wrapperTable(specs: Record<string, WrapperSpec>): ProgramTable {
 const shell: Program = (run, does) => {
   const args = run.args.map((arg) => /^\+[a-zA-Z]+$/.test(arg) ? `-${arg.slice(1)}` : arg);
   const options = parseOptions(args, "-o -O --rcfile --init-file", true);
-  const [first, ...rest] = options.operands;
+  const operands = run.args.slice(args.length - options.operands.length);
+  const [first, ...rest] = operands;
   if (options.has("-n", "--version", "--help")) return;
   if (options.has("-c", "--command")) return does.script(first ?? "", { args: rest.length ? rest : undefined });
   if (first === undefined || options.has("-s") || first === "-" || first === "/dev/stdin") {
     if (!isKnown(run.stdin ?? "")) does.opaque();
-    return does.script(run.stdin ?? "", { stdin: null, args: [run.program, ...options.operands] });
+    return does.script(run.stdin ?? "", { stdin: null, args: [run.program, ...operands] });
   }
   const code = does.written(first);
-  if (code !== undefined) return does.script(code, { args: options.operands });
+  if (code !== undefined) return does.script(code, { args: operands });
   does.opaque();
   return does.run([first.includes("/") ? first : `./${first}`, ...rest]);
 };

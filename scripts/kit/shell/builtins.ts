@@ -62,7 +62,7 @@ const TABLE: Record<string, Builtin> = {
     if (args.includes("--")) scope.args = [scope.args[0], ...args.slice(args.indexOf("--") + 1)];
   },
   shift({ args }, scope): void {
-    scope.args = [scope.args[0], ...scope.args.slice(1 + (Number(args[0]) || 1))];
+    scope.args = [scope.args[0], ...scope.args.slice(1 + (args[0] === "0" ? 0 : Number(args[0]) || 1))];
   },
   shopt({ args }, scope): void {
     if (args.includes("dotglob")) scope.dotGlob = args.includes("-s");

@@ -64,11 +64,11 @@ function reporterFor(run: Run, scope: Scope, launcher: Launcher): Does {
 /** `eval`, `source` and `trap` run code in the calling shell. Undefined for any other program. */
 function inOwnShell(run: Run, scope: Scope, does: Does, launcher: Launcher): string | undefined {
   const [first = "", ...rest] = run.args[0] === "--" ? run.args.slice(1) : run.args;
-  if (run.program === "eval") {
+  if (run.path === "eval") {
     if (!isKnown(first)) scope.sourced = true;
     return launcher.evaluate([first, ...rest].join(" "), scope, run.stdin);
   }
-  if (run.program !== "source" && run.program !== ".") return undefined;
+  if (run.path !== "source" && run.path !== ".") return undefined;
   does.read(first, { loaded: true });
   const code = first === "/dev/stdin" ? run.stdin : does.written(first);
   if (code !== undefined && isKnown(code)) return launcher.evaluate(code, scope, undefined);
