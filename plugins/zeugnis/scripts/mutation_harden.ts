@@ -267,7 +267,7 @@ const steps: Record<string, [options: string[], step: Step]> = {
         ...rejected.map(({ mutantId, claim, reason }) => `Rejected ${claim} ${mutantId}: ${reason}.`),
         files.report,
         ...kills.length
-          ? [`For the ledger: ${shellLine(["cycle_engine", "record-pass-result", "--pass-json", files.pass])}`]
+          ? [`For the ledger: ${shellLine(["cycle_engine", "record-pass-result", ".", "--pass-json", files.pass])}`]
           : [],
       ].map(printable),
     );

@@ -51,7 +51,14 @@ export async function collect(
     .sort((a, b) =>
       a.file === b.file ? a.edit.start - b.edit.start || (a.id < b.id ? -1 : 1) : a.file < b.file ? -1 : 1
     );
-  for (const mutant of mutants) mutant.diff = mask(mutant.diff);
+  const first = kind === "remeasure" ? readResults(run, "shard", name)?.mutants ?? [] : [];
+  const misjudged = new Map(first.map(({ id, toolStatus }) => [id, toolStatus]));
+  for (const mutant of mutants) {
+    mutant.diff = mask(mutant.diff);
+    if (misjudged.get(mutant.id) === mutant.status) {
+      mutant.suspect ??= "the tool was wrong about it in the first measure";
+    }
+  }
   const toolMs = record.ms ?? 0;
   const checked = await recheck(run, { marker, from: copy, toolMs }, mutants, effort);
   const counts = countsOf(mutants);

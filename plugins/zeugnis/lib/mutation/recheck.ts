@@ -52,6 +52,7 @@ export async function recheck(
   const cleanRuns = new Map<string, Promise<Boxed>>();
   const left = (end = deadline): number => Math.max(Math.min(end, deadline) - Date.now(), 1);
   let quickest = Infinity;
+  let hasPassed = false;
 
   /** Undefined when time ran out. */
   async function verdictOn(site: Site, mutant: Mutant, end: number): Promise<[Status, string?] | undefined> {
@@ -61,7 +62,9 @@ export async function recheck(
     let first = await trial(site, tests, mutant, Math.min(left(end), FIRST_TRY_MS));
     quickest = Math.min(quickest, first.ms);
     if (first.timedOut && Date.now() >= end) return undefined;
-    if (first.exit !== 0 && !first.timedOut && isCaught(mutant.status) && !mutant.suspect) return [mutant.status];
+    hasPassed ||= first.exit === 0;
+    // A failure confirms a kill only once the command is known to be able to pass.
+    if (first.exit && hasPassed && isCaught(mutant.status) && !mutant.suspect) return [mutant.status];
     if (first.exit !== 0) {
       if (!cleanRuns.has(`${tests}`)) cleanRuns.set(`${tests}`, trial(site, tests, undefined, left()));
       const clean = await cleanRuns.get(`${tests}`)!;
@@ -70,13 +73,14 @@ export async function recheck(
         problems.add("the plain test command fails without any mutant, so the tool's word could not be checked");
         return mutant.suspect ? ["suspicious", "its tests fail unmutated"] : undefined;
       }
+      hasPassed = true;
       const limit = patience(clean.ms);
       if (first.timedOut && limit > first.ms) first = await trial(site, tests, mutant, Math.min(limit, left()));
       if (first.timedOut) return Date.now() < deadline ? ["timeout", "the plain tests hang with it"] : undefined;
     }
     if (first.exit === 0) return ["survived", "the plain tests pass with it"];
     // Against a tool that saw these tests pass, one failure may be chance.
-    const again = mutant.suspect ? first : await trial(site, tests, mutant, left());
+    const again = mutant.suspect || isCaught(mutant.status) ? first : await trial(site, tests, mutant, left());
     if (again.timedOut) return undefined;
     return again.exit === 0 ? ["survived", "its tests are flaky"] : ["killed", "the plain tests fail with it"];
   }
