@@ -16,7 +16,7 @@ function pageOf(summary) {
 pageTest("a module's link opens what was killed, what lives and what is equivalent", async () => {
   const file = pageOf(validate(summarySchema, JSON.parse(read(REPO, "test/fixtures/zeugnis/mutation_summary.json"))));
   const address = `${file}?view=mutation#module-src-prices.ts`;
-  await expectSoundPage(address, "mutation");
+  await expectSoundPage(`${file}?view=mutation`, "mutation");
   const page = await openPage(address);
   expect(await page.locator(".verdict strong:visible").allTextContents()).toEqual([
     "Incomplete. The score went from 83.3% to 88.8%, with 2 proven kills.",

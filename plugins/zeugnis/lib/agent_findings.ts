@@ -13,6 +13,7 @@ import {
   placeOf,
 } from "./findings.ts";
 import { contentOf, forget, record, recorded } from "./hand_ins.ts";
+import { citationCheck } from "./mutation/citation.ts";
 import type { Repo } from "./repo.ts";
 
 const MAX_FINDINGS = 1000;
@@ -43,8 +44,8 @@ function checked(domain: Domain, repo: Repo, given: unknown): Claim {
   if (claim.fixability === "fixable" && !isFixable(domain, claim.category)) {
     throw new Error(`fixability: ${claim.category} is draft-only, so "advisory"`);
   }
-  if (domain === "assertion_audit" && claim.toolSource !== "llm-reasoned") {
-    throw new Error('toolSource: an agent\'s reasoning is "llm-reasoned"');
+  if (domain === "assertion_audit" && claim.toolSource !== "llm-reasoned" && claim.toolSource !== "real-tool") {
+    throw new Error('toolSource: an agent\'s reasoning is "llm-reasoned", and a cited mutant "real-tool"');
   }
   for (const place of [claim.declaredLocation, claim.actualUsageLocation]) if (place) opened(repo, String(place));
   const { file } = placeOf(claim.evidence);
@@ -55,26 +56,28 @@ function checked(domain: Domain, repo: Repo, given: unknown): Claim {
 }
 
 /** `document` is a list of findings, or an object that has one. */
-export function handIn(
+export async function handIn(
   domain: Domain,
   repo: Repo,
   document: unknown,
   source: string,
   warn: (text: string) => void,
-): void {
+): Promise<void> {
   const list = isObject(document) ? document.findings : document;
   if (!Array.isArray(list)) throw new Unreadable(`${source}: expected a list of findings, or { "findings": [...] }`);
   if (list.length > MAX_FINDINGS) throw new Unreadable(`${source}: more than ${MAX_FINDINGS} findings`);
-  list.forEach((given, index) => {
+  const cited = citationCheck(repo.root);
+  for (const [index, given] of list.entries()) {
     try {
       const line = opened(repo, validate(findingSchema, given).evidence);
-      const claim = checked(domain, repo, given);
+      const said = checked(domain, repo, given);
+      const claim = said.toolSource === "real-tool" ? await cited(said) : said;
       const id = findingId(domain, claim.category, placeOf(claim.evidence).file, `${line}\0${claim.title}`);
       record(repo.root, "findings", id, { domain, id, cited: lineHash(line), claim });
     } catch (error) {
       warn(`${source}: finding ${index + 1} is dropped: ${messageOf(error)}`);
     }
-  });
+  }
 }
 
 /** Those whose cited line is still there, with the place that it has now. */

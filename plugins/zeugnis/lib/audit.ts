@@ -154,7 +154,7 @@ async function summarise({ domain, find }: Audit, context: Context): Promise<Sum
     const document = source === "-"
       ? parseDocument(readStdin(2 ** 22) ?? "too long", "stdin")
       : readDocument(resolve(context.cwd, source));
-    handIn(domain, repo, document, source, warn);
+    await handIn(domain, repo, document, source, warn);
   }
   markIncomplete(root, domain);
   const { candidates, extra } = await find(repo, context);

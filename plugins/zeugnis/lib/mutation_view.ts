@@ -21,7 +21,7 @@ import { counted } from "./standing.ts";
 const MAX_LISTED = 200;
 
 const STYLE = `
-.track { display: grid; grid-template-columns: 3.2rem 1fr 3.6rem; gap: .15rem .6rem; align-items: center; width: 100%; margin: 0 0 .5rem; padding: .5rem .7rem; }
+.track { display: grid; grid-template-columns: 4rem 1fr 4rem; scroll-margin-top: 50vh; gap: .15rem .6rem; align-items: center; width: 100%; margin: 0 0 .5rem; padding: .5rem .7rem; }
 .track .whole { grid-column: 1 / -1; }
 .track .score { text-align: right; font-variant-numeric: tabular-nums; }
 .track .badge { white-space: normal; }
