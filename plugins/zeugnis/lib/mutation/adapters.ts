@@ -2,9 +2,10 @@
 import { Refusal } from "#kit/errors.ts";
 import { unknownName } from "#kit/nearest.ts";
 import type { Adapter } from "./adapter.ts";
+import { mutmut } from "./mutmut.ts";
 import { stryker } from "./stryker.ts";
 
-export const ADAPTERS: Adapter[] = [stryker];
+export const ADAPTERS: Adapter[] = [stryker, mutmut];
 
 export function adapterNamed(name: string): Adapter {
   const adapter = ADAPTERS.find((each) => each.name === name);

@@ -25,8 +25,8 @@ interface Derived {
   mutants: Map<string, Mutant>;
 }
 
-const essence = ({ file, line, edit, status, toolStatus = status }: Mutant): string =>
-  JSON.stringify([file, line, edit.start, edit.end, edit.replacement, toolStatus]);
+const essence = ({ file, line, edit, diff, status, toolStatus = status }: Mutant): string =>
+  JSON.stringify([file, line, edit.start, edit.end, edit.replacement, mask(diff), toolStatus]);
 
 async function derive(root: string, file: string): Promise<Derived> {
   const shown = relative(root, file);
@@ -49,6 +49,9 @@ async function derive(root: string, file: string): Promise<Derived> {
     !mutants.has(each.id) || essence(each) !== essence(mutants.get(each.id)!)
   );
   if (differing) throw new Error(`resultsFile: it differs from ${shard.tool}'s own output on ${differing.id}`);
+  if (!shard.lines && results.mutants.length !== mutants.size) {
+    throw new Error(`resultsFile: it has ${results.mutants.length} mutants, and ${shard.tool} made ${mutants.size}`);
+  }
   if (Object.entries(countsOf(results.mutants)).some(([key, count]) => results.counts[key] !== count)) {
     throw new Error("resultsFile: its counts are not those of its mutants");
   }

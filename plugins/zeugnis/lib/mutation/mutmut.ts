@@ -5,8 +5,8 @@ import { exists, peek, statOf } from "#kit/files.ts";
 import { dirname, join, resolve } from "#kit/path.ts";
 import { physical } from "#kit/places.ts";
 import type { Adapter, Site } from "./adapter.ts";
-import { GENERATED, outputsOf, readOutput } from "./mutmut_output.ts";
-import { writeSettings } from "./mutmut_settings.ts";
+import { GENERATED, outputsOf, progressOf, readOutput } from "./mutmut_output.ts";
+import { pytestArguments, writeSettings } from "./mutmut_settings.ts";
 
 const INSTALL = "Install it beside the project's own packages: python -m pip install 'mutmut>=3.6,<4'";
 const VERSION_TIMEOUT_MS = 20_000;
@@ -58,11 +58,21 @@ export const mutmut: Adapter = {
     argv: [program(site), "run", "--max-children", String(workers)],
     env: { PYTHONDONTWRITEBYTECODE: "1" },
   }),
+  progress: progressOf,
   read: readOutput,
   outputs: outputsOf,
   testCommand: (site, tests) => ({
     // A mutant that breaks an import then gives exit 1, like any other failure.
-    argv: [python(site), "-m", "pytest", "-x", "-q", "--rootdir=.", "--continue-on-collection-errors", ...tests],
+    argv: [
+      python(site),
+      "-m",
+      "pytest",
+      "-x",
+      "-q",
+      "--rootdir=.",
+      "--continue-on-collection-errors",
+      ...pytestArguments(site.copy, tests),
+    ],
     env: {
       // Ahead of an editable install, which leads to the user's unmutated tree.
       PYTHONPATH: [...IMPORT_ROOTS.map((folder) => join(site.copy, folder)), site.env.PYTHONPATH].filter(Boolean)

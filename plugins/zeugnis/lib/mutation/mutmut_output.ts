@@ -6,6 +6,7 @@ import { messageOf, Unreadable } from "#kit/errors.ts";
 import { readBytes, readText } from "#kit/files.ts";
 import { join } from "#kit/path.ts";
 import { isObject } from "#kit/schema.ts";
+import { COPY_MARKER } from "../marked_copy.ts";
 import { decoratorsOf, fieldOf, namesOf, nodesIn, parentsOf, parsePython, type PyNode } from "../python.ts";
 import type { Reading } from "./adapter.ts";
 import { diffOf } from "./edits.ts";
@@ -61,6 +62,14 @@ function tableIn(file: string, name: string): Record<string, unknown> {
   } catch {
     return {};
   }
+}
+
+export function progressOf(copy: string): { done: number; total: number } | undefined {
+  const files = tableIn(join(copy, COPY_MARKER), "shard").files as string[] | undefined ?? [];
+  const exits = files.flatMap((file) =>
+    Object.values(tableIn(join(copy, GENERATED, `${file}.meta`), "exit_code_by_key"))
+  );
+  return exits.length ? { done: exits.filter((exit) => exit !== null).length, total: exits.length } : undefined;
 }
 
 const nameOf = (definition: PyNode): string => fieldOf(definition, "name")!.text;

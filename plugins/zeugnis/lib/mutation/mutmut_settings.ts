@@ -51,16 +51,26 @@ function alsoCopied(copy: string, { files, tests }: Shard): string[] {
   ).sort();
 }
 
-export function writeSettings(copy: string, shard: Shard): void {
-  const file = join(copy, "pyproject.toml");
+function settingsIn(copy: string): { project: Table; tool: Table; own: Table } {
   let project: Table;
   try {
-    project = parse(readText(file) ?? "");
+    project = parse(readText(join(copy, "pyproject.toml")) ?? "");
   } catch (error) {
     throw new Unreadable(`pyproject.toml: ${messageOf(error)}`);
   }
   const tool: Table = isObject(project.tool) ? project.tool : {};
-  const own: Table = isObject(tool.mutmut) ? tool.mutmut : fromSetupCfg(copy);
+  return { project, tool, own: isObject(tool.mutmut) ? tool.mutmut : fromSetupCfg(copy) };
+}
+
+/** What mutmut would give pytest to run these files, or all of the project's choice. */
+export function pytestArguments(copy: string, tests: string[]): string[] {
+  const { own } = settingsIn(copy);
+  const chosen = tests.length ? tests.map((file) => file.replace(/^-/, "./-")) : own.pytest_add_cli_args_test_selection;
+  return [chosen ?? [], own.pytest_add_cli_args ?? []].flat().map(String);
+}
+
+export function writeSettings(copy: string, shard: Shard): void {
+  const { project, tool, own } = settingsIn(copy);
   const mutmut = {
     ...Object.fromEntries(Object.entries(own).filter(([key]) => Object.hasOwn(KEPT, key))),
     source_paths: shard.files,
@@ -69,5 +79,5 @@ export function writeSettings(copy: string, shard: Shard): void {
     also_copy: alsoCopied(copy, shard),
     ...shard.testPaths.length > 0 && { pytest_add_cli_args_test_selection: shard.tests },
   };
-  replaceFile(file, `${stringify({ ...project, tool: { ...tool, mutmut } })}\n`);
+  replaceFile(join(copy, "pyproject.toml"), `${stringify({ ...project, tool: { ...tool, mutmut } })}\n`);
 }
