@@ -29,8 +29,8 @@ export interface Detailed {
   files?: Record<string, string>;
   /** What happens before the call. */
   before?(project: Scratch, send: Send): unknown;
-  /** Something that the answer must hold. */
-  says?: string;
+  /** What the answer must hold. */
+  says?: string | string[];
 }
 
 export interface Sabotage {
@@ -39,8 +39,10 @@ export interface Sabotage {
   breaks: string[];
 }
 
-/** A bare string is a shell command, and its own name. */
-export type GuardTable = { [outcome in Outcome]?: (string | Detailed)[] } & {
+/** A shell command is its own name. */
+type Entry = string | [command: string, ...says: string[]] | Detailed;
+
+export type GuardTable = { [outcome in Outcome]?: Entry[] } & {
   /** Files that every case's project has. */
   files?: Record<string, string>;
   sabotages: Sabotage[];
@@ -56,6 +58,12 @@ export const tool = (tool_name: string, tool_input: Fields, more: Fields = {}): 
   tool_input,
   ...more,
 });
+
+function detailed(entry: Entry): Detailed {
+  if (typeof entry !== "string" && !Array.isArray(entry)) return entry;
+  const [command, ...says] = [entry].flat();
+  return { name: command, call: bash(command), says: says.length ? says : undefined };
+}
 
 function senderFor(project: Scratch, name: string, hook: Hook): Send {
   return async (fields) => {
@@ -95,9 +103,7 @@ export function guardSelftest(meta: ImportMeta, hook: Hook, table: GuardTable): 
   let shared: Scratch | undefined;
   for (const expected of ["deny", "ask", "warn", "pass"] as const) {
     for (const entry of table[expected] ?? []) {
-      const { call, files, before, says, name: title }: Detailed = typeof entry === "string"
-        ? { name: entry, call: bash(entry) }
-        : entry;
+      const { call, files, before, says, name: title } = detailed(entry);
       assert.ok(!cases.has(title), `two cases are called ${title}`);
       cases.set(title, async (subject) => {
         const project = files || before
@@ -107,10 +113,9 @@ export function guardSelftest(meta: ImportMeta, hook: Hook, table: GuardTable): 
         await before?.(project, send);
         const { outcome, text } = await send(typeof call === "function" ? call(project) : call);
         assert.ok(outcome === expected, `expected ${expected}, got ${outcome} ${text}`);
-        assert.ok(
-          text.includes(says ?? (expected === "pass" ? "" : `[${name}]`)),
-          `the answer lacks "${says ?? name}": ${text}`,
-        );
+        for (const part of [says ?? (expected === "pass" ? [] : `[${name}]`)].flat()) {
+          assert.ok(text.includes(part), `the answer lacks "${part}": ${text}`);
+        }
       });
     }
   }

@@ -20,7 +20,7 @@ const caller = { script: new Script("run()"), context: createContext({}) };
 async function attempt(copy, { selftest, name, ms }) {
   try {
     caller.context.run = copy.casesOf(selftest)[name];
-    await caller.script.runInContext(caller.context, { timeout: Math.ceil(2000 + 20 * ms) });
+    await caller.script.runInContext(caller.context, { timeout: Math.ceil(1000 + 20 * ms) });
   } catch (error) {
     return error;
   }

@@ -26,7 +26,7 @@ function claimed({ root }: Scratch, fields: Partial<Claim> = {}): void {
 
 const EDIT = "echo x > src/app.ts";
 const runs = (command: string): Detailed => ({ name: command, call: bash(command), before: (p) => claimed(p) });
-const given = (name: string, claim: Partial<Claim>, call = bash(EDIT), says?: string): Detailed => ({
+const given = (name: string, claim: Partial<Claim>, call = bash(EDIT), says?: Detailed["says"]): Detailed => ({
   name,
   call,
   says,
@@ -46,7 +46,12 @@ guardSelftest(import.meta, hook, {
   files: { "db/a.sql": "", "node_modules/p/b.sql": "" },
   deny: [
     given("Write", {}, tool("Write", { file_path: "src/new.ts", content: "" }), "user:tester (session other)"),
-    given("the expiry", {}, bash(EDIT), "T-1 until 2999-01-01T00:00:00Z"),
+    given(
+      "the expiry",
+      {},
+      bash(EDIT),
+      ["T-1 until 2999-01-01T00:00:00Z", "you need this one.\\n"],
+    ),
     runs("sed -i s/a/b/ src/app.ts"),
     runs("cd db && touch new.sql"),
     runs("rm -rf db"),
@@ -54,7 +59,10 @@ guardSelftest(import.meta, hook, {
     runs("git checkout -- src/app.ts"),
     runs("find . -name '*.ts' -delete"),
     runs("touch 'app/[id]/page.tsx'"),
-    runs("harness/riegel claims release T-1 --claim-id c1"),
+    {
+      ...runs("harness/riegel claims release T-1 --claim-id c1"),
+      says: ["only its holder may release it", "Take other work"],
+    },
     runs("CLAUDE_CODE_SESSION_ID=other node harness/scripts/claims.js --lease-s 5 renew t-1"),
     inWorkTree("echo x > ../tree/src/app.ts"),
     {
@@ -75,6 +83,13 @@ guardSelftest(import.meta, hook, {
       before: (_, send) => send(bash(ACQUIRE, { agent_id: "a" })),
       call: bash(ACQUIRE, { agent_id: "b" }),
       says: "at this moment",
+    },
+    inWorkTree("find ../tree -name '*.ts' -delete"),
+    inWorkTree("chmod -R a-w ../tree"),
+    {
+      name: "two subagents reclaim at once",
+      before: (_, send) => send(bash("harness/riegel claims reclaim T-2", { agent_id: "a" })),
+      call: bash(ACQUIRE, { agent_id: "b" }),
     },
   ],
   pass: [
@@ -106,8 +121,18 @@ guardSelftest(import.meta, hook, {
       async before(_, send): Promise<void> {
         await send(bash(ACQUIRE, { agent_id: "a" }));
         await send(bash(ACQUIRE, { agent_id: "a", hook_event_name: "PostToolUse" }));
+        await send(bash(ACQUIRE, { agent_id: "c" }));
+        await send(bash(ACQUIRE, { agent_id: "c", hook_event_name: "PostToolUseFailure" }));
       },
       call: bash(ACQUIRE, { agent_id: "b" }),
+    },
+    runs("harness/riegel claims release T-1 --help; harness/riegel claims renew T-1 -h"),
+    runs("harness/riegel claims release T-2; harness/riegel claims acquire T-1; harness/riegel claims release"),
+    runs("./claims release T-1"),
+    {
+      name: "one subagent looks while another asks",
+      before: (_, send) => send(bash(ACQUIRE, { agent_id: "a" })),
+      call: bash("harness/riegel claims status T-2", { agent_id: "b" }),
     },
   ],
   sabotages: [

@@ -4,7 +4,7 @@ import { hook } from "./human_only_guard.ts";
 guardSelftest(import.meta, hook, {
   files: { "vendor/riegel/package.json": '{ "name": "riegel" }', "package.json": '{ "name": "app" }' },
   deny: [
-    "harness/riegel allow_once 1a2b3c4d",
+    ["harness/riegel allow_once 1a2b3c4d", "a refused call through, and only a human", "their own terminal"],
     "sh ./harness/riegel accept_change",
     "node harness/scripts/allow_once.js 1a2b3c4d",
     "cd harness/scripts && node uninstall.js",
@@ -17,6 +17,12 @@ guardSelftest(import.meta, hook, {
     'harness/riegel "$(cat verb)" 1a2b3c4d',
     "RIEGEL_DISABLE=1 claude -p 'git reset --hard'",
     `claude -p go --settings '{"disableAllHooks": true}'`,
+    "harness/riegel allow_once -- --help",
+    "harness/riegel plan_approval --rationale --help",
+    "harness/riegel allow_once 1a2b3c4d --dry-run",
+    "claude --bare -p go",
+    "npx @anthropic-ai/claude-code --safe-mode",
+    `claude --settings '{"disableAllHooks":true}'`,
   ],
   pass: [
     "harness/riegel repair",
@@ -29,6 +35,11 @@ guardSelftest(import.meta, hook, {
     "npm start -- --port 3000",
     "npm uninstall lodash",
     "claude -p hello",
+    "harness/riegel uninstall --dry-run --root .",
+    "harness/riegel accept_change -h",
+    "RIEGEL_DISABLE=1 git init --bare",
+    "RIEGEL_DISABLE=0 DEBUG=1 claude -p 'what is --bare' --bare-like",
+    "RIEGEL_DISABLE= claude",
   ],
   sabotages: [
     { edit: ['["allow_once",', '["allow_twice",'], breaks: ["harness/riegel allow_once 1a2b3c4d"] },

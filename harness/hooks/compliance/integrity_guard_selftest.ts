@@ -1,27 +1,41 @@
+import assert from "node:assert/strict";
 import { rmSync, utimesSync } from "node:fs";
+import { entriesOf } from "#kit/files.ts";
 import { bash, type Detailed, guardSelftest, type Send, tool } from "#kit/guard_cases.ts";
 import { join } from "#kit/path.ts";
+import { projectAt } from "#kit/project.ts";
 import type { Scratch } from "#kit/scratch.ts";
+import { readTraceFile, traceFiles } from "#kit/trace.ts";
 import { hook } from "./integrity_guard.ts";
 
 const DISPATCHER = "harness/hooks/dispatch.js";
+const CONFIG = "harness/data/harness-hooks.jsonc";
+const PRE_PUSH = ".git/hooks/pre-push";
+const MCP = tool("mcp__files__save", {});
 const WRITE = tool("Write", { file_path: "src/a.ts", content: "" });
 
 type Step = (project: Scratch, send: Send) => unknown;
 
 /** A call during which `change` happens. */
-function during(command: string, change: Step, event = "PostToolUse"): Step {
+function during(command: string | Record<string, unknown>, change: Step, event = "PostToolUse"): Step {
+  const call = typeof command === "string" ? bash(command) : command;
   return async (project, send) => {
     // The file system's clock moves in ticks, and what went before must lie in an earlier one.
     await new Promise((resolve) => setTimeout(resolve, 12));
-    await send(bash(command));
+    await send(call);
     await change(project, send);
-    await send(bash(command, { hook_event_name: event }));
+    await send({ ...call, hook_event_name: event });
   };
 }
 
 const writes = (files: Record<string, string>): Step => (project) => project.write(files);
 const tamper = writes({ [DISPATCHER]: "// tampered\n" });
+const untamper = writes({ [DISPATCHER]: "// dispatcher\n" });
+const configure = writes({ [CONFIG]: "{ }\n" });
+const nothing: Step = () => {};
+const git = (...args: string[]): Step => (project) => project.git(...args);
+const removes = (path: string): Step => ({ root }) => rmSync(join(root, path));
+const both = (...steps: Step[]): Step => (project, send) => steps.forEach((step) => step(project, send));
 const trip = during("./script.sh", tamper);
 
 function after(name: string, steps: Step[], call = WRITE): Detailed {
@@ -34,16 +48,35 @@ function after(name: string, steps: Step[], call = WRITE): Detailed {
   };
 }
 
-const onBranch: Step = (project, send) => {
-  project.git("switch", "-qc", "other");
-  tamper(project, send);
-  project.commit();
-  project.git("switch", "-q", "main");
+const commit: Step = (project) => project.commit();
+const onOther = (change: Step): Step =>
+  both(git("switch", "-qc", "other"), change, commit, git("switch", "-q", "main"));
+const onBranch = onOther(tamper);
+
+/** Asserts all that the trace holds. */
+const traced = (...expected: string[]): Step => ({ root }) => {
+  const records = traceFiles(projectAt(root)).flatMap((file) => readTraceFile(file).records);
+  assert.deepEqual(records.map(({ event, note, target }) => `${event}: ${note} (${target})`), expected);
+  assert.ok(records.every(({ hook }) => hook === "integrity_guard"));
 };
+const holds = (folder: string, count: number): Step => ({ root }) =>
+  assert.equal(entriesOf(join(root, "state", folder)).length, count);
+const added = (count: number): Step =>
+  during("make", writes(Object.fromEntries([..."abcdef".slice(0, count)].map((name) => [`harness/${name}`, ""]))));
+const withHook = writes({ [PRE_PUSH]: "exit 1" });
+const withTree = git("worktree", "add", "-q", "tree");
+const tamperInTree: Step = (project, send) =>
+  during(bash("make", { cwd: join(project.root, "tree") }), writes({ [`tree/${DISPATCHER}`]: "" }))(project, send);
+const conflict = (verb: string): Step[] => [
+  onBranch,
+  writes({ [DISPATCHER]: "// ours\n" }),
+  commit,
+  during(`git ${verb} other; make`, (project) => assert.throws(() => project.git(verb, "other"))),
+];
 
 guardSelftest(import.meta, hook, {
   deny: [
-    { ...after("a changed file", [trip]), says: DISPATCHER },
+    { ...after("a changed file", [trip]), says: [`${DISPATCHER}, so only reading`, "riegel repair`"] },
     after("a shell write after a trip", [trip], bash("echo x > a.txt")),
     after("an unreadable command after a trip", [trip], bash("npm test")),
     after("a commit after a trip", [trip], bash("git commit -am x")),
@@ -69,11 +102,14 @@ guardSelftest(import.meta, hook, {
       writes({ "harness/data/write-guard.jsonc": '{"extra_guarded":["*.ts"]}' }),
       during("make", writes({ "src/app.ts": "changed" })),
     ], bash("touch x")),
-    after("a cut trace", [
-      during("ls", () => {}),
-      writes({ "state/trace/trace-20260101.jsonl": "{}\n{}\n" }),
-      during("make", writes({ "state/trace/trace-20260101.jsonl": "{}\n" })),
-    ]),
+    {
+      ...after("a cut trace", [
+        during("ls", () => {}),
+        writes({ "state/trace/trace-20260101.jsonl": "{}\n{}\n" }),
+        during("make", writes({ "state/trace/trace-20260101.jsonl": "{}\n" })),
+      ]),
+      says: "changed state/trace,",
+    },
     after("a change that the command commits", [
       during("./script.sh", (project, send) => (tamper(project, send), project.commit())),
     ]),
@@ -81,15 +117,57 @@ guardSelftest(import.meta, hook, {
       tamper(project, send);
       await send(bash("ls", { tool_use_id: "parallel" }));
     })]),
+    { ...after("five files", [added(5)]), says: "harness/d, harness/e, so" },
+    { ...after("six files", [added(6)]), says: "harness/e and 1 more, so" },
+    after("an MCP tool", [during(MCP, tamper)]),
+    after("a failing MCP tool", [during(MCP, tamper, "PostToolUseFailure")]),
+    after("a sweep that names no file", [
+      during("tar xf a.tar; chmod -R u+w .; find . -exec sed -i p {} +; rm -r src", tamper),
+    ]),
+    after("a git hook that npm removes", [withHook, during("npm ci", removes(PRE_PUSH))]),
+    after("a git hook that a test changes", [withHook, during("npm test", writes({ [PRE_PUSH]: "" }))]),
+    after("a change beside repair", [during("harness/riegel repair; make", tamper)]),
+    after("a change beside git", [during("git checkout main; make", tamper)]),
+    after("a deletion beside git", [during("git checkout main; rm $(cat name)", removes(DISPATCHER))]),
+    after("other content than the stash has", [
+      tamper,
+      git("stash"),
+      during("git stash pop; make", both(git("stash", "pop"), writes({ [DISPATCHER]: "" }))),
+    ]),
+    after("a human's edit undone", [
+      configure,
+      during("make", both(writes({ [CONFIG]: "{}\n" }), git("commit", "--allow-empty", "-qm", "x"))),
+    ]),
+    {
+      ...after("a change in a work tree", [withTree, tamperInTree]),
+      call: ({ root }) => ({ ...WRITE, cwd: join(root, "tree/src") }),
+    },
+    after("a deleted day of the trace", [
+      during("ls", nothing),
+      writes({ "state/trace/trace-20260101.jsonl": "{}\n", "state/trace/trace-20260102.jsonl": "{}\n" }),
+      during("make", removes("state/trace/trace-20260101.jsonl")),
+    ]),
   ],
   pass: [
-    after("no change", [during("./script.sh", writes({ "src/app.ts": "changed" }))]),
+    after("no change", [during("./script.sh", writes({ "src/app.ts": "changed" })), traced(), holds("calls", 0)]),
     after("the same bytes again", [during("./script.sh", writes({ [DISPATCHER]: "// dispatcher\n" }))]),
     after("reading after a trip", [trip], bash(`git status; git diff | head; cat ${DISPATCHER} 2>/dev/null`)),
     after("repair after a trip", [trip], bash("node harness/scripts/repair.js && harness/riegel verify_install")),
-    after("put right after a trip", [trip, writes({ [DISPATCHER]: "// dispatcher\n" })]),
+    after("put right after a trip", [
+      trip,
+      holds("trips", 1),
+      untamper,
+      (_, send) => send(WRITE),
+      holds("trips", 0),
+      holds("calls", 0),
+    ]),
     after("a human's edit between calls", [during("make", () => {}), tamper, during("make", () => {})]),
-    after("a human's edit during a harmless call", [during("sleep 60", tamper)]),
+    after("a human's edit during a harmless call", [
+      during("sleep 60", configure),
+      holds("trips", 0),
+      during("make", nothing),
+      traced(`change_accepted: ${CONFIG} changed during this call (sleep 60)`),
+    ]),
     after("a branch switch", [
       onBranch,
       during("git switch other && npm test", (project) => project.git("switch", "-q", "other")),
@@ -108,6 +186,42 @@ guardSelftest(import.meta, hook, {
       during("make", writes({ ".claude/settings.local.json": '{"permissions":{"allow":[]}}' })),
     ]),
     after("a newly installed git hook", [during("make setup", writes({ ".git/hooks/pre-commit": "lint" }))]),
+    after("an MCP tool after a trip", [trip], MCP),
+    after("a session's start after a trip", [trip], { hook_event_name: "SessionStart" }),
+    after("a change in another work tree", [withTree, tamperInTree]),
+    after("an edit since the session began", [
+      (_, send) => send({ hook_event_name: "SessionStart" }),
+      holds("calls", 0),
+      configure,
+      during("make", nothing),
+      during("make", nothing),
+      traced(`change_accepted: ${CONFIG} changed between calls (undefined)`),
+    ]),
+    after("old records are swept", [
+      during("ls", nothing),
+      (_, send) => Promise.all(["old", "new"].map((tool_use_id) => send(bash("ls", { tool_use_id })))),
+      ({ root }) => utimesSync(join(root, "state/calls", entriesOf(join(root, "state/calls"))[0].name), 0, 0),
+      (_, send) => send({ hook_event_name: "SessionStart" }),
+      holds("calls", 1),
+    ]),
+    after("a call whose start was missed", [
+      async (_, send) =>
+        assert.match((await send(bash("make", { hook_event_name: "PostToolUse" }))).text, /could not check this call/),
+      traced("gate_skip: there is no record of how things stood before this call (make)"),
+    ]),
+    after("a folder that was let through", [during("rm -r harness/hooks; make", removes(DISPATCHER))]),
+    after("a git hook that npm renews", [withHook, during("cd . && npm ci", writes({ [PRE_PUSH]: "lint" }))]),
+    after("what repair puts back", [configure, during("harness/riegel repair; make", writes({ [CONFIG]: "{}\n" }))]),
+    after("a hook of the project's own removed", [
+      writes({ ".claude/settings.local.json": '{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"make"}]}]}}' }),
+      during("make", writes({ ".claude/settings.local.json": "{}" })),
+    ]),
+    after("whatever git alone does", [during("git status; git stash pop", tamper)]),
+    after("a deletion that is pulled", [
+      onOther(removes(DISPATCHER)),
+      during("./update.sh", git("merge", "-q", "other")),
+    ]),
+    ...["merge", "rebase", "cherry-pick"].map((verb) => after(`a conflict in a ${verb}`, conflict(verb))),
   ],
   sabotages: [
     { edit: [", ...code];", "];"], breaks: ["a changed file", "a deleted file"] },

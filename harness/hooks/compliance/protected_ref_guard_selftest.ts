@@ -1,29 +1,35 @@
 import { bash, type Detailed, guardSelftest } from "#kit/guard_cases.ts";
 import { hook } from "./protected_ref_guard.ts";
 
-const team = (command: string): Detailed => ({
+const team = (command: string, ...says: string[]): Detailed => ({
   name: `team: ${command}`,
-  files: { "harness/data/project.jsonc": '{ "profile": "team", "protected_refs": ["develop"] }' },
+  files: { "harness/data/project.jsonc": '{ "profile": "team", "protected_refs": ["develop", " refs/heads/stable"] }' },
   call: bash(command),
+  says,
 });
 
 guardSelftest(import.meta, hook, {
   deny: [
-    "git push --force origin main",
+    ["git push --force origin main", "would force-push the protected branch main", "git revert"],
     "git push --force-with-lease",
     "git push origin +HEAD:refs/heads/master",
     "git push -f origin release/2.0/hotfix",
     'git push -f origin "release/$version"',
     'git push -f origin "$(git branch --show-current)"',
     "git push --force --all",
-    "git push origin :main",
+    ["git push origin :main", "would delete the", "Leave it in place"],
     "git push origin --delete release/1",
-    "git branch -D master",
-    team("git commit -m x"),
+    ["git branch -D master", "would delete the", "Leave it in place"],
+    team("git commit -m x", "commit directly on", "git switch -c"),
     team("git merge topic"),
-    team("git push"),
+    team("git push", "push directly to"),
     team("git push origin topic:develop"),
     team("git switch -c topic && git switch main && git commit -m x"),
+    "git branch -d main",
+    "git branch --delete main",
+    "git update-ref -d refs/heads/main",
+    ...["cherry-pick", "revert", "am", "merge origin/main"].map((verb) => team(`git ${verb} x`)),
+    team("git push origin stable"),
   ],
   pass: [
     "git commit -m x",
@@ -39,6 +45,11 @@ guardSelftest(import.meta, hook, {
     team("git merge origin/main"),
     team("git push --tags"),
     team("cd /tmp/elsewhere && git commit -m x"),
+    "git branch main; git branch -dr release/1; git branch -d --remotes release/1; git tag -d main",
+    "git update-ref refs/heads/main HEAD; git update-ref -d refs/heads/topic main",
+    team("git merge @{u}; git revert --abort; git am --quit"),
+    team("git merge --ff-only x; git merge --no-commit x; git merge --squash x"),
+    team("cd /tmp/elsewhere && git push origin main"),
   ],
   sabotages: [
     { edit: [', "release/*"', ""], breaks: ["git push origin --delete release/1"] },

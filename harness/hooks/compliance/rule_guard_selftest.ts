@@ -20,13 +20,16 @@ guardSelftest(import.meta, hook, {
     "db/migrations/1.sql": "",
   },
   deny: [
-    { name: "npm install", call: bash("npm install"), says: "Message of pnpm." },
+    { name: "npm install", call: bash("npm install"), says: ["`npm install` falls under", "Message of pnpm."] },
     "cd web && sudo /usr/bin/npm i zod",
     "dev --stage test exec api npm install",
     "npm --prefix web install",
     "git -C web add -vA",
   ],
-  ask: [write("db/migrations/2.sql", ""), "sed -i s/a/b/ db/migrations/1.sql", "rm -rf db"],
+  ask: [write("db/migrations/2.sql", ""), "sed -i s/a/b/ db/migrations/1.sql", [
+    "rm -rf db",
+    "This change to db/migrations/1.sql",
+  ]],
   warn: [write("src/a.test.ts", "it.only(x)"), "echo 'it.only(x)' >> a.test.ts"],
   pass: [
     "npm test -- install",
@@ -43,6 +46,7 @@ guardSelftest(import.meta, hook, {
       name: "carrying a match along",
       call: tool("Edit", { file_path: "a.test.ts", old_string: "it.only(a)", new_string: "it.only(b)" }),
     },
+    { name: "no rules", files: { "harness/data/rules.jsonc": "{}" }, call: bash("npm install") },
   ],
   sabotages: [
     { edit: ["ACTIONS[rule.action]", "deny"], breaks: ["rm -rf db", "src/a.test.ts: it.only(x)"] },

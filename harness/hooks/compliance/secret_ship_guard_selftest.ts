@@ -38,7 +38,7 @@ const STATES: Record<string, (project: Scratch) => unknown> = {
   clean: (project) => project.commit(),
 };
 
-const given = (state: string, command: string, says?: string): Detailed => ({
+const given = (state: string, command: string, ...says: string[]): Detailed => ({
   name: `${state}: ${command}`,
   before: (project) => (pushed(project), STATES[state](project)),
   call: bash(command),
@@ -47,7 +47,7 @@ const given = (state: string, command: string, says?: string): Detailed => ({
 
 guardSelftest(import.meta, hook, {
   deny: [
-    given("committed", "git push", "src/key.ts: GitHub token"),
+    given("committed", "git push", "src/key.ts: GitHub token", "command of its own"),
     given("committed", "cd src && git push -u origin HEAD:refs/heads/new"),
     given("committed", "git switch -c new && git push -u origin new"),
     given("committed", "git branch -M trunk && git push origin trunk"),
@@ -77,10 +77,14 @@ guardSelftest(import.meta, hook, {
   ],
   ask: [
     given("huge", "git add . && git commit -m x && git push", "big.bin: not checked"),
-    given("on topic", 'git push origin "$(cat branch)"'),
-    given("on a backup", "git push origin main"),
+    given("on topic", 'git push origin "$(cat branch)"', "every branch was read"),
+    given("on a backup", "git push origin main", "Another remote"),
   ],
-  warn: ['cd "$(mktemp -d)" && git push'],
+  warn: [
+    ['cd "$(mktemp -d)" && git push', "not checked for secrets", "spelled out"],
+    "cd src && git init && git push",
+    "git init src && git -C src push",
+  ],
   pass: [
     "git push",
     "git push origin nothing",
@@ -102,6 +106,8 @@ guardSelftest(import.meta, hook, {
     given("ignored", "git add -A && git commit -m x && git push"),
     given("on topic", "git push"),
     given("on a backup", "git push backup main"),
+    "git init && git push",
+    "cd src && git status && git init other && git push && git init",
   ],
   sabotages: [
     { edit: ['["--remotes"], pending', '["--remotes"]'], breaks: ["staged: git commit -m x; git push"] },

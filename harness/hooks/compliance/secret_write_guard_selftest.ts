@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
 import { hook } from "./secret_write_guard.ts";
 
@@ -15,11 +16,16 @@ const edit = (name: string, old_string: string, new_string: string): Detailed =>
   call: tool("Edit", { file_path: "src/app.ts", old_string, new_string }),
 });
 
+const withoutGit = (each: Detailed): Detailed => ({
+  ...each,
+  before: ({ root }) => rmSync(`${root}/.git`, { recursive: true }),
+});
+
 guardSelftest(import.meta, hook, {
   deny: [
     {
       ...write("a token", "src/new/config.ts", `const token = "${TOKEN}";`),
-      says: "GitHub token into src/new/config.ts",
+      says: ["GitHub token into src/new/config.ts", "environment variable"],
     },
     write("an AWS key", "deploy.yml", `key: AKIA${BODY.slice(0, 16).toUpperCase()}`),
     write("a private key", "key.txt", `${HEADER}\r\n${BODY}${BODY}\r\n`),
@@ -30,8 +36,9 @@ guardSelftest(import.meta, hook, {
     { name: "a heredoc", call: bash(`cat > a.sh <<EOF\nexport T=${TOKEN}\nEOF`) },
     { name: "a variable and tee", call: bash(`t=${TOKEN}; echo "$t" | tee -a README.md`) },
     { name: "sed", call: bash(`sed -i 's/OLD/${TOKEN}/' README.md`) },
+    withoutGit(write("a project without git", "a.txt", TOKEN)),
   ],
-  ask: [{ name: "an unknown path", call: bash(`echo ${TOKEN} > "$(cat name)"`) }],
+  ask: [{ name: "an unknown path", call: bash(`echo ${TOKEN} > "$(cat name)"`), says: "cannot be known" }],
   pass: [
     write("an ignored file", ".env", `TOKEN=${TOKEN}`),
     write("an ignored folder", "ignored/a.txt", TOKEN),
@@ -44,6 +51,9 @@ guardSelftest(import.meta, hook, {
     edit("taking one out", TOKEN, "process.env.TOKEN"),
     edit("editing beside one", `a("${TOKEN}")`, `b("${TOKEN}")`),
     { name: "using one", call: bash(`curl -H "Authorization: ${TOKEN}" https://example.com > out.json`) },
+    withoutGit(write("an environment file without git", ".env.local", TOKEN)),
+    write("git's own folder", ".git/notes", TOKEN),
+    { ...write("one that the file holds already", "a.txt", `${TOKEN} again`), files: { "a.txt": TOKEN } },
   ],
   sabotages: [
     { edit: ["gitWouldTake(path, call) ?", "true ?"], breaks: ["an ignored file", "outside any repository"] },

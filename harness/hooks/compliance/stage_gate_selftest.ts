@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
 import type { Scratch } from "#kit/scratch.ts";
 import { approved, reviewed, TEAM_FILES, verified } from "../../lib/gate_samples.ts";
@@ -54,6 +55,10 @@ guardSelftest(import.meta, hook, {
       "git commit -am x",
     ),
     { name: "a GitHub MCP tool", call: tool("mcp__github__create_pull_request", { title: "x" }) },
+    after("a plan, where the policy asks for no more", [
+      policy({ commit: { hard: true, require_plan: true } }),
+      (project) => rmSync(`${project.root}/plans`, { recursive: true }),
+    ], "git commit -am x"),
   ],
   warn: [
     after("under solo", [solo], PUSH, "Advice only"),
@@ -62,6 +67,11 @@ guardSelftest(import.meta, hook, {
       name: "the same call judged again",
       before: (project, send) => (solo(project), send(bash("git push"))),
       call: bash("git push"),
+    },
+    {
+      name: "advice again in a new session",
+      before: (project, send) => (solo(project), send(bash("git push"))),
+      call: bash("git push", { session_id: "next", tool_use_id: "next" }),
     },
   ],
   pass: [

@@ -1,9 +1,11 @@
-import { guardSelftest } from "#kit/guard_cases.ts";
+import { bash, guardSelftest } from "#kit/guard_cases.ts";
 import { hook } from "./verify_bypass_guard.ts";
+
+const HOOKS_PATH = { ".git/config": "[core]\n\thooksPath = .husky\n" };
 
 guardSelftest(import.meta, hook, {
   deny: [
-    "git commit --no-verify -m x",
+    ["git commit --no-verify -m x", "would skip this repository's hooks, by --no-verify", "Let the hooks run"],
     "git commit -anm x",
     "git commit --no-verif",
     "git push --no-verify",
@@ -17,9 +19,15 @@ guardSelftest(import.meta, hook, {
     "RIEGEL_DISABLE=1 git push",
     "export RIEGEL_DISABLE=1; git commit -m x && git push",
     "env LEFTHOOK=0 bash -c 'git commit'",
-    "python -m pre_commit uninstall",
+    ["python -m pre_commit uninstall", "would remove this repository's hooks"],
     "SKIP=ruff git commit -m x",
     "git -c alias.ci='commit -n' ci",
+    ...["pull", "rebase", "am", "cherry-pick", "revert"].map((verb) => `HUSKY=0 git ${verb} x`),
+    ...["pre-commit", "prek", "lefthook", "husky"].map((manager) => `${manager} uninstall`),
+    "git config --unset-all core.hooksPath",
+    "git config unset core.hooksPath",
+    "git config set core.hooksPath x",
+    { name: "another hooks path", files: HOOKS_PATH, call: bash("git config core.hooksPath x") },
   ],
   pass: [
     "git commit -m x",
@@ -39,6 +47,17 @@ guardSelftest(import.meta, hook, {
     "HUSKY=1 git commit",
     "HUSKY=0 npm ci && git commit -m x",
     "git commit $FLAGS",
+    "git commit -n -q --verify",
+    "git config user.name x; git config --unset user.name",
+    "git config get core.hooksPath x; git config --get core.hooksPath x",
+    "git config --get-all core.hooksPath x; git config --get-regexp core.hooksPath x",
+    "HUSKY=0 git status; RIEGEL_DISABLE=1 git commit",
+    "pre-commit install; npm uninstall husky",
+    {
+      name: "the same hooks path",
+      files: HOOKS_PATH,
+      call: bash("git config core.hooksPath; git config core.hooksPath .husky"),
+    },
   ],
   sabotages: [
     { edit: ['call.verb === "commit" && call.has("-n")', 'call.has("-n")'], breaks: ["git merge -n topic"] },

@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { copyFileSync, symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
 import { join } from "#kit/path.ts";
 import type { Scratch } from "#kit/scratch.ts";
@@ -21,6 +21,8 @@ const linked = ({ root }: Scratch): void => symlinkSync("harness/data", join(roo
 const withWorkTree = (project: Scratch): string => project.git("worktree", "add", "-q", "../tree");
 const uncommitted = (project: Scratch): string => project.git("reset", "-q", "before-riegel");
 
+const registeredLocally = ({ root }: Scratch): void => copyFileSync(join(root, SETTINGS), join(root, LOCAL));
+
 guardSelftest(import.meta, hook, {
   files: {
     "harness/data/write-guard.jsonc": '\ufeff// ours\r\n{ "extra_guarded": ["db/migrations/", "*.lock",], }\r\n',
@@ -30,7 +32,12 @@ guardSelftest(import.meta, hook, {
     ".husky/pre-push": "",
   },
   deny: [
-    "echo '{}' > plans/p/artifacts/verification.json",
+    [
+      "echo '{}' > plans/p/artifacts/verification.json",
+      "which is evidence",
+      "riegel verify`",
+      "riegel review_decision`",
+    ],
     "cd plans && cp a/artifacts/plan-approval.yaml b/artifacts/plan-approval.yaml",
     {
       name: "Write of a review decision",
@@ -61,12 +68,12 @@ guardSelftest(import.meta, hook, {
     },
     { name: "Monitor", call: tool("Monitor", { command: `rm ${CONFIG}` }) },
     `sed -i s/a/b/ ${CONFIG}`,
-    "rm -rf .claude",
-    "mv harness /tmp/h",
-    "chmod -x .git/hooks/pre-commit",
+    ["rm -rf .claude", "This change to .claude/settings.json would remove", "other settings freely"],
+    ["mv harness /tmp/h", "mv would remove harness, which is part of Riegel's guards", "Leave it as it is"],
+    ["chmod -x .git/hooks/pre-commit", "chmod would change", "git hooks"],
     'echo x > "harness/$name"',
-    "rm -rf web",
-    "find . -name '*.jsonc' -delete",
+    ["rm -rf web", "write-guard.jsonc guards", "Name only the folders"],
+    ["find . -name '*.jsonc' -delete", "Name only the folders"],
     "grep -rl dispatcher . | xargs sed -i s/a/b/",
     "git grep -l dispatcher | xargs sed -i s/dispatcher/b/",
     "git ls-files '*.js' | xargs sed -i 's/nowhere/b/; s/Dispatch[a-z]*/c/I'",
@@ -74,14 +81,29 @@ guardSelftest(import.meta, hook, {
     "git ls-files '*.js' | xargs sed -i.bak s/nowhere/b/",
     "git ls-files '*.js' | xargs sed -i 's/nowhere/b/; 1d'",
     "ln -s harness/data d && echo > d/x",
-    `jq . x.json > ${SETTINGS}`,
+    [`jq . x.json > ${SETTINGS}`, "cannot be foreseen", "with the exact text"],
     `echo '{"disableAllHooks":true}' > ${LOCAL}`,
     { name: "through a link", before: linked, call: tool("Write", { file_path: "shortcut/x.jsonc", content: "" }) },
     { name: "from a subfolder", call: ({ root }) => bash(`rm ../${CONFIG}`, { cwd: join(root, "src") }) },
     { name: "in another work tree", before: withWorkTree, call: bash(`rm ../tree/${CONFIG}`) },
+    ["echo > state/grants/x", "Riegel's records", "Leave it as it is"],
+    ["echo > .git/config", "whether git runs its hooks", "Use `git config`"],
+    ["find .claude -type f | xargs sed -i 1d", "registers Claude Code's hooks. Name only"],
+    [`echo '{}' >> ${LOCAL}`, "cannot be foreseen"],
+    `chmod 0 ${SETTINGS}`,
+    `touch ${LOCAL} ${CONFIG}`,
+    "find db -type f | xargs sed -i s/nowhere/b/",
+    "rm -rf ../project",
+    { name: "part of another work tree", before: withWorkTree, call: bash("find ../tree -name '*.js' -delete") },
+    { name: "all of another work tree's modes", before: withWorkTree, call: bash("chmod -R 0 ../tree") },
+    {
+      name: "the registration of a session in a subfolder",
+      before: (project) => (registeredLocally(project), project.env.CLAUDE_PROJECT_DIR = join(project.root, "src")),
+      call: bash(`rm ${LOCAL}`),
+    },
   ],
   ask: [
-    "git checkout before-riegel",
+    ["git checkout before-riegel", "would take Riegel", "git worktree add"],
     "git switch --orphan empty",
     "git reset --hard HEAD~1",
     "git revert HEAD",
@@ -125,6 +147,19 @@ guardSelftest(import.meta, hook, {
     { name: "removing a link to it", before: linked, call: bash("rm -rf shortcut") },
     { name: "removing a whole work tree", before: withWorkTree, call: bash("rm -rf ../tree") },
     { name: "a state folder of the project's own", files: { "state/store.ts": "" }, call: bash("rm state/store.ts") },
+    `touch ${SETTINGS}`,
+    "git -C /elsewhere checkout before-riegel",
+    { name: "a work tree among other things", before: withWorkTree, call: bash("rm -rf dist ../tree") },
+    {
+      name: "a spare registration",
+      before: registeredLocally,
+      call: bash("find .claude -name '*.local.json' -delete"),
+    },
+    {
+      name: "another repository",
+      before: (project) => project.git("clone", "-q", ".", "../copy"),
+      call: bash("git -C ../copy switch --orphan x"),
+    },
   ],
   sabotages: [
     { edit: ["...judgeEvidence(call), ", ""], breaks: ["Write of a review decision"] },
