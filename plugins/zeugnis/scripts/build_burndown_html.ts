@@ -23,7 +23,7 @@ export const script = command({
       views,
       panels: Object.assign({}, ...views.map(({ panels }) => panels)),
       style: views.map(({ style }) => style).join(""),
-      search: hardening ? "Search findings and mutants" : "Search findings",
+      search: hardening ? "Search this view" : "Search findings",
     });
     context.print(writeOutput(root, REPORT, html));
   },
