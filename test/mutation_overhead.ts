@@ -1,4 +1,5 @@
-// What mutation_harden adds to Stryker's own time, on one generated shard: npx tsx test/mutation_overhead.ts
+// What mutation_harden adds to Stryker's own time, on one generated shard:
+// npm run build && npx tsx test/mutation_overhead.ts [files]
 import { spawnSync } from "node:child_process";
 import { readFileSync, symlinkSync } from "node:fs";
 import process from "node:process";
@@ -19,13 +20,28 @@ test("fee", () => expect([fee(1, false), fee(20, true)]).toEqual([${n + 5}, 47])
 const project = scratchProject(files);
 project.commit();
 symlinkSync(`${REPO}/node_modules`, `${project.root}/node_modules`);
-const started = Date.now();
-const { stdout } = spawnSync(
-  `${REPO}/node_modules/.bin/tsx`,
-  [`${REPO}/plugins/zeugnis/scripts/mutation_harden.ts`, "run", "lib", "--jobs", "1", "--json"],
-  { cwd: project.root, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] },
-);
-const wholeMs = Date.now() - started;
-const results = JSON.parse(readFileSync(`${project.root}/${JSON.parse(stdout).shards[0].results}`, "utf8"));
-const { toolMs, complete, counts, rechecks } = results;
-console.log({ mutants: counts.total, complete, rechecks, toolMs, wholeMs, added: wholeMs / toolMs - 1 });
+
+/** Seconds on the clock and of processor time, the step's children included. */
+function timed(...args) {
+  const started = Date.now();
+  const script = ["node", `${REPO}/dist/plugins/zeugnis/scripts/mutation_harden.js`];
+  const { stdout, status } = spawnSync("bash", ["-c", '"$@" >&2 && times', "-", ...script, ...args], {
+    cwd: project.root,
+    encoding: "utf8",
+  });
+  if (status !== 0) throw new Error(`${args[0]} failed`);
+  const cpu = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, m, s]) => sum + 60 * +m + +s, 0);
+  return { clock: (Date.now() - started) / 1000, cpu };
+}
+
+const start = timed("--help");
+const prepare = timed("prepare", "lib", "--run-id", "r");
+const shard = timed("run-shard", "stryker", "--jobs", "1");
+const collect = timed("collect", "--jobs", "1");
+const results = `${project.root}/analysis/zeugnis/mutation/r/records/shard-stryker.results.json`;
+const { counts, rechecks } = JSON.parse(readFileSync(results, "utf8"));
+console.log(`${counts.total} mutants; re-checked: ${JSON.stringify(rechecks)}`);
+for (const by of ["cpu", "clock"]) {
+  const [tool, ours] = [shard[by] - start[by], prepare[by] + start[by] + collect[by]];
+  console.log(`${by}: tool ${tool.toFixed(1)} s, ours ${ours.toFixed(1)} s, added ${(100 * ours / tool).toFixed(1)}%`);
+}

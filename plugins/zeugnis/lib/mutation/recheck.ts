@@ -9,7 +9,7 @@ import { inParallel, type Run } from "./runs.ts";
 import { flawOf, patience, trial } from "./trial.ts";
 
 /** The default sample may take this share of the tool's own time, or of a minute. */
-const SAMPLE_SHARE = 0.07;
+const SAMPLE_SHARE = 0.05;
 const MAX_SAMPLED_KILLS = 10;
 const SURVIVORS_PER_KILL = 4;
 const FIRST_TRY_MS = 30_000;
