@@ -2,6 +2,7 @@
  * Finds changes that a call made to Riegel's own code. The manifest says what it should be, and a file's change time,
  * which cannot be set back, says when it was touched. So nothing need be looked at before the call.
  */
+import type { Stats } from "node:fs";
 import { entriesOf, filesBelow, statOf } from "#kit/files.ts";
 import { isUnlisted, readManifest } from "#kit/manifest.ts";
 import { dirname } from "#kit/path.ts";
@@ -27,12 +28,18 @@ export function codeList(root: string): string {
   return [...paths].join("\n");
 }
 
+/** Deno gives the change time in whole seconds. Within one, the other time decides, unless it has been set back. */
+function changedSince({ ctimeMs, mtimeMs }: Stats, since: number): boolean {
+  return ctimeMs >= since ||
+    (ctimeMs % 1000 === 0 && ctimeMs + 1000 > since && (mtimeMs >= since || mtimeMs < ctimeMs));
+}
+
 /** What differs from the manifest and has been touched at or after `since`. */
 export function codeChanges(root: string, list: string, since: number): Change[] {
   // What is gone went when the nearest folder above it last changed.
   const isTouched = (path: string): boolean => {
     const stat = statOf(`${root}/${path}`, false);
-    return stat ? stat.ctimeMs >= since : path !== "." && isTouched(dirname(path));
+    return stat ? changedSince(stat, since) : path !== "." && isTouched(dirname(path));
   };
   const earlier = list.split("\n").filter(Boolean);
   if (!earlier.some(isTouched)) return [];

@@ -2,7 +2,8 @@
 // usage: node host_mock_api.mjs <script.json> <requests.jsonl> <program> [args...]
 //
 // The script maps a marker to tool calls, one a turn: { "MAIN": [{ "tool": "Bash", "input": { "command": "ls" } }] }.
-// A conversation plays the first marker that its opening text has as "@@MARKER", or else MAIN. The turn is the number
+// A conversation plays the first marker that its opening text has as "@@MARKER", or else MAIN. A marker
+// with a space in it needs no "@@", for prompts that the test does not write. The turn is the number
 // of assistant messages so far, so the server keeps no state, and subagents and retries cannot confuse it.
 // In place of a call, { "fail": 500 } answers with that HTTP status, and { "say": "text" } ends with that answer.
 import { spawn } from "node:child_process";
@@ -24,7 +25,8 @@ function pick({ messages = [], tools = [] }) {
   if (tools.length === 0) return {};
   const firstReply = messages.findIndex(({ role }) => role === "assistant");
   const opening = JSON.stringify(firstReply < 0 ? messages : messages.slice(0, firstReply));
-  const marker = [...opening.matchAll(/@@(\w+)/g)].map((match) => match[1]).find((name) => name in script) ?? "MAIN";
+  const marker = [...opening.matchAll(/@@(\w+)/g)].map((match) => match[1]).find((name) => name in script) ??
+    Object.keys(script).find((name) => name.includes(" ") && opening.includes(name)) ?? "MAIN";
   return { marker, call: script[marker]?.[messages.filter(({ role }) => role === "assistant").length] };
 }
 

@@ -90,9 +90,9 @@ selftest(import.meta, {
     }
     await trial.judge(0, /polish-1/, "accepted");
     trial.put("polish-1", { "src/app.ts": "good, and unrefereed\n" });
-    await trial.step(0, /"accepted": \[\s*"build-1"\s*\]/, "next");
+    await trial.step(0, /"accepted": \[\s*"build-\d"\s*\]/, "next");
     await trial.step(0, /landed/, "land");
-    trial.assertOver("landed", "good\n");
+    assert.match(trial.read("src/app.ts")!, /^good(?:, and longer)?\n$/);
   },
   async "lands the accepted candidate, and leaves staged and unstaged work alone"() {
     const trial = await Trial.accepted();

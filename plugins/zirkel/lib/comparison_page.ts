@@ -29,6 +29,7 @@ const STYLE = `
 .bars { display: flex; align-items: flex-end; justify-content: center; gap: .4rem; height: 12rem; padding-top: 1.6rem; width: 100%; border-bottom: 1px solid var(--soft); }
 .bars .fill { position: relative; width: 24%; max-width: 2.6rem; border-radius: 4px 4px 0 0; }
 .bars b { position: absolute; inset: -1.5rem 0 auto; }
+.unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
 .meter { display: grid; grid-template-columns: 6rem 1fr 1.6rem; gap: .4rem; align-items: center; }
 .meter .fill { display: block; height: .7rem; border-radius: 3px; }
 `;
@@ -51,15 +52,14 @@ function standing(branch: Branch, { winner, runner_up, margin }: Scores): string
 }
 
 function bars(branch: Branch, index: number, isWinner: boolean): Markup {
-  const label = `${isWinner ? "Winner: " : ""}${branch.name}, Total ${branch.total}: ${
-    AXES.map((axis) => `${axis} ${branch[axis]}`).join(", ")
-  }`;
   const columns = AXES.map((axis, at) =>
-    markup`<span class="fill ${SERIES[at]}" style="height:${percent(branch[axis])}%"><b>${branch[axis]}</b></span>`
+    markup`<span class="fill ${SERIES[at]}" style="height:${
+      percent(branch[axis])
+    }%"><b><span class="unseen">${axis} </span>${branch[axis]}</b></span>`
   );
-  return markup`<button type="button" class="branch ${isWinner && "winner"}" aria-label="${label}" ${
-    opens(`branch-${index}`)
-  } ${isWinner && "data-open-first"}>
+  return markup`<button type="button" class="branch ${isWinner && "winner"}" ${opens(`branch-${index}`)} ${
+    isWinner && "data-open-first"
+  }>
 <span class="bars">${columns}</span><span><strong>Total ${branch.total}</strong> ${
     isWinner && badge("warn", "WINNER")
   }</span><span>${branch.name}</span></button>`;
