@@ -50,7 +50,7 @@ const SEVERITY: Action[] = ["deny", "ask", "warn"];
 function concerns({ on, liveWhen }: HookEntry, call: Call): boolean {
   const { event, kind, tool } = call;
   return Object.hasOwn(on, event) && on[event].some((wanted) => wanted === "*" || wanted === kind || wanted === tool) &&
-    (liveWhen?.some((path) => call.holderOf(path)) ?? true);
+    (liveWhen?.some((path) => path[0] === "$" ? call.env[path.slice(1)] : call.holderOf(path)) ?? true);
 }
 
 function softened(action: Action, entry: HookEntry, mode: Mode, event: string): Action {

@@ -55,7 +55,7 @@ export function projectHandler(event: string, form: Form): Handler {
 
 /** Leaves, with shell built-ins alone, unless one of the paths is above us or above a linked work tree's git folder. */
 function unlessLive(paths: string[]): string {
-  const has = paths.map((path) => `[ -e "$1/${path}" ]`).join(" || ");
+  const has = paths.map((path) => path[0] === "$" ? `[ -n "${path}" ]` : `[ -e "$1/${path}" ]`).join(" || ");
   const linked = '[ -z "$2" ] && [ -f "$1/.git" ] && read -r k g <"$1/.git" && ' +
     '{ case $g in /*) ;; *) g=$1/$g;; esac; live "$g" once; }';
   return `live() { while :; do { ${has}; } && return; ${linked} && return; ` +

@@ -37,7 +37,8 @@ export interface Hook {
   purpose: string;
   on: Subscriptions;
   /**
-   * The hook is inert, and is not even loaded, unless `call.holderOf` finds one of these paths.
+   * The hook is inert, and is not even loaded, unless `call.holderOf` finds one of these paths, or a `$VARIABLE`
+   * among them is set.
    * For a plugin that is used alone, no Node starts.
    */
   liveWhen?: string[];

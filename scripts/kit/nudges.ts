@@ -1,0 +1,41 @@
+/**
+ * How a nudge speaks: once a session for one cause, and within one budget for all nudges.
+ *
+ * ```ts
+ * return nudgeOnce(call, `stub ${path}`, "src/a.ts has a stub. Finish it, or tell the user.");
+ * ```
+ */
+import type { Call } from "./call.ts";
+import { createExclusive, entriesOf, exists } from "./files.ts";
+import { join } from "./path.ts";
+import { openState } from "./project.ts";
+import { excerpt, printable } from "./quote.ts";
+import type { Verdict } from "./verdict.ts";
+
+export const NUDGES_A_SESSION = 12;
+const MAX_LENGTH = 400;
+
+const folderOf = ({ payload }: Call): string =>
+  `nudges/${(payload.session_id ?? "unnamed").replace(/[^\w-]/g, "_").slice(0, 100)}`;
+
+/** The cause may hold a path or a command, and only its hash is kept. Loading crypto would cost more than the hook. */
+function markerOf(cause: string): string {
+  let [low, high] = [0x811c9dc5, 0];
+  for (let at = 0; at < cause.length; at++) {
+    [low, high] = [Math.imul(low ^ cause.charCodeAt(at), 0x1000193), Math.imul(high, 31) + cause.charCodeAt(at) | 0];
+  }
+  return `${(low >>> 0).toString(36)}-${(high >>> 0).toString(36)}`;
+}
+
+/** Ask this first where finding out costs anything. */
+export function mayNudge(call: Call, cause: string): boolean {
+  const folder = join(call.project.state, folderOf(call));
+  return !exists(folder) || (!exists(join(folder, markerOf(cause))) && entriesOf(folder).length < NUDGES_A_SESSION);
+}
+
+export function nudgeOnce(call: Call, cause: string, text: string): Verdict | undefined {
+  if (!mayNudge(call, cause)) return undefined;
+  const run = (): boolean =>
+    createExclusive(join(openState(call.project, folderOf(call)), markerOf(cause)), '{"v":1}\n');
+  return { action: "warn", reason: printable(excerpt(text, MAX_LENGTH)), effects: [{ run }] };
+}
