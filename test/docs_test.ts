@@ -56,9 +56,11 @@ test("the README's denial is the real one", () => {
   expect(read(REPO, "README.md").replace(/\s+/g, " ")).toContain(reason);
 });
 
-test("the guards' page has a row for every hook", () => {
+test("the manual has a row for every hook", () => {
   const { hooks } = JSON.parse(launcher(installedProject(), ["hooks", "--json"]).stdout);
-  expect(hooks.map(({ name }) => name).filter((name) => !read(REPO, "docs/hooks.md").includes(`| \`${name}\` |`)))
+  expect(
+    hooks.map(({ name }) => name).filter((name) => !pages.some((page) => read(REPO, page).includes(`| \`${name}\` |`))),
+  )
     .toEqual([]);
 });
 
