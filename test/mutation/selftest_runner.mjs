@@ -49,7 +49,7 @@ class SelftestRunner {
 
   async dryRun({ files }) {
     const mutantsOf = new Map();
-    for (const path of files.map((file) => relative(this.root, file).replace(/^(?:\.\.\/)+/, ""))) {
+    for (const path of files.map((file) => relative(this.root, file))) {
       const source = readFileSync(join(this.root, path), "utf8");
       const ids = [...source.matchAll(/stryMutAct_9fa48\("(\d+)"\)/g)].map(([, id]) => id);
       for (const selftest of judgesOf(this.root, path)) {

@@ -38,7 +38,7 @@ guardSelftest(import.meta, hook, {
     "git switch --discard-changes main",
     "git -C src restore ..",
     "git -C src restore .",
-    "git push -f origin --delete topic",
+    "git push -f --tags",
     "git push --force --tags",
     "git push origin main +topic",
     "git push --prune origin",

@@ -64,7 +64,7 @@ const holds = (folder: string, count: number): Step => ({ root }) =>
 const added = (count: number): Step =>
   during("make", writes(Object.fromEntries([..."abcdef".slice(0, count)].map((name) => [`harness/${name}`, ""]))));
 const withHook = writes({ [PRE_PUSH]: "exit 1" });
-const withTree = git("worktree", "add", "-q", "tree");
+const withTree = both(git("worktree", "add", "-q", "tree"), ({ env, root }) => env.CLAUDE_PROJECT_DIR = root);
 const tamperInTree: Step = (project, send) =>
   during(bash("make", { cwd: join(project.root, "tree") }), writes({ [`tree/${DISPATCHER}`]: "" }))(project, send);
 const conflict = (verb: string): Step[] => [
@@ -79,6 +79,7 @@ guardSelftest(import.meta, hook, {
     { ...after("a changed file", [trip]), says: [`${DISPATCHER}, so only reading`, "riegel repair`"] },
     after("a shell write after a trip", [trip], bash("echo x > a.txt")),
     after("an unreadable command after a trip", [trip], bash("npm test")),
+    after("a write after a trip and a look", [trip, during("ls", nothing)]),
     after("a commit after a trip", [trip], bash("git commit -am x")),
     after("repair and more after a trip", [trip], bash("harness/riegel repair; ./script.sh")),
     after("a failing command", [during("./script.sh", tamper, "PostToolUseFailure")]),

@@ -39,6 +39,9 @@ const cases = readings`
   patch -p0 <<< $' --- f\n+++ f\n' ⇒ nothing
   printf -- '--- f\n+++ f\n' > p; patch -p0 ‹-i|--input› p ⇒ w p ="--- f\n+++ f\n"; w f edit
   patch -i a.txt ⇒ nothing
+  sed -n --expression 'w out' a ⇒ r a; w out
+  awk --source '{' --source 'print > "out" }' ⇒ w out; opaque
+  vim --cmd q a ⇒ r a
 `;
 
 /** What guards are shown of the text that an edit writes. */

@@ -43,6 +43,9 @@ const cases = readings`
   fd ‹-t d|--type directory› . src -x rm ⇒ d src{lib/}
   fd -t f ‹-E|--exclude› lib -E k . src void | xargs rm ⇒ d src{c.ts}; d void{}
   fd -x x a {} b; fd -x x a ⇒ x[a,…,b]; x[a,…]
+  find src \( -name c.ts \) -type d -delete ⇒ d src{}
+  find src -name c.ts -exec true \; -name k -delete ⇒ d src{}
+  fd --glob ts -x rm ⇒ d .{}
 `;
 
 selftest(import.meta, cases);

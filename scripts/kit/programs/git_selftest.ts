@@ -73,6 +73,11 @@ const cases = readings`
   rm $(git grep ‹-l|--name-only|--files-with-matches› ‹alpha|-e alpha|-m 1 alpha|-i ALPHA|--ignore-case ALPHA|--extended-regexp 'al+pha'›) ⇒ d .{.hid a.txt src/c.ts}
   rm $(git grep -l ‹alpha|-e alpha|-e k -e alpha› src) ⇒ d .{src/c.ts}
   rm $(git grep -lw alpha -- '*.t*') ⇒ d .{a.txt}
+  git checkout ‹-b|-B|--orphan› k main a ⇒ other
+  git checkout --conflict diff3 a.txt ⇒ w a.txt tree; other
+  git config --show-origin -f a k.l ⇒ other
+  git ‹add|commit› -f a b c ⇒ other
+  git show main:k:a ⇒ r k:a
 `;
 
 selftest(import.meta, cases);

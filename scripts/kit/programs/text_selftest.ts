@@ -50,6 +50,9 @@ const cases = readings`
   find . -type f | grep -v ‹src|^src|'^\./src'› | xargs rm ⇒ d .{.hid a.txt b.md nil}
   find src -type f | grep src/lib | xargs rm ⇒ d src{lib/d.ts}
   cd void; find /app/src -type f | grep app/src/c | xargs rm ⇒ d src{c.ts}
+  rm $(grep -rl 'Beta (') ⇒ d .{}
+  rm $(grep -rl 'k|gamma\|Beta') ⇒ d .{b.md}
+  rm $(grep -rl --regexp gamma) ⇒ d .{src/lib/d.ts}
 `;
 
 selftest(import.meta, cases);

@@ -47,6 +47,8 @@ const cases = readings`
   ‹npm rm|pnpm rm|yarn unlink|pnpm install|pnpm run|pnpm env|uv tool|uv pip|pipx install|poetry add|conda install|bundle add|direnv allow .|npm workspace k exec› x a ⇒ opaque
   ‹npx|yarn|uv› ⇒ opaque
   ‹nohup|poetry run› x@1 ⇒ opaque
+  uv ‹tool install|pip run› x ⇒ opaque
+  yarn exec KEY=1 x ⇒ KEY=1 x[]; opaque
 `;
 
 selftest(import.meta, cases);

@@ -30,6 +30,8 @@ const cases = readings`
   x [[:alpha:]].md [[:alnum:]].md [[:lower:]].md []b].md [!]a].md [b!].md ⇒ x[b.md,b.md,b.md,b.md,b.md,b.md]
   x [[:upper:]].md [z-a].md [b.md A.* *t*t*t ⇒ x[[[:upper:]].md,[z-a].md,[b.md,A.*,*t*t*t]
   x *x* *t a.txt** ⇒ x[a.txt,a.txt,a.txt]
+  x "" "$GONE"'' ""* ⇒ x['',∅,a.txt,b.md,nil,src,void]
+  v='a  b'; x <<E⏎$v *⏎E ⇒ x[] < "a  b *\n"
 `;
 
 selftest(import.meta, cases);

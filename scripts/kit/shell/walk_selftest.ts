@@ -59,6 +59,7 @@ const cases = readings`
   f() { return; }; if :; then cd src; f; fi; x ⇒ x[] in src; x[]
   trap ‹|--› 'x $v' EXIT; sh -c 'trap "x 1" EXIT; x 2'; v=a; x 3 ⇒ x[2]; x[1] < ""; x[3]; x[a] < ""
   trap x; echo x EXIT ⇒ nothing
+  echo a > f; echo b &>> f; x < f ⇒ x[] < "a\nb\n"; w f ="a\n"; w f +"b\n"; r f
 `;
 
 cases["each change names who makes it, and when"] = () => {
