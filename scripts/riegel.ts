@@ -12,9 +12,9 @@ import { runHere } from "#kit/script.ts";
 import { PACKAGE, SOURCE_ROOT } from "./lib/source.ts";
 
 /** These work on the checkout, or only start other scripts. */
-const NOT_VERBS = ["bin", "riegel", "start", "bench", "verbs"];
-/** These always run from the package, as they are what is left when the project's copy is broken or gone. */
-const FROM_PACKAGE = ["install", "uninstall", "repair", "build"];
+const NOT_VERBS = ["bin", "riegel", "start", "bench", "bench_audits", "verbs"];
+/** These always run from the package, as they are what is left when the project's copy is broken, gone or not there yet. */
+const FROM_PACKAGE = ["install", "uninstall", "repair", "build", "replay"];
 
 export async function main([verb = "--help", ...args]: string[]): Promise<number> {
   const units = [SOURCE_ROOT, ...unitsOf(join(SOURCE_ROOT, "harness"))];

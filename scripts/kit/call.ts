@@ -33,6 +33,8 @@ export class Call {
   readonly project: Project;
   /** The text of a shell call. */
   readonly command: string | undefined;
+  /** The branch that is checked out, for a call from the past. */
+  readonly branch?: string;
   /** The settings files that have been asked for. */
   readonly loaded = new Map<string, LoadedSettings<unknown>>();
   /** The project's root in every work tree. */

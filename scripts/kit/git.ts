@@ -30,9 +30,9 @@ export function switchTarget(call: GitCall): string | undefined {
 }
 
 /** The branch that is checked out when `call` runs, given the calls before it in the same command. */
-export function branchAt(call: GitCall, calls: GitCall[]): string {
+export function branchAt(call: GitCall, calls: GitCall[], start?: string): string {
   const repository = repositoryOf(call);
-  let branch = (repository && currentBranch(repository)) ?? UNKNOWN;
+  let branch = start ?? (repository && currentBranch(repository)) ?? UNKNOWN;
   for (const earlier of calls.slice(0, calls.indexOf(call))) {
     if (!["checkout", "switch", "branch"].includes(earlier.verb)) continue;
     if (earlier.cwd !== call.cwd && repositoryOf(earlier)?.top !== repository?.top) continue;
@@ -58,10 +58,10 @@ function localBranches(repository: Repository | undefined): string[] {
 }
 
 /** What a `git push` sends where. */
-export function pushedRefs(call: GitCall, calls: GitCall[]): PushedRef[] {
+export function pushedRefs(call: GitCall, calls: GitCall[], start?: string): PushedRef[] {
   const [remote = "origin", ...given] = call.operands;
   const repository = repositoryOf(call);
-  const branch = branchAt(call, calls);
+  const branch = branchAt(call, calls, start);
   const lease = call.abbreviates("--force-with-lease", 9);
   const forced = call.has("-f", "--force", "--mirror");
   const follows = repository && /^(?:upstream|tracking)$/.test(configValue(repository, "push", "default") ?? "");

@@ -52,12 +52,19 @@ export async function importHook(path: string): Promise<Hook> {
   return module.hook ?? module.default?.hook;
 }
 
-export async function loadHooks(units: string[]): Promise<(HookEntry & Found & { purpose: string })[]> {
+export async function loadHooks(units: string[]): Promise<(HookEntry & Found & Pick<Hook, "purpose" | "needsPast">)[]> {
   return await Promise.all(
     listHooks(units).map(async (found) => {
       const hook = await importHook(found.path);
       if (hook?.tier !== found.tier) throw new Error(`${found.path} does not export a ${found.tier} hook`);
-      return { ...found, on: hook.on, liveWhen: hook.liveWhen, purpose: hook.purpose, load: () => hook };
+      return {
+        ...found,
+        on: hook.on,
+        liveWhen: hook.liveWhen,
+        purpose: hook.purpose,
+        needsPast: hook.needsPast,
+        load: () => hook,
+      };
     }),
   );
 }

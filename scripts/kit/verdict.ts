@@ -42,6 +42,8 @@ export interface Hook {
    * For a plugin that is used alone, no Node starts.
    */
   liveWhen?: string[];
+  /** What it goes by that a transcript does not hold, so that `replay` leaves it out and says why. */
+  needsPast?: string;
   /** It may be async, in order to load rare or heavy code with `await import()`. */
   judge(call: Call): Answer | Promise<Answer>;
 }

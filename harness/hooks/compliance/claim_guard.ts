@@ -89,6 +89,7 @@ async function after({ project, payload }: Call, requests: Request[]): Promise<V
 
 export const hook = compliance({
   purpose: "Refuses changes to paths that another agent has reserved, and the release or renewal of another's claim.",
+  needsPast: "the claims of that moment",
   on: { PreToolUse: ["shell", "write"], PostToolUse: ["shell"], PostToolUseFailure: ["shell"] },
   judge(call) {
     if (call.event !== "PreToolUse") {

@@ -241,6 +241,7 @@ function after(call: Call): Verdict[] {
 
 export const hook = compliance({
   purpose: "Refuses further writes after a command that could not be read has changed a guarded file.",
+  needsPast: "the guarded files before and after each call",
   on: {
     SessionStart: ["*"],
     PreToolUse: ["shell", "write", "mcp"],

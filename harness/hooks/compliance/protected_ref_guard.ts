@@ -28,19 +28,21 @@ function judgeGit(each: GitCall, calls: GitCall[], call: Call): Verdict[] {
   ): Verdict[] => [deny(`${describeRun(each.run)} would ${what} the protected branch ${call.show(name)}`, instead)];
   const isOurs = (): boolean => repositoryOf(each)?.commonDir === call.project.repository?.commonDir;
   if (each.verb === "push") {
-    return pushedRefs(each, calls).filter(({ name }) => isProtected(name)).flatMap(({ source, force, name }) => {
-      if (source === "") return refuse("delete", name, "Leave it in place.");
-      if (force !== "no") {
-        return refuse("force-push", name, "Undo a change there with `git revert`, and push without force.");
-      }
-      return profile === "team" && isOurs() ? refuse("push directly to", name) : [];
-    });
+    return pushedRefs(each, calls, call.branch).filter(({ name }) => isProtected(name)).flatMap(
+      ({ source, force, name }) => {
+        if (source === "") return refuse("delete", name, "Leave it in place.");
+        if (force !== "no") {
+          return refuse("force-push", name, "Undo a change there with `git revert`, and push without force.");
+        }
+        return profile === "team" && isOurs() ? refuse("push directly to", name) : [];
+      },
+    );
   }
   const deleted = deletedLocally(each).find(isProtected);
   if (deleted) return refuse("delete", deleted, "Leave it in place.");
   const commits = COMMITTING.includes(each.verb) &&
     !each.has("--abort", "--quit", "--ff-only", "--no-commit", "--squash");
-  const branch = profile === "team" && commits && isOurs() ? branchAt(each, calls) : "";
+  const branch = profile === "team" && commits && isOurs() ? branchAt(each, calls, call.branch) : "";
   // Catching up with the branch's own upstream adds no work of the agent's.
   const catchesUp = each.verb === "merge" && each.operands.every((ref) => ref.endsWith(`/${branch}`) || ref === "@{u}");
   return isProtected(branch) && !catchesUp ? refuse("commit directly on", branch) : [];

@@ -36,6 +36,7 @@ async function judgePush(push: GitCall, calls: GitCall[], call: Call): Promise<V
 
 export const hook = compliance({
   purpose: "Refuses a push whose unpushed commits hold a live token or private key.",
+  needsPast: "the commits that were unpushed then",
   on: { PreToolUse: ["shell"] },
   judge(call) {
     const calls = gitCalls(call.shell);

@@ -8,6 +8,7 @@ import { ruleFor, stagePolicy } from "../../lib/stage_policy.ts";
 export const hook = compliance({
   purpose:
     "Refuses pushes, pull requests, merges, releases and deployments without their evidence; under solo, advises once.",
+  needsPast: "the content and the evidence of that moment",
   on: { PreToolUse: ["shell", "mcp"] },
   async judge(call) {
     const due = stagesIn(call).flatMap((use) => {
