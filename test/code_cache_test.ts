@@ -10,7 +10,7 @@ function warmed() {
   const root = installedProject();
   send(root, RESET);
   const folder = join(root, ".git/riegel-cache");
-  return { root, folder, file: join(folder, readdirSync(folder).find((name) => name.startsWith("PreToolUse"))) };
+  return { root, folder, file: join(folder, readdirSync(folder).find((name) => name.startsWith("PreToolUse-shell"))) };
 }
 
 test("the cache is made once and then used", () => {

@@ -3,7 +3,7 @@
  * compiled form is kept in the work tree's git folder. It is used only while none of those files has been
  * touched, and on any doubt those files are loaded in the plain way.
  *
- * It must not use the rest of the kit, which is what it loads.
+ * Beyond reading stdin it must not use the kit, which is what it loads.
  *
  * ```js
  * start(__dirname, require, [{ name, tier, on, file: "./compliance/write_guard.js" }], "all");
@@ -17,6 +17,7 @@ import { Script } from "node:vm";
 import { CACHE_NAME } from "./cache_name.ts";
 import type * as Dispatch from "./dispatch.ts";
 import type { Roster } from "./judge.ts";
+import { MAX_PAYLOAD_BYTES, readStdin } from "./stdio.ts";
 import type { Hook, HookEntry } from "./verdict.ts";
 
 const KIT = "../lib/kit.js";
@@ -113,18 +114,29 @@ export function start(
   roster: Roster,
 ): void {
   const event = argv[2] ?? "";
+  const input = readStdin(MAX_PAYLOAD_BYTES);
+  // Each kind of call has a cache of only what it needs. A wrong guess costs time, and changes no verdict.
+  const tool = /"tool_name":\s*"(?:(Bash|Monitor)|(Write|\w*Edit))"/.exec(input ?? "");
+  const kind = !tool ? "other" : tool[1] ? "shell" : "write";
+  const isFor = (wanted: string): boolean =>
+    wanted === "*" || (kind === "other" ? wanted !== "shell" && wanted !== "write" : wanted === kind);
   // A hook that is inert in most projects must not weigh on their cache.
   const isCached = ({ on, liveWhen }: typeof hooks[number]): boolean =>
-    Object.hasOwn(on, event) && (!liveWhen || roster === "some");
+    Object.hasOwn(on, event) && on[event].some(isFor) && (!liveWhen || roster === "some");
   const files = [KIT, ...hooks.filter(isCached).map(({ file }) => file)];
   let loader: ReturnType<typeof cachedLoader> = { load: plain };
   try {
     const cache = roster === "all" ? cacheFolder(dirname(dirname(folder))) : env.CLAUDE_PLUGIN_DATA;
-    if (cache) loader = cachedLoader(folder, files, `${cache}/${event}-${version}.v8`, plain);
+    if (cache) loader = cachedLoader(folder, files, `${cache}/${event}-${kind}-${version}.v8`, plain);
   } catch {
     // A damaged or missing file: loaded one by one, it fails alone and is named.
   }
   const { load, save } = loader;
   const entries = hooks.map((hook) => ({ ...hook, load: () => load(hook.file).hook as Hook }));
-  void (load(KIT)["scripts/kit/dispatch.ts"] as typeof Dispatch).dispatch(entries, roster, save);
+  void (load(KIT)["scripts/kit/dispatch.ts"] as typeof Dispatch).dispatch(
+    entries,
+    roster,
+    () => input,
+    save && { kind, save },
+  );
 }

@@ -21,8 +21,8 @@ import type { HookEntry } from "./verdict.ts";
 const MAX_CAUSE_LENGTH = 400;
 
 /** Judged, never run and never recorded. */
-const WARM_UP_CALLS = [
-  {
+const WARM_UP_CALLS = {
+  shell: {
     tool_name: "Bash",
     tool_input: {
       command:
@@ -30,9 +30,9 @@ const WARM_UP_CALLS = [
         'ls j; rm -rf k; git status; git commit -m "$(cat <<EOF\nl\nEOF\n)" || echo m',
     },
   },
-  { tool_name: "Edit", tool_input: { file_path: "a", old_string: "b", new_string: "c" } },
-  { tool_name: "Read", tool_input: { file_path: "a" } },
-];
+  write: { tool_name: "Edit", tool_input: { file_path: "a", old_string: "b", new_string: "c" } },
+  other: { tool_name: "Read", tool_input: { file_path: "a" } },
+};
 
 /** The answer when no hook could be asked. Unknown is not clean, so a gate refuses. */
 function unjudged(event: string, error: unknown, entries: HookEntry[], env: Environment): Reply {
@@ -79,23 +79,36 @@ export async function respond(
   }
 }
 
-/** V8 compiles a function when it is first called, so the usual paths are taken once before its code is saved. */
-async function warmUp(entries: HookEntry[], roster: Roster, event: string): Promise<void> {
-  for (const tool of WARM_UP_CALLS) {
-    await judge(new Call(parsePayload(JSON.stringify(tool), event), process.env), entries, roster);
-  }
+export interface CodeKeeper {
+  kind: keyof typeof WARM_UP_CALLS;
+  save(): void;
 }
 
-/** `saveCode` keeps the compiled code for the next call. */
-export async function dispatch(entries: HookEntry[], roster: Roster, saveCode?: () => void): Promise<void> {
+/** V8 compiles a function when it is first called, so the usual path is taken once before its code is saved. */
+async function keepCode(
+  entries: HookEntry[],
+  roster: Roster,
+  event: string,
+  { kind, save }: CodeKeeper,
+): Promise<void> {
+  await judge(new Call(parsePayload(JSON.stringify(WARM_UP_CALLS[kind]), event), process.env), entries, roster);
+  save();
+}
+
+export async function dispatch(
+  entries: HookEntry[],
+  roster: Roster,
+  input = (): string | undefined => readStdin(MAX_PAYLOAD_BYTES),
+  keeper?: CodeKeeper,
+): Promise<void> {
   // Should anything below end the process early, that must not read as a pass.
   process.exitCode = 2;
   const args = process.argv.slice(2);
   const event = args.find((arg) => arg[0] !== "-");
-  const { stdout, stderr, exitCode } = await respond(readStdin(MAX_PAYLOAD_BYTES), entries, roster, process.env, event);
+  const { stdout, stderr, exitCode } = await respond(input(), entries, roster, process.env, event);
   writeAll(1, stdout);
   writeAll(2, stderr);
   // The cache only saves time: without it the next call is slower, and no less guarded.
-  if (saveCode && event) await warmUp(entries, roster, event).then(saveCode).catch(() => {});
+  if (keeper && event) await keepCode(entries, roster, event, keeper).catch(() => {});
   process.exit(exitCode === 0 && args.includes(REGISTERED_FLAG) ? ANSWERED : exitCode);
 }

@@ -8,7 +8,7 @@
 import { messageOf, Refusal } from "./errors.ts";
 import { type Infer, type Schema, validate, z } from "./schema.ts";
 
-export const MAX_PAYLOAD_BYTES = 8 * 2 ** 20;
+export { MAX_PAYLOAD_BYTES } from "./stdio.ts";
 
 const text = z.optional(z.string());
 const common = z.looseObject({

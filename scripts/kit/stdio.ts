@@ -9,6 +9,7 @@ import { Buffer } from "node:buffer";
 import { readSync, writeSync } from "node:fs";
 import { codeOf } from "./errors.ts";
 
+export const MAX_PAYLOAD_BYTES = 8 * 2 ** 20;
 const CHUNK_BYTES = 65_536;
 /** Input past the limit is drained this far, so that its sender does not fail on a closed pipe. */
 const MAX_DRAINED_BYTES = 2 ** 28;

@@ -110,7 +110,7 @@ export function compileDispatcher(table: string): string {
   const stdin = { contents, resolveDir: SOURCE_ROOT, sourcefile: "the hooks" };
   const { outputFiles } = esbuild.buildSync({ ...COMMON, stdin, define: { LOAD: "require" } });
   // A plugin cannot run in a synchronous build, and these two are globals anyway.
-  return outputFiles![0].text.replace('require("node:process")', "process").replace(
+  return outputFiles![0].text.replaceAll('require("node:process")', "process").replaceAll(
     'require("node:buffer")',
     "globalThis",
   );
