@@ -44,6 +44,7 @@ import { matchOf, type Rule, ruleSettings } from "../lib/rules.ts";
 import { stagePolicy } from "../lib/stage_policy.ts";
 import { taskStoreSettings } from "../lib/task_store_settings.ts";
 import { teamSettings } from "../lib/team.ts";
+import { checkSeals, type SealCheck } from "../lib/telemetry_seals.ts";
 
 const OK = "verify_install OK: manifest + hook registration consistent";
 
@@ -176,12 +177,24 @@ function prePushNotes(project: Project): string[] {
   return [...warnings, ...edits.length ? [lacking] : []].map(printable);
 }
 
+function sealLine({ sealed_bytes: sealed, unsealed_bytes: open }: SealCheck): string {
+  if (!sealed) return `trace NOT checked: ${open ? "it has no seal yet" : "it is empty"}`;
+  return `trace OK: ${sealed} sealed bytes are unchanged${
+    open ? `; ${open} more have no seal yet, and were not checked` : ""
+  }`;
+}
+
 const isSource = (root: string): boolean =>
   !isInstalledAt(root) && statOf(join(root, "harness/scripts/verify_install.ts")) !== undefined;
 
 export const script = command({
   summary: "Checks every file against the manifest, the hook registration and the settings.",
-  options: { "--strict": "exit 1 when anything is wrong", ...JSON_OPTION, ...ROOT_OPTION },
+  options: {
+    "--strict": "exit 1 when anything is wrong",
+    "--trace": "also check the trace against its seals",
+    ...JSON_OPTION,
+    ...ROOT_OPTION,
+  },
   run(context): number {
     const ownRoot = join(harnessOf(import.meta), "..");
     // Elsewhere the question is about that project, and an OK for the checkout would be a wrong answer.
@@ -194,6 +207,10 @@ export const script = command({
     );
     // No manifest can cover compiled code, so what runs next is compiled from the files that were just checked.
     if (!isSource(root)) problems.push(...attempt(() => (dropCache(root), [])));
+    let trace: SealCheck | undefined;
+    if (context.flag("trace")) {
+      problems.push(...attempt(() => (trace = checkSeals(project)).problems, "trace: ").map(printable));
+    }
     const notes = problems.length || isSource(root)
       ? []
       : [...notesOn(project), ...attempt(() => prePushNotes(project))];
@@ -201,7 +218,10 @@ export const script = command({
       `verify_install FAILED: ${problems.length} problem${problems.length > 1 ? "s" : ""}`,
       ...problems.map((line) => `  ${line}`),
     ];
-    context.report({ ok: problems.length === 0, problems, notes }, problems.length ? failed : [OK]);
+    context.report(
+      { ok: problems.length === 0, problems, notes, trace },
+      problems.length ? failed : [OK, ...trace ? [sealLine(trace)] : []],
+    );
     if (!context.flag("json")) notes.forEach((note) => context.err(`note: ${note}\n`));
     return problems.length && context.flag("strict") ? 1 : 0;
   },

@@ -37,6 +37,8 @@ export class Call {
   readonly branch?: string;
   /** The settings files that have been asked for. */
   readonly loaded = new Map<string, LoadedSettings<unknown>>();
+  /** How long each hook took to load and judge, in milliseconds. */
+  readonly timings = new Map<string, number>();
   /** The project's root in every work tree. */
   readonly roots: () => string[] = once(() => rootsOf(this.project));
   readonly foldsCase: () => boolean = once(() => foldsCase(this.project.root));

@@ -1,0 +1,22 @@
+/** Records which instruction files are loaded, why, and their size. */
+import { statOf } from "#kit/files.ts";
+import { runIfMain, telemetry } from "#kit/hook.ts";
+import { label, record } from "../../lib/telemetry.ts";
+
+export const hook = telemetry({
+  purpose: "Records which instruction files are loaded, why, and their size.",
+  on: { InstructionsLoaded: ["*"] },
+  judge(call) {
+    const { file_path: path, memory_type, load_reason } = call.payload;
+    if (path) {
+      return record(call, "instructions_loaded", {
+        path: call.show(path),
+        scope: label(memory_type),
+        reason: label(load_reason),
+        bytes: statOf(path)?.size,
+      });
+    }
+  },
+});
+
+runIfMain(import.meta, hook);

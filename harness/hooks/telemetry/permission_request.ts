@@ -1,0 +1,12 @@
+/** Records each time that the user is asked to allow a tool. */
+import { runIfMain, telemetry } from "#kit/hook.ts";
+import { label, record } from "../../lib/telemetry.ts";
+
+export const hook = telemetry({
+  purpose: "Records each time that the user is asked to allow a tool.",
+  on: { PermissionRequest: ["*"] },
+  judge: (call) =>
+    record(call, "permission_request", { tool: label(call.tool), mode: label(call.payload.permission_mode) }),
+});
+
+runIfMain(import.meta, hook);

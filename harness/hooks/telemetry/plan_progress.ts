@@ -1,0 +1,26 @@
+/** Looks at the plans at each stop, so that it does not matter what edited them. */
+import { runIfMain, telemetry } from "#kit/hook.ts";
+import { treeKey } from "#kit/project.ts";
+import { recordKind } from "#kit/records.ts";
+import { z } from "#kit/schema.ts";
+import { record } from "../../lib/telemetry.ts";
+
+const seen = recordKind("plan-progress", () => z.object({ v: z.literal(1), lines: z.array(z.string()) }));
+
+export const hook = telemetry({
+  purpose: "Records a plan's status and finished phases when they change.",
+  on: { Stop: ["*"] },
+  liveWhen: ["plans"],
+  async judge(call) {
+    const { project } = call;
+    const { progressOfPlans } = await import("../../lib/telemetry_plans.ts");
+    const plans = progressOfPlans(project.root);
+    const lines = plans.map((plan) => JSON.stringify(plan));
+    const before = new Set(seen.read(project, treeKey(project))?.lines);
+    const changed = plans.filter((_, index) => !before.has(lines[index]));
+    const save = (): void => seen.replace(project, treeKey(project), { v: 1, lines });
+    return changed.map((plan) => record(call, "plan_progress", plan, plan === changed.at(-1) ? save : undefined));
+  },
+});
+
+runIfMain(import.meta, hook);

@@ -1,0 +1,19 @@
+/** Sums a session up at each stop too, as one that is killed has no end. The last record of a session holds. */
+import { runIfMain, telemetry } from "#kit/hook.ts";
+import { label, record } from "../../lib/telemetry.ts";
+
+export const hook = telemetry({
+  purpose: "Records a session's length, requests and tool mix so far.",
+  on: { Stop: ["*"], SessionEnd: ["*"] },
+  async judge(call) {
+    const { readingsOf } = await import("../../lib/telemetry_transcripts.ts");
+    const main = readingsOf(call).find(({ agent }) => !agent);
+    const ended = call.event === "SessionEnd" ? label(call.payload.reason) ?? "other" : undefined;
+    if (!ended && !main?.grew) return;
+    const { requests, tools, first, last } = main?.totals ?? {};
+    const duration_s = first && last ? Math.round((Date.parse(last) - Date.parse(first)) / 1000) : undefined;
+    return record(call, "session_summary", { ended, duration_s, requests, tools, partial: main?.partial }, main?.save);
+  },
+});
+
+runIfMain(import.meta, hook);

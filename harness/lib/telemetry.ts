@@ -1,0 +1,103 @@
+/**
+ * Usage records: `state/telemetry/usage-<number>.jsonl`. Rotation only starts the next number. No file is ever renamed
+ * or rewritten, so a writer that is late for a rotation loses nothing.
+ */
+import { Buffer } from "node:buffer";
+import { closeSync, fstatSync, openSync, readdirSync, readSync, writeSync } from "node:fs";
+import { actorOf } from "#kit/actor.ts";
+import { messageOf } from "#kit/errors.ts";
+import { removeFile } from "#kit/files.ts";
+import type { Call, Effect, Verdict } from "#kit/hook.ts";
+import { openState, type Project } from "#kit/project.ts";
+import { excerpt } from "#kit/quote.ts";
+
+export const ROTATE_BYTES = 8 * 2 ** 20;
+export const KEPT_FILES = 32;
+/** `hook_latency` records one in so many shell, write and read calls. */
+export const LATENCY_SAMPLE = 8;
+const MAX_LABEL_LENGTH = 200;
+
+export const usageFile = (serial: number): string => `usage-${`${serial}`.padStart(6, "0")}.jsonl`;
+/** 0 for any other file. */
+export const serialOf = (name: string): number => name.startsWith("usage-") && +name.slice(6, -6) || 0;
+
+/** A name or a path for a record. Masking is slow to start, and is spared where no secret can fit. */
+export function label(value: unknown): string | undefined {
+  if (typeof value !== "string" || !value) return undefined;
+  return value.length > MAX_LABEL_LENGTH || /[\w+-]{20}|[= @]/.test(value) ? excerpt(value, MAX_LABEL_LENGTH) : value;
+}
+
+export const amount = (value: unknown): number | undefined => typeof value === "number" ? value : undefined;
+
+/** One write, so that concurrent records never mix. False when the file would pass `maxBytes`. */
+export function appendLine(path: string, line: string, maxBytes = Infinity): boolean {
+  const file = openSync(path, "a+");
+  try {
+    const { size } = fstatSync(file);
+    const last = new Uint8Array([10]);
+    if (size > 0) readSync(file, last, 0, 1, size - 1);
+    // A torn line must not swallow this record too.
+    const text = `${last[0] === 10 ? "" : "\n"}${line}\n`;
+    const length = Buffer.byteLength(text);
+    if (size > 0 && size + length > maxBytes) return false;
+    if (writeSync(file, text) < length) throw new Error("the disk took only part of the record");
+    return true;
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function appendUsage(project: Project, record: object): void {
+  const folder = openState(project, "telemetry");
+  const serials = readdirSync(folder).map(serialOf);
+  const line = JSON.stringify(record);
+  for (let serial = Math.max(1, ...serials); !appendLine(`${folder}/${usageFile(serial)}`, line, ROTATE_BYTES);) {
+    serial++;
+    for (const old of serials) if (old && old <= serial - KEPT_FILES) removeFile(`${folder}/${usageFile(old)}`);
+  }
+}
+
+/** What every record starts with. */
+export function stamp({ project, env, payload }: Call, event: string): object {
+  const actor = actorOf(project, env, label(payload.agent_type));
+  return { v: 1, ts: new Date().toISOString(), actor, session: payload.session_id?.slice(0, MAX_LABEL_LENGTH), event };
+}
+
+/** A write whose failure goes to the trace, and never to the user. */
+export function quietly(call: Call, hook: string, write: () => void): Effect {
+  return {
+    run(): void {
+      try {
+        write();
+      } catch (error) {
+        try {
+          call.trace("hook_failure", { hook, note: messageOf(error), target: undefined });
+        } catch { /* Nowhere is left to say it. */ }
+      }
+    },
+  };
+}
+
+/** `event` is the hook's name. Fields given as a function are worked out once all hooks have judged. */
+export function record(call: Call, event: string, fields: object | (() => object), then?: () => void): Verdict {
+  const write = (): void => {
+    appendUsage(call.project, { ...stamp(call, event), ...typeof fields === "function" ? fields() : fields });
+    then?.();
+  };
+  return { effects: [quietly(call, event, write)] };
+}
+
+/** How one program of a shell call ended. Only the whole command's status is known, and that may be another's. */
+export function outcomeOf(call: Call, index: number): { outcome: string; ms?: number } {
+  const { tool_input, tool_response, is_interrupt, duration_ms } = call.payload;
+  if (call.tool !== "Bash" || tool_input?.run_in_background || Object(tool_response).backgroundTaskId) {
+    return { outcome: "unknown" };
+  }
+  const { runs } = call.shell;
+  const failed = call.event === "PostToolUseFailure";
+  const own = failed
+    ? runs.slice(index + 1).every(({ program }) => program === "echo")
+    : !/(?<![&>])&(?![&>])|\|\|/.test(call.command!) && (index === runs.length - 1 || !/[|;\n]/.test(call.command!));
+  const cut = is_interrupt || Object(tool_response).interrupted;
+  return { outcome: cut || !own ? "unknown" : failed ? "failed" : "passed", ms: amount(duration_ms) };
+}
