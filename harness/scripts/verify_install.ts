@@ -41,6 +41,7 @@ import { checkSettings } from "../lib/check_settings.ts";
 import { writeGuardSettings } from "../lib/guard_list.ts";
 import { laneSettings } from "../lib/lanes.ts";
 import { matchOf, type Rule, ruleSettings } from "../lib/rules.ts";
+import { chainSettings } from "../lib/skill_chains.ts";
 import { stagePolicy } from "../lib/stage_policy.ts";
 import { taskStoreSettings } from "../lib/task_store_settings.ts";
 import { teamSettings } from "../lib/team.ts";
@@ -116,6 +117,7 @@ function settingsProblems(project: Project, env: Environment): string[] {
     taskStoreSettings,
     teamSettings,
     stagePolicy,
+    chainSettings,
     checkSettings,
   ];
   const names = [...files, ruleSettings].map(({ name }) => name);

@@ -117,6 +117,16 @@ function importTaskStore(old: OldHarness, { set, skip }: Translation): void {
   }
 }
 
+/** The old skills had the prefix `hs:`. Without it, a name stands for that skill in any plugin. */
+function importChains(old: OldHarness, { set, skip }: Translation): void {
+  const chains = old.open("skill-chains").at("chains").items()?.flatMap((entry) => {
+    const names = entry.texts() ?? [];
+    if (names.length < 2) skip(`${entry.where}: a chain needs two skills`);
+    return names.length < 2 ? [] : [names.map((name) => name.replace(/^hs:/, ""))];
+  });
+  set("skill-chains", ["chains"], chains);
+}
+
 /** With `mayChooseProfile`, a roster that demands a second person selects the profile that enforces it. */
 export function importSettings(old: OldHarness, translation: Translation, mayChooseProfile: boolean): void {
   const guarded = patternsOf(old.open("write-guard").at("extra_guarded"), translation);
@@ -126,4 +136,5 @@ export function importSettings(old: OldHarness, translation: Translation, mayCho
   importBranches(old, translation);
   importLanes(old, translation);
   importTaskStore(old, translation);
+  importChains(old, translation);
 }

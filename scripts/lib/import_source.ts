@@ -87,6 +87,13 @@ export class Entry {
     );
   }
 
+  /** The items of a list. */
+  items(): Entry[] | undefined {
+    if (!this.given) return undefined;
+    if (!Array.isArray(this.value)) this.expected("a list");
+    return this.value.map((item, index) => new Entry(item, this.file, [...this.keys, `${index}`]));
+  }
+
   /** The keys beside those that were asked for. */
   unasked(): Entry[] {
     if (this.asked.size === 0 && this.keys.length) return [];

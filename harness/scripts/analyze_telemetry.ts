@@ -1,0 +1,68 @@
+/** Reports on the telemetry and the trace through one lens or all. It only reads. */
+import { Refusal, UsageError } from "#kit/errors.ts";
+import { isFolder } from "#kit/files.ts";
+import { unknownName } from "#kit/nearest.ts";
+import { resolve } from "#kit/path.ts";
+import { harnessOf, unitsOf } from "#kit/registry.ts";
+import { command, type Context, ROOT_OPTION, runIfMain } from "#kit/script.ts";
+import { analyse } from "../lib/lenses/analysis.ts";
+import { FORMATS } from "../lib/lenses/formats.ts";
+import { health } from "../lib/lenses/health.ts";
+import type { Lens } from "../lib/lenses/lens.ts";
+import { memory } from "../lib/lenses/memory.ts";
+import { productMemory } from "../lib/lenses/product_memory.ts";
+import { reliability } from "../lib/lenses/reliability.ts";
+import { session } from "../lib/lenses/session.ts";
+import { usage } from "../lib/lenses/usage.ts";
+import { validate } from "../lib/lenses/validate.ts";
+import { workflow } from "../lib/lenses/workflow.ts";
+
+const LENSES: Lens[] = [workflow, usage, session, health, reliability, validate, memory, productMemory];
+const NAMES = LENSES.map(({ name }) => name);
+const MAX_COUNT = 100_000;
+
+function count({ value }: Context, name: string, otherwise: number): number {
+  const given = Number(value(name) ?? otherwise);
+  if (Number.isInteger(given) && given > 0 && given <= MAX_COUNT) return given;
+  throw new UsageError(`--${name} takes a whole number from 1 to ${MAX_COUNT}`);
+}
+
+export const script = command({
+  summary: "Reports what ran, how it ended, and what was not measured.",
+  options: {
+    "--lens <name>": `all (the default), ${NAMES.join(", ")}`,
+    "--format <form>": "md (the default), json or html",
+    "--json": "the same as --format json",
+    "--days <n>": "the period; 30 by default",
+    "--top <n>": "the length of rankings; 10 by default",
+    "--state <folder>": "also read the records there, such as an older harness's",
+    "--transcripts <folder>": "for cost: where the transcripts are",
+    "--prices <file>": "for cost: your prices, without which no money is shown",
+    ...ROOT_OPTION,
+  },
+  async run(context): Promise<number> {
+    const { value, env, cwd } = context;
+    const [wanted, format] = [value("lens") ?? "all", value("format") ?? (context.flag("json") ? "json" : "md")];
+    const lenses = LENSES.filter(({ name, title }) => ["all", name, title].includes(wanted));
+    if (!lenses.length) throw new UsageError(unknownName("lens", wanted, ["all", ...NAMES]));
+    if (!Object.hasOwn(FORMATS, format)) throw new UsageError(unknownName("format", format, Object.keys(FORMATS)));
+    const [days, top, state] = [count(context, "days", 30), count(context, "top", 10), value("state")];
+    if (state !== undefined && !isFolder(resolve(cwd, state))) throw new Refusal(`${state}: no such folder`);
+    const since = new Date(Date.now() - days * 86_400_000).toISOString();
+    const units = unitsOf(harnessOf(import.meta));
+    const analysis = await analyse(lenses, {
+      project: context.project(),
+      env,
+      cwd,
+      units,
+      days,
+      since,
+      top,
+      option: value,
+    });
+    context.out(FORMATS[format](analysis));
+    return analysis.outcomes.some(({ report }) => !report) ? 1 : 0;
+  },
+});
+
+runIfMain(import.meta, script);
