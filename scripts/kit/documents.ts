@@ -33,7 +33,8 @@ export function readDocument(path: string, maxBytes = MAX_DOCUMENT_BYTES): unkno
   return parseDocument(text, path);
 }
 
-function isNear(key: string, known: string): boolean {
+/** Whether `key` looks like a slip for `known`. */
+export function isNear(key: string, known: string): boolean {
   const [a, b] = [key, known].map((name) => name.toLowerCase().replace(/[\s_-]/g, ""));
   return Math.abs(a.length - b.length) < 3 && distance(a, b) <= (b.length > 6 ? 2 : b.length > 3 ? 1 : 0);
 }

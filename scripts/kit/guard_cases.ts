@@ -8,11 +8,9 @@
  */
 import assert from "node:assert/strict";
 import { respond } from "./dispatch.ts";
-import { readText, replaceFile } from "./files.ts";
 import { moduleName, modulePath } from "./main.ts";
-import { dirname, join, resolve, toFileUrl } from "./path.ts";
-import { importHook } from "./registry.ts";
-import { type Scratch, scratchFolder, scratchProject } from "./scratch.ts";
+import { sabotaged } from "./sabotage.ts";
+import { type Scratch, scratchProject } from "./scratch.ts";
 import { selftest } from "./selftest.ts";
 import type { Hook } from "./verdict.ts";
 
@@ -84,19 +82,6 @@ function senderFor(project: Scratch, name: string, hook: Hook): Send {
   };
 }
 
-async function sabotaged(source: string, [from, to]: Sabotage["edit"]): Promise<Hook> {
-  const text = readText(source)!;
-  assert.ok(text.includes(from), "the sabotage finds nothing to edit");
-  const kit = dirname(modulePath(import.meta));
-  const relocate = (_: string, start: string, path: string): string =>
-    `${start}"${
-      toFileUrl(path[0] === "#" ? join(kit, path.slice("#kit/".length)) : resolve(dirname(source), path)).href
-    }"`;
-  const copy = join(scratchFolder(), "sabotaged.mts");
-  replaceFile(copy, text.replace(from, () => to).replace(/(from |import\()"([#.][^"]+)"/g, relocate));
-  return await importHook(copy);
-}
-
 export function guardSelftest(meta: ImportMeta, hook: Hook, table: GuardTable): void {
   const name = moduleName(meta).replace(/_selftest$/, "");
   const cases = new Map<string, (subject: Hook) => Promise<void>>();
@@ -120,7 +105,7 @@ export function guardSelftest(meta: ImportMeta, hook: Hook, table: GuardTable): 
     }
   }
   const sabotages = table.sabotages.map(({ edit, breaks }) => [`sabotage: ${edit.join(" => ")}`, async () => {
-    const subject = await sabotaged(modulePath(meta).replace(/_selftest\.ts$/, ".ts"), edit);
+    const subject = (await sabotaged(modulePath(meta).replace(/_selftest\.ts$/, ".ts"), edit)).hook as Hook;
     assert.ok(breaks.length > 0, "the sabotage names no case");
     for (const title of breaks) {
       assert.ok(cases.has(title), `there is no case called ${title}`);

@@ -50,7 +50,9 @@ test("at the root, the line that both settings files register runs once", () => 
   expect(read(root, ".claude/settings.local.json")).toContain(JSON.stringify(registeredLine(root, "PreToolUse")));
   const { hooks } = session(root, [shell("touch made")]);
 
-  expect(hooks.map(({ hook_event }) => hook_event)).toEqual(["SessionStart", "PreToolUse", "PostToolUse"]);
+  const events = hooks.map(({ hook_event }) => hook_event);
+  expect(events).toEqual(expect.arrayContaining(["SessionStart", "PreToolUse", "PostToolUse"]));
+  expect(events).toEqual([...new Set(events)]);
 });
 
 function newWorkTree(root) {

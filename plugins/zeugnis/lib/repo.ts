@@ -7,7 +7,7 @@ import { join } from "#kit/path.ts";
 import { isInstalledAt } from "#kit/project.ts";
 import { excerpt } from "#kit/quote.ts";
 import { scratchRepository } from "#kit/work_tree.ts";
-import { parseJs, type t } from "./js.ts";
+import { parseJs, type t } from "#kit/js.ts";
 import { parsePython, type PyNode } from "./python.ts";
 import type { Unchecked } from "./summary.ts";
 

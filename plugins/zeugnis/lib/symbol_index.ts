@@ -6,7 +6,7 @@ import { createExclusive, entriesOf, peek, removeFile, statOf } from "#kit/files
 import { sha256 } from "#kit/hash.ts";
 import { join } from "#kit/path.ts";
 import { functionIn, keyOf } from "./contract/js_signature.ts";
-import { ancestorsOf, findAll, JS_FILE, lineOf, type t } from "./js.ts";
+import { ancestorsOf, findAll, JS_FILE, lineOf, type t } from "#kit/js.ts";
 import { outputPath, writeOutput } from "./output.ts";
 import { fieldOf, nodesIn, parentsOf, type PyNode } from "./python.ts";
 import { Repo } from "./repo.ts";

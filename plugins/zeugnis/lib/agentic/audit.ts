@@ -2,7 +2,7 @@
 import { JS_TEST_FILE } from "../assertion/js_tests.ts";
 import { PYTHON_TEST_FILE } from "../assertion/python_tests.ts";
 import type { Audit, Candidate } from "../audit.ts";
-import { JS_FILE } from "../js.ts";
+import { JS_FILE } from "#kit/js.ts";
 import type { Repo } from "../repo.ts";
 import { DEFINITION, definitionCandidates } from "./definitions.ts";
 import { jsRetries, MAY_RETRY } from "./js_loops.ts";

@@ -1,6 +1,6 @@
 /** Workflow scripts whose findings nothing checks. */
 import type { Candidate } from "../audit.ts";
-import { chainOf, findAll, isCall, lineOf, type t } from "../js.ts";
+import { chainOf, findAll, isCall, lineOf, type t } from "#kit/js.ts";
 
 export const MAY_BE_WORKFLOW = /^export const meta\b[^]*\bagent\(/m;
 

@@ -1,6 +1,6 @@
 /** Whether a JavaScript test checks anything: itself, through helpers, or by its types. In doubt, it does. */
 import { dirname, join } from "#kit/path.ts";
-import { ancestorsOf, bare, chainOf, findAll, isCall, isFunction, isMember, parentOf, type t, walk } from "../js.ts";
+import { ancestorsOf, bare, chainOf, findAll, isCall, isFunction, isMember, parentOf, type t, walk } from "#kit/js.ts";
 import type { Repo } from "../repo.ts";
 import { CHECKING_NAME } from "./flaws.ts";
 

@@ -1,5 +1,16 @@
 /** The assertions in a JavaScript test that cannot fail it. */
-import { ancestorsOf, bare, chainOf, findAll, isCall, isFunction, isMember, lineOf, parentOf, type t } from "../js.ts";
+import {
+  ancestorsOf,
+  bare,
+  chainOf,
+  findAll,
+  isCall,
+  isFunction,
+  isMember,
+  lineOf,
+  parentOf,
+  type t,
+} from "#kit/js.ts";
 import type { Flaw } from "./flaws.ts";
 
 const EQUALS = /^(?:toBe|toEqual|toStrictEqual|equals?|eql?|(?:strict|deep|deepStrict)Equal|assert(?:Strict)?Equals)$/;

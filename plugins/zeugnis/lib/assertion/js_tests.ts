@@ -1,5 +1,5 @@
 /** Finds the tests of vitest, jest, mocha, node:test and Deno in a file, with their flaws. */
-import { ancestorsOf, chainOf, findAll, isCall, isFunction, lineOf, type t, walk } from "../js.ts";
+import { ancestorsOf, chainOf, findAll, isCall, isFunction, lineOf, type t, walk } from "#kit/js.ts";
 import type { Repo } from "../repo.ts";
 import { MEANT_AS_SMOKE, type Test } from "./flaws.ts";
 import { Helpers, isTypeLevel, reportsThroughParameter } from "./js_checks.ts";

@@ -1,6 +1,6 @@
 /** GraphQL schemas against resolver maps (Apollo, Yoga, Mercurius) and Ariadne's decorators. */
 import type { Candidate } from "../audit.ts";
-import { bare, findAll, lineOf, type t } from "../js.ts";
+import { bare, findAll, lineOf, type t } from "#kit/js.ts";
 import { fieldOf, nodesIn } from "../python.ts";
 import type { Repo } from "../repo.ts";
 import { addTo, drift, type Place } from "./drift.ts";

@@ -11,7 +11,7 @@ import {
   lineOf,
   parentOf,
   type t,
-} from "../js.ts";
+} from "#kit/js.ts";
 import type { Repo } from "../repo.ts";
 import { cached, counted, type Drift, drift } from "./drift.ts";
 import { bindingsOf, soleFunction } from "./js_bindings.ts";

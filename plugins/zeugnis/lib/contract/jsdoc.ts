@@ -1,6 +1,6 @@
 /** JSDoc against the function below it. */
 import type { Candidate } from "../audit.ts";
-import { chainOf, findAll, isCall, JS_FILE, lineOf, type t, walk } from "../js.ts";
+import { chainOf, findAll, isCall, JS_FILE, lineOf, type t, walk } from "#kit/js.ts";
 import type { Repo } from "../repo.ts";
 import { type Drift, drift, plainName } from "./drift.ts";
 import {

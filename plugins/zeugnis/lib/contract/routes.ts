@@ -1,5 +1,5 @@
 /** The HTTP routes that code registers, in the styles of Express, Fastify, Hono, Koa, Flask and FastAPI. */
-import { chainOf, findAll, isCall, isFunction, isMember, lineOf, type t } from "../js.ts";
+import { chainOf, findAll, isCall, isFunction, isMember, lineOf, type t } from "#kit/js.ts";
 import { fieldOf, namesOf, nodesIn } from "../python.ts";
 import type { Repo } from "../repo.ts";
 import type { Place } from "./drift.ts";

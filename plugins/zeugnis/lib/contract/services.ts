@@ -1,6 +1,6 @@
 /** Groups files by the nearest manifest, so that a schema is held only against the code that may serve it. */
 import { dirname } from "#kit/path.ts";
-import { JS_FILE } from "../js.ts";
+import { JS_FILE } from "#kit/js.ts";
 import type { Repo } from "../repo.ts";
 import { addTo } from "./drift.ts";
 

@@ -3,7 +3,7 @@ import { builtinModules } from "node:module";
 import { parse } from "jsonc-parser";
 import { peek } from "#kit/files.ts";
 import { dirname, join } from "#kit/path.ts";
-import { ancestorsOf, chainOf, isCall, JS_FILE, lineOf, type t, walk } from "../js.ts";
+import { ancestorsOf, chainOf, isCall, JS_FILE, lineOf, type t, walk } from "#kit/js.ts";
 import type { Repo } from "../repo.ts";
 import {
   escaped,

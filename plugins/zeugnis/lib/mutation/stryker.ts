@@ -6,7 +6,7 @@ import { exists, replaceFile } from "#kit/files.ts";
 import { dirname, join } from "#kit/path.ts";
 import { shellLine } from "#kit/quote.ts";
 import { isObject } from "#kit/schema.ts";
-import { JS_FILE } from "../js.ts";
+import { JS_FILE } from "#kit/js.ts";
 import type { Adapter, Shard } from "./adapter.ts";
 import { EVENTS, progressOf, readEvents, REPORTER } from "./stryker_output.ts";
 

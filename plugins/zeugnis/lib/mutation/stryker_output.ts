@@ -5,7 +5,7 @@ import { readText } from "#kit/files.ts";
 import { sha256 } from "#kit/hash.ts";
 import { basename, join } from "#kit/path.ts";
 import { excerpt } from "#kit/quote.ts";
-import { findAll, parseJs } from "../js.ts";
+import { findAll, parseJs } from "#kit/js.ts";
 import type { Mutant, Reading, Shard, Status } from "./adapter.ts";
 import { diffOf } from "./edits.ts";
 

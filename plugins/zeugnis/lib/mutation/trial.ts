@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { replaceFile } from "#kit/files.ts";
 import type { Boxed } from "#kit/time_box.ts";
-import { JS_FILE, parseJs } from "../js.ts";
+import { JS_FILE, parseJs } from "#kit/js.ts";
 import type { Mutant, Site } from "./adapter.ts";
 import { adapterNamed } from "./adapters.ts";
 import { inside, runIn } from "./copies.ts";

@@ -1,4 +1,10 @@
-/** Parses JavaScript and TypeScript, and walks the result. */
+/**
+ * Parses JavaScript and TypeScript, and walks the result. It is too heavy for a hook.
+ *
+ * ```ts
+ * findAll(parseJs(text, "a.ts"), isCall).map(chainOf);
+ * ```
+ */
 import { parse, type ParserPlugin } from "@babel/parser";
 import type * as t from "@babel/types";
 
