@@ -21,7 +21,7 @@ const MAX_BYTES = 8 * 2 ** 20;
 const schema = once(() => {
   const inside = (path: string): boolean => path.startsWith("harness/") && !path.split("/").includes("..");
   const hash = z.string().check(z.refine((text) => /^[0-9a-f]{64}$/.test(text), { error: "is not a SHA-256 hash" }));
-  const name = z.string().check(z.refine((text) => /^[\w-]+$/.test(text), { error: "is not a name" }));
+  const name = z.string().check(z.refine((text) => /^(?:@[\w-]+\/)?[\w-]+$/.test(text), { error: "is not a name" }));
   return z.object({
     version: z.literal(1),
     riegel: z.string(),

@@ -58,6 +58,7 @@ selftest(import.meta, {
     ["/** @param a\n * @param b */\nfunction f(...[a, b]: [string, number]) { return a + b; }"],
     ["/** @param {string} a */\nfunction f(a: number) { return a; }", TYPE],
     ["function f(a: number, b: Map<K, V>) { return a; }\nf(1);", CALL],
+    ["function f(a, options) { return g(a, options); }\nf(1);"],
     ["function f(a: number) { return a; }\nf('1');", TYPE],
     ["function f(): void;\nfunction f(a: number): void;\nfunction f(a: unknown) { g(a); }\nf();"],
     ["function f(a: number) { return a; }\n// @ts-expect-error\nf();"],

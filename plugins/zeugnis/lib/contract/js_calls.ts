@@ -81,7 +81,8 @@ function mismatchOf({ arguments: given }: t.CallExpression, fn: t.Function, isTy
   for (const [index, parameter] of parameters.entries()) {
     const { name = `argument ${index + 1}`, pattern, primitive, isOptional } = parameter;
     const type = (pattern as t.Identifier).typeAnnotation as t.TSTypeAnnotation | undefined;
-    const isRequired = isTyped ? !type || !findAll(type, (node) => node.type === "TSVoidKeyword").length : false;
+    // A file without annotations is probably never type-checked.
+    const isRequired = isTyped && !!type && !findAll(type, (node) => node.type === "TSVoidKeyword").length;
     if (!given[index] && !isOptional && (isRequired || breaksWithout(fn, parameter))) {
       const holds = (a: string[], b: string[]): boolean => b.slice(a.length).some(isNeeded);
       return { category: "signature-drift", severity: "High", what: `is called without ${name}`, holds };
