@@ -73,7 +73,7 @@ export async function respond(
     event = call.event;
     const decision = await judge(call, entries, roster);
     enforce(call, decision);
-    return replyTo(event, decision);
+    return replyTo(event, decision, call.payload.stop_hook_active === true);
   } catch (error) {
     return unjudged(event ?? "PreToolUse", error, entries, env);
   }

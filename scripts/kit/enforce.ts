@@ -88,7 +88,7 @@ export function enforce(call: Call, decision: Decision): void {
   if (call.event !== "SessionStart") return;
   attempt(decision, "sweep old records", () => {
     for (const folder of ["grants", "grant-uses"]) sweep(call.project, folder, DAY_MS, 1000);
-    for (const folder of ["advice", "nudges"]) sweep(call.project, folder, 30 * DAY_MS, 1000);
+    for (const folder of ["advice", "nudges", "work"]) sweep(call.project, folder, 30 * DAY_MS, 1000);
     for (const folder of ["settings", "displaced"]) sweep(call.project, folder, 365 * DAY_MS, 1000);
   });
 }

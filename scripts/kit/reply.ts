@@ -14,8 +14,11 @@ export interface Reply {
   exitCode: 0 | 2;
 }
 
-/** The events whose answer may carry context for the model. */
-const WITH_CONTEXT = /^(?:PreToolUse|PostToolUse|PostToolUseFailure|SessionStart|SubagentStart|UserPromptSubmit)$/;
+/**
+ * The events whose answer may carry context for the model. At Stop it gives the model one more turn. SubagentStop is
+ * left out, as the answer to that turn would take the place of the subagent's report.
+ */
+const WITH_CONTEXT = /^(?:PreToolUse|PostToolUse|PostToolUseFailure|SessionStart|SubagentStart|UserPromptSubmit|Stop)$/;
 
 export function reasonOf(decision: Decision): string {
   const lines = decision.objections.map(({ hook, reason }) => `[${hook}] ${reason}`);
@@ -25,12 +28,13 @@ export function reasonOf(decision: Decision): string {
   return [...lines, ...code ? [wayOut] : []].join("\n");
 }
 
-export function replyTo(event: string, decision: Decision): Reply {
+/** `prolonged`: a Stop hook has kept this turn going already, and a mere warning must not do so again. */
+export function replyTo(event: string, decision: Decision, prolonged = false): Reply {
   const { outcome } = decision;
   const reason = reasonOf(decision);
   const notices = decision.notices.map((notice) => `Riegel: ${mask(notice)}`);
   const answer: Record<string, unknown> = {};
-  if (outcome === "warn" && WITH_CONTEXT.test(event)) {
+  if (outcome === "warn" && WITH_CONTEXT.test(event) && !prolonged) {
     answer.hookSpecificOutput = { hookEventName: event, additionalContext: reason };
   } else if (outcome === "warn") notices.push(reason);
   else if (outcome !== "pass" && event === "PreToolUse") {

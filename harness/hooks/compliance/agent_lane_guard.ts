@@ -8,15 +8,7 @@ import { type Call, compliance, deny, runIfMain, warn } from "#kit/hook.ts";
 import { join } from "#kit/path.ts";
 import { homeFolder, isInside, isScratch, physical } from "#kit/places.ts";
 import { type Place, reached } from "#kit/reach.ts";
-import { laneSettings } from "../../lib/lanes.ts";
-
-/** `docs` also covers a plugin's `p:docs`. */
-function laneOf(type: string, call: Call): string[] | undefined {
-  const lanes = Object.entries(call.settings(laneSettings).lanes ?? {});
-  const under = (name: string): string[] | undefined =>
-    lanes.find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
-  return under(type) ?? under(type.replace(/^.*:/, ""));
-}
+import { laneOf } from "../../lib/lanes.ts";
 
 function strayPath(access: Access, lane: Place[], roots: string[], call: Call): string | undefined {
   const path = physical(access.path, !access.keepsLink);

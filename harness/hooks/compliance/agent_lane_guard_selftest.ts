@@ -60,7 +60,7 @@ guardSelftest(import.meta, hook, {
     },
   ],
   sabotages: [
-    { edit: [' ?? under(type.replace(/^.*:/, ""))', ""], breaks: ["plugin:Writer: touch src/a.ts"] },
+    { edit: ["laneOf(type, call)", 'laneOf(type.split(":")[0], call)'], breaks: ["plugin:Writer: touch src/a.ts"] },
     { edit: ["isScratch(path, call.env)", "true"], breaks: ["writer: echo > /etc/motd"] },
     { edit: ["if (!patterns) return;", "if (!patterns?.length) return;"], breaks: ["reviewer: echo > README.md"] },
   ],

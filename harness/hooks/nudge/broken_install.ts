@@ -1,0 +1,41 @@
+/** At a session's start, compares the installed files and the registration with the manifest. Settings are the user's own. */
+import { messageOf } from "#kit/errors.ts";
+import { nudge, runIfMain } from "#kit/hook.ts";
+import { nudgeOnce } from "#kit/nudges.ts";
+import { join } from "#kit/path.ts";
+import { excerpt } from "#kit/quote.ts";
+
+async function problemsOf(root: string): Promise<string[]> {
+  const { isUserFile, readManifest } = await import("#kit/manifest.ts");
+  const { driftOf, installedFiles } = await import("#kit/tree_hashes.ts");
+  const { readHostSettings, registrationProblems, SHARED_SETTINGS } = await import("#kit/host_settings.ts");
+  const { files, registration } = readManifest(root);
+  return [
+    ...driftOf(root, files, installedFiles(root)).filter(({ path }) => !isUserFile(path)).map(({ kind, path }) =>
+      `${kind}: ${path}`
+    ),
+    ...registrationProblems(readHostSettings(join(root, SHARED_SETTINGS)), registration),
+  ];
+}
+
+export const hook = nudge({
+  purpose: "Says so at a session's start when the install is damaged.",
+  on: { SessionStart: ["*"] },
+  liveWhen: ["harness/riegel", "harness/manifest.json"],
+  async judge(call) {
+    if (call.payload.source === "compact") return;
+    const [first, ...more] = await problemsOf(call.project.root).catch((error) => [messageOf(error)]);
+    if (!first) return;
+    const what = `${excerpt(first, 160)}${more.length ? `, and ${more.length} more` : ""}`;
+    const verdict = nudgeOnce(
+      call,
+      "broken install",
+      `Riegel's install is damaged (${what}), so a guard may be off. Tell the user; \`${
+        call.riegel("verify_install")
+      }\` lists the damage, and \`${call.riegel("repair")}\` mends it.`,
+    );
+    return verdict && { ...verdict, notice: "The install is damaged. Run harness/riegel verify_install." };
+  },
+});
+
+runIfMain(import.meta, hook);

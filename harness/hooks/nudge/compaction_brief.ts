@@ -1,0 +1,29 @@
+/** After a compaction, says again which plan is in progress and what the session has claimed: a summary may drop both. */
+import { statOf } from "#kit/files.ts";
+import { nudge, runIfMain } from "#kit/hook.ts";
+import { nudgeOnce } from "#kit/nudges.ts";
+import { excerpt } from "#kit/quote.ts";
+
+export const hook = nudge({
+  purpose: "Restates the plan and the session's claims after a compaction.",
+  on: { SessionStart: ["*"] },
+  async judge(call) {
+    const { source, session_id, transcript_path } = call.payload;
+    if (source !== "compact") return;
+    const plan = (await import("../../lib/plan_progress.ts")).openPlan(call);
+    const claims = (await import("../../lib/claims.ts")).liveClaims(call.project).filter(({ session }) =>
+      session && session === session_id
+    )
+      .map(({ task_id, paths }) => task_id + (paths.length ? ` (${paths.join(", ")})` : ""));
+    const next = plan?.left.length ? `; its next phase is "${excerpt(plan.left[0], 80)}"` : "";
+    const parts = [
+      ...plan ? [`The plan in progress is plans/${plan.name}/plan.md${next}.`] : [],
+      ...claims.length ? [`This session has claimed ${excerpt(claims.join(", "), 150)}.`] : [],
+    ];
+    // Each compaction is a cause of its own, and the transcript's length tells them apart.
+    const cause = `compaction ${statOf(String(transcript_path))?.size}`;
+    return parts.length ? nudgeOnce(call, cause, parts.join(" ")) : undefined;
+  },
+});
+
+runIfMain(import.meta, hook);

@@ -1,0 +1,35 @@
+/** Speaks of an edit to a lockfile, or to a file whose first lines say that a program writes it. */
+import { nudge, runIfMain } from "#kit/hook.ts";
+import { nudgeOnce } from "#kit/nudges.ts";
+import { changesFor } from "../../lib/changes.ts";
+import { notesOf } from "../../lib/work_notes.ts";
+
+const CAUSE = "generated file";
+const HEAD_LENGTH = 600;
+const LOCKFILE =
+  /(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|(?:yarn|bun|uv|poetry|pdm|Cargo|Gemfile|composer)\.lock)$/;
+const BANNER =
+  /^[ \t]*(?:\/\/|\/?\*+|#|<!--|--|""")[^\w\n]*(?:@generated\b|(?:this (?:file|code) (?:is|was|has been) )?auto(?:matically)?[- ]?generated (?:by|from|file|code)\b|.*generated\b.*\bdo not (?:edit|modify)|do not (?:edit|modify)\b.*generated)/im;
+
+export const hook = nudge({
+  purpose: "Says so when a generated file is edited in place.",
+  on: { PostToolUse: ["write"], Stop: ["*"] },
+  async judge(call) {
+    const { originalFile } = (call.payload.tool_response ?? {}) as { originalFile?: unknown };
+    const edited = (await changesFor(call, CAUSE)).find(({ name, before, after, note, removed }) => {
+      if (before === undefined || after === undefined || (note >= 0 && !notesOf(call)[note].typed)) return false;
+      const head = (typeof originalFile === "string" ? originalFile : before).slice(0, HEAD_LENGTH);
+      return (LOCKFILE.test(name) || BANNER.test(head)) && !removed.some((line) => line.startsWith("<<<<<<<"));
+    });
+    return edited &&
+      nudgeOnce(
+        call,
+        CAUSE,
+        `${
+          call.show(edited.path)
+        } is generated, so the edit will be overwritten. Change its source and generate it again.`,
+      );
+  },
+});
+
+runIfMain(import.meta, hook);

@@ -1,0 +1,24 @@
+/** Tells a subagent its lane as it starts, so that it need not learn it from a refusal. */
+import { nudge, runIfMain } from "#kit/hook.ts";
+import { nudgeOnce, NUDGES_A_SESSION } from "#kit/nudges.ts";
+import { excerpt } from "#kit/quote.ts";
+import { laneOf } from "../../lib/lanes.ts";
+
+export const hook = nudge({
+  purpose: "Tells a subagent which paths it may write.",
+  on: { SubagentStart: ["*"] },
+  judge(call) {
+    const { agent_type: type, agent_id } = call.payload;
+    const lane = type ? laneOf(type, call) : undefined;
+    if (!lane) return;
+    const allowed = lane.length ? `may write only ${excerpt(lane.join(", "), 250)}` : "may write nothing";
+    return nudgeOnce(
+      call,
+      `lane ${agent_id}`,
+      `As ${type} you ${allowed}. Report any other change that is needed.`,
+      NUDGES_A_SESSION / 3,
+    );
+  },
+});
+
+runIfMain(import.meta, hook);

@@ -1,0 +1,19 @@
+/** Never speaks. It keeps the notes from which the other nudges know what this session has done. */
+import { nudge, runIfMain } from "#kit/hook.ts";
+import { appendNote, noteOf } from "../../lib/work_notes.ts";
+
+export const hook = nudge({
+  purpose: "Notes which files the session changes and what it runs, for the other nudges.",
+  on: { SessionStart: ["*"], PostToolUse: ["write", "shell"], PostToolUseFailure: ["shell"] },
+  async judge(call) {
+    if (call.event !== "SessionStart") {
+      const note = noteOf(call);
+      return { effects: [{ run: () => appendNote(call, note) }] };
+    }
+    if (call.payload.source === "compact") return;
+    const { noteStart } = await import("../../lib/session_changes.ts");
+    return { effects: [{ run: () => noteStart(call) }] };
+  },
+});
+
+runIfMain(import.meta, hook);
