@@ -53,10 +53,10 @@ export function story(name: string, { had, dirty = {}, steps = [], by, end, says
   return { name, before, says, call: { hook_event_name: "Stop", ...end } };
 }
 
-/** One Write, as PostToolUse tells of it. Without `had` the file is new. */
+/** One Write, as PostToolUse tells of it. Without `had` the file is new. It gets its own project, as a nudge speaks only once. */
 export function wrote(name: string, file_path: string, content: string, had?: string): Detailed {
   const tool_response = { type: had === undefined ? "create" : "update", originalFile: had ?? null };
-  return { name, call: tool("Write", { file_path, content }, { ...AFTER, tool_response }) };
+  return { name, files: {}, call: tool("Write", { file_path, content }, { ...AFTER, tool_response }) };
 }
 
 export const notesIn = ({ root }: Scratch): string => peek(`${root}/state/work/s/notes.jsonl`) ?? "";

@@ -2,7 +2,11 @@ import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
 import { AFTER } from "../../lib/nudge_cases.ts";
 import { hook } from "./vendored_read.ts";
 
-const read = (file_path: string): Detailed => ({ name: file_path, call: tool("Read", { file_path }, AFTER) });
+const read = (file_path: string): Detailed => ({
+  name: file_path,
+  files: {},
+  call: tool("Read", { file_path }, AFTER),
+});
 
 guardSelftest(import.meta, hook, {
   files: { ".gitignore": "/dist/\r\n" },
