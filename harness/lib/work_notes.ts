@@ -5,6 +5,7 @@ import { peek } from "#kit/files.ts";
 import type { Call } from "#kit/hook.ts";
 import { markerOf, sessionKey } from "#kit/nudges.ts";
 import { openState } from "#kit/project.ts";
+import { runnerOf } from "./telemetry_tests.ts";
 
 const MAX_BYTES = 2 ** 22;
 const MAX_A_NOTE = 100;
@@ -17,8 +18,8 @@ export interface Note {
   type?: string;
   /** Absolute paths, of files or folders. */
   edits?: string[];
-  /** The edits were typed, not made by a generator. */
-  typed?: boolean;
+  /** Those of the edits that were typed, and not made by a generator. */
+  typed?: string[];
   /** Hashes: of the command, of its error, and of each program's `nameOfRun`. */
   command?: string;
   error?: string;
@@ -28,7 +29,7 @@ export interface Note {
 
 export type Deed = "test" | "audit" | "install" | "decide" | "backlog";
 
-const RUNNERS = /^(?:pytest|py\.test|vitest|jest|mocha|ava|tap|tox|nox|rspec|phpunit|pest|ctest|bats|borp|cypress)$/;
+/** A script of the project's own that is named like this is taken for a test run: doubt makes for silence. */
 const TEST_WORD =
   /(?:^|[\W_])(?:(?:self|unit|py|nex|vi|doc)?tests?|specs?|e2e|verify)(?:$|[\W_])|(?:^|\/)\.?ci(?:\/|\.sh|$)/;
 const NEVER_TESTS = /^(?:git|gh|cp|mv|rm|tsc|eslint|prettier|ruff|black|mypy|biome|pip3?|curl)$/;
@@ -54,6 +55,8 @@ function deedOf(run: Run): Deed | undefined {
   const words = wordsOf(run);
   const [verb = ""] = words;
   const script = (program === "riegel" ? verb : program).replace(/\.[jt]s$/, "");
+  if (args.some((arg) => /^--(?:help|version|collect-only)$/.test(arg))) return undefined;
+  if (runnerOf(run)) return "test";
   if (script === "decide") return "decide";
   if (/^(?:dependency_audit|pip-audit|govulncheck|osv-scanner|bundle-audit|snyk)$/.test(script)) return "audit";
   if (/^(?:gh|glab|jira|task_store)$/.test(script)) return words.includes("create") ? "backlog" : undefined;
@@ -61,7 +64,6 @@ function deedOf(run: Run): Deed | undefined {
     if (verb === "audit" || verb === "deny") return "audit";
     if (/^(?:|i|install|add|remove|rm|uninstall|update|up|lock|sync|get|mod)$/.test(verb)) return "install";
     if (verb === "ci") return undefined;
-    if (verb === "t") return "test";
   }
   if (NEVER_TESTS.test(program) || words.some((word) => /^(?:fmt|lint|format|clippy|vet)$/.test(word))) {
     return undefined;
@@ -70,7 +72,7 @@ function deedOf(run: Run): Deed | undefined {
     word.length < 200 && TEST_WORD.test(word)
   );
   const checks = /^(?:make|just|gradlew?|mvnw?)$/.test(program) && words.includes("check");
-  return RUNNERS.test(program) || named || checks || args.includes("--test") ? "test" : undefined;
+  return named || checks ? "test" : undefined;
 }
 
 /** For a call that has run. Numbers are left out of an error, as times and ports differ from run to run. */
@@ -89,7 +91,7 @@ export function noteOf(call: Call): Note {
     at: Date.now(),
     ...typeof agent_id === "string" && { agent: agent_id, type: agent_type },
     edits: [...changes.map(({ path }) => path), ...manifests].slice(0, MAX_A_NOTE),
-    typed: changes.some(({ by }) => IN_PLACE.includes(by)) || undefined,
+    typed: changes.filter(({ by }) => IN_PLACE.includes(by)).map(({ path }) => path).slice(0, MAX_A_NOTE),
     command: call.command && markerOf(call.command.trim()),
     error: typeof error === "string" && !is_interrupt ? markerOf(error.slice(-4000).replace(/\d+/g, "")) : undefined,
     runs: runs.map(nameOfRun),

@@ -16,8 +16,9 @@ export const hook = nudge({
   on: { PostToolUse: ["write"], Stop: ["*"] },
   async judge(call) {
     const { originalFile } = (call.payload.tool_response ?? {}) as { originalFile?: unknown };
-    const edited = (await changesFor(call, CAUSE)).find(({ name, before, after, note, removed }) => {
-      if (before === undefined || after === undefined || (note >= 0 && !notesOf(call)[note].typed)) return false;
+    const edited = (await changesFor(call, CAUSE)).find(({ path, name, before, after, note, removed }) => {
+      if (before === undefined || after === undefined) return false;
+      if (note >= 0 && !notesOf(call)[note].typed?.includes(path)) return false;
       const head = (typeof originalFile === "string" ? originalFile : before).slice(0, HEAD_LENGTH);
       return (LOCKFILE.test(name) || BANNER.test(head)) && !removed.some((line) => line.startsWith("<<<<<<<"));
     });

@@ -21,7 +21,7 @@ guardSelftest(import.meta, hook, {
     story("sed", changed("sed -i s/a/b/ a.go")),
   ],
   pass: [
-    story("generated again", changed("stringer > a.go")),
+    story("generated again", changed("sed -i s/a/b/ source.go && stringer > a.go")),
     wrote("the generator", "gen.py", "x", `BANNER = "${GO}"`),
     wrote("a conflict resolved", "yarn.lock", "a", "<<<<<<< HEAD\na"),
   ],
