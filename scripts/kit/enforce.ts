@@ -29,7 +29,8 @@ function runEffects(decision: Decision): void {
       cause = `Its record could not be written (${messageOf(error)})`;
       decision.failures.push({ hook: effect.hook, cause });
       if (!effect.lost) {
-        decision.notices.push(`${effect.hook}: ${cause}, so its part of this call is unchecked.`);
+        const notice = `${effect.hook}: ${cause}, so its part of this call is unchecked.`;
+        if (!effect.quiet) decision.notices.push(notice);
         continue;
       }
     }

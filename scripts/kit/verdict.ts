@@ -18,6 +18,8 @@ export interface Effect {
   undo?(): void;
   /** What to say when it fails or loses, which denies the call. Without this, a failure is only reported. */
   lost?: string;
+  /** Its failure is traced, and the user is not told. */
+  quiet?: boolean;
 }
 
 export interface Verdict {

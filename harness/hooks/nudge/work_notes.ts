@@ -8,11 +8,11 @@ export const hook = nudge({
   async judge(call) {
     if (call.event !== "SessionStart") {
       const note = noteOf(call);
-      return { effects: [{ run: () => appendNote(call, note) }] };
+      return { effects: [{ quiet: true, run: () => appendNote(call, note) }] };
     }
     if (call.payload.source === "compact") return;
     const { noteStart } = await import("../../lib/session_changes.ts");
-    return { effects: [{ run: () => noteStart(call) }] };
+    return { effects: [{ quiet: true, run: () => noteStart(call) }] };
   },
 });
 
