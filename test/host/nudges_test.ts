@@ -69,7 +69,7 @@ test("a sloppy session hears each cause once, as it works", () => {
   ]);
 
   expect(heard(work)).toEqual(
-    "generated_file repeated_failure suppression_added untested_edits vague_file_name vendored_read weakened_test"
+    "generated_file repeated_failure suppression_added untested_edits vague_file_name vendored_read weakened_tests"
       .split(" "),
   );
   expect(traced(root, "hook_failure")).toEqual([]);
@@ -88,7 +88,7 @@ test("what a session leaves behind by shell is heard at its stop, in one more tu
   expectRan(...work.results);
   expect(heard(work)).toEqual([
     ...["deferred_work", "large_diff", "plan_left_open", "stale_docs", "stale_instructions", "stale_lockfile"],
-    ...["stub_left", "unaudited_dependency", "untested_edits", "weakened_test"],
+    ...["stub_left", "unaudited_dependency", "untested_edits", "weakened_tests"],
   ]);
   expect(work.hooks.filter(({ hook_event }) => hook_event === "Stop")).toHaveLength(2);
 });

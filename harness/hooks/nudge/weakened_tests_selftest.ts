@@ -1,6 +1,6 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
 import { story, wrote } from "../../lib/nudge_cases.ts";
-import { hook } from "./weakened_test.ts";
+import { hook } from "./weakened_tests.ts";
 
 const had = { "tests/test_a.py": "def test_a():\n  assert a\n  assert b\n" };
 const thin = { "tests/test_a.py": "def test_a():\n  assert a\n  # assert b\n" };
