@@ -1,7 +1,7 @@
 /** Speaks when the model puts work off, in a TODO or in its closing words, and no backlog hears of it. */
 import { nudge, runIfMain } from "#kit/hook.ts";
 import { nudgeOnce } from "#kit/nudges.ts";
-import { changesFor, closingWords, gaining, isCode, unquoted } from "../../lib/changes.ts";
+import { type Change, changesFor, closingWords, gaining, isCode, unquoted } from "../../lib/changes.ts";
 import { didSince } from "../../lib/work_notes.ts";
 
 const CAUSE = "deferred work";
@@ -12,13 +12,16 @@ const PUT_OFF =
   /\b(?:left|leave|leaving|defer(?:red|ring)?|postponed?|saved?)\b[^.\n]{0,80}\b(?:for|to|until|as) (?:later|a (?:later|future|separate|follow-?up)|future work|another (?:PR|session))\b/i;
 const BACKLOG = /(?:^|\/)(?:backlog|todo|roadmap|tasks|issues)(?:\/|\.(?:md|txt|ya?ml|json)$)|(?:^|\/)plans\//i;
 
+const isEntry = ({ name, added, removed }: Change): boolean =>
+  !isCode(name) && BACKLOG.test(name) && added.length > removed.length;
+
 export const hook = nudge({
   purpose: "Says so when work is deferred without a backlog entry.",
   on: { Stop: ["*"] },
   async judge(call) {
     const changes = await changesFor(call, CAUSE);
     if (
-      !changes.length || didSince(call, "backlog") || changes.some(({ name }) => !isCode(name) && BACKLOG.test(name))
+      !changes.length || didSince(call, "backlog") || changes.some(isEntry)
     ) return;
     const todo = gaining(
       changes.filter(({ name }) => isCode(name)),

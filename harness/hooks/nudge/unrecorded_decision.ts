@@ -1,7 +1,7 @@
 /** Speaks when the model reports a choice between alternatives, or swaps a dependency, and nothing records why. */
 import { nudge, runIfMain } from "#kit/hook.ts";
 import { nudgeOnce } from "#kit/nudges.ts";
-import { changesFor, closingWords } from "../../lib/changes.ts";
+import { type Change, changesFor, closingWords } from "../../lib/changes.ts";
 import { didSince } from "../../lib/work_notes.ts";
 
 const CAUSE = "decision";
@@ -9,12 +9,14 @@ const CHOICE =
   /\b(?:I|we)(?:'ve| have)? (?:chose|chosen|decided|opted|went with|settled on|picked)\b[^.\n]{1,160}\b(?:over|instead of|rather than)\b/i;
 const REGISTER = /(?:^|\/)(?:adrs?|decisions?)(?:\/|\.\w+$)|(?:^|\/)plans\/[^/]+\/plan\.md$/i;
 
+const isEntry = ({ name, added, removed }: Change): boolean => REGISTER.test(name) && added.length > removed.length;
+
 export const hook = nudge({
   purpose: "Says so when a decision is made and not recorded.",
   on: { Stop: ["*"] },
   async judge(call) {
     const changes = await changesFor(call, CAUSE);
-    if (!changes.length || didSince(call, "decide") || changes.some(({ name }) => REGISTER.test(name))) return;
+    if (!changes.length || didSince(call, "decide") || changes.some(isEntry)) return;
     const { dependenciesOf } = await import("../../lib/dependencies.ts");
     const swap = changes.map(dependenciesOf).find((each) => each?.added.length && each.dropped.length);
     if (!swap && !CHOICE.test(closingWords(call))) return;
