@@ -5,9 +5,8 @@
 import { Buffer } from "node:buffer";
 import { closeSync, fstatSync, openSync, readdirSync, readSync, writeSync } from "node:fs";
 import { actorOf } from "#kit/actor.ts";
-import { messageOf } from "#kit/errors.ts";
 import { removeFile } from "#kit/files.ts";
-import type { Call, Effect, Verdict } from "#kit/hook.ts";
+import type { Call, Verdict } from "#kit/hook.ts";
 import { openState, type Project } from "#kit/project.ts";
 import { excerpt } from "#kit/quote.ts";
 
@@ -63,28 +62,15 @@ export function stamp({ project, env, payload }: Call, event: string): object {
   return { v: 1, ts: new Date().toISOString(), actor, session: payload.session_id?.slice(0, MAX_LABEL_LENGTH), event };
 }
 
-/** A write whose failure goes to the trace, and never to the user. */
-export function quietly(call: Call, hook: string, write: () => void): Effect {
-  return {
-    run(): void {
-      try {
-        write();
-      } catch (error) {
-        try {
-          call.trace("hook_failure", { hook, note: messageOf(error), target: undefined });
-        } catch { /* Nowhere is left to say it. */ }
-      }
-    },
-  };
-}
-
 /** `event` is the hook's name. Fields given as a function are worked out once all hooks have judged. */
 export function record(call: Call, event: string, fields: object | (() => object), then?: () => void): Verdict {
+  // Made while judging, as only that code is in the cache of compiled code.
+  const start = stamp(call, event);
   const write = (): void => {
-    appendUsage(call.project, { ...stamp(call, event), ...typeof fields === "function" ? fields() : fields });
+    appendUsage(call.project, { ...start, ...typeof fields === "function" ? fields() : fields });
     then?.();
   };
-  return { effects: [quietly(call, event, write)] };
+  return { effects: [{ quiet: true, run: write }] };
 }
 
 /** How one program of a shell call ended. Only the whole command's status is known, and that may be another's. */

@@ -27,7 +27,7 @@ const WARM_UP_CALLS = {
     tool_input: {
       command:
         'cd "$PWD/a" && X=1 npx b --c 2>&1 | grep -n \'d\' | tail -1 >e; for f in *.g; do sed -i s/h/i/ "$f"; done\n' +
-        'ls j; rm -rf k; git status; git commit -m "$(cat <<EOF\nl\nEOF\n)" || echo m',
+        'ls j; npm test -- --n; rm -rf k; git status; git commit -m "$(cat <<EOF\nl\nEOF\n)" || echo m',
     },
   },
   write: { tool_name: "Edit", tool_input: { file_path: "a", old_string: "b", new_string: "c" } },

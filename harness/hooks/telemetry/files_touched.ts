@@ -5,8 +5,7 @@ import { label, record } from "../../lib/telemetry.ts";
 
 const MAX_PATHS = 10;
 /** Only spares most calls the shell reader. */
-const MAY_WRITE =
-  />(?!&| ?\/dev\/null)|\b(?:rm|mv|cp|tee|sed|perl|patch|touch|ln|dd|truncate|python3?)\b|--(?:write|fix)/;
+const MAY_WRITE = />(?!&| ?\/dev\/)|\b(?:rm|mv|cp|tee|sed|perl|patch|touch|ln|dd|truncate|python3?)\b|--(?:write|fix)/;
 
 export const hook = telemetry({
   purpose: "Records which of the project's files a call wrote or deleted.",
