@@ -9,6 +9,7 @@ import { analyse } from "../lib/lenses/analysis.ts";
 import { FORMATS } from "../lib/lenses/formats.ts";
 import { health } from "../lib/lenses/health.ts";
 import type { Lens } from "../lib/lenses/lens.ts";
+import { cost } from "../lib/lenses/cost.ts";
 import { memory } from "../lib/lenses/memory.ts";
 import { productMemory } from "../lib/lenses/product_memory.ts";
 import { reliability } from "../lib/lenses/reliability.ts";
@@ -17,7 +18,7 @@ import { usage } from "../lib/lenses/usage.ts";
 import { validate } from "../lib/lenses/validate.ts";
 import { workflow } from "../lib/lenses/workflow.ts";
 
-const LENSES: Lens[] = [workflow, usage, session, health, reliability, validate, memory, productMemory];
+const LENSES: Lens[] = [workflow, usage, session, health, reliability, validate, memory, productMemory, cost];
 const NAMES = LENSES.map(({ name }) => name);
 const MAX_COUNT = 100_000;
 

@@ -11,6 +11,8 @@ import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
 import { sessionsIn, sessionsOf, transcriptFiles } from "#kit/transcripts.ts";
 import { callsIn, type PastCall, type Reading } from "../lib/past_calls.ts";
 import { replayer, settingsWith } from "../lib/replaying.ts";
+import { exampleProblems } from "../lib/rule_examples.ts";
+import { ruleSettings } from "../lib/rules.ts";
 
 const MAX_SHOWN = 8;
 const MAX_TARGET_LENGTH = 200;
@@ -105,9 +107,11 @@ export const script = command({
       needs: needsPast ?? `${liveWhen![0]} as it was then`,
     }));
     const proposals = values("config").map((path) => resolve(cwd, path));
-    const [now, proposed] = [[], proposals].map((files) =>
-      replayer(project, env, replayed, settingsWith(project.root, all, files))
-    );
+    const settings = [[], proposals].map((files) => settingsWith(project.root, all, files));
+    const { rules = [] } = settings[1].get(ruleSettings.name) as ReturnType<typeof ruleSettings.parse>;
+    const wrong = proposals.length ? rules.flatMap((rule) => exampleProblems(rule, project, env)) : [];
+    if (wrong.length) throw new Refusal(printable(wrong.join(" | ")));
+    const [now, proposed] = settings.map((each) => replayer(project, env, replayed, each));
     const sessions = sessionsFor(context, project);
 
     const reading: Reading = { unreadable: 0, problems: [], seen: new Set() };

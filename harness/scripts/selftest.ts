@@ -48,7 +48,9 @@ export const script = command({
     const root = join(harnessOf(import.meta), "..");
     const installed = isInstalledAt(root);
     const all = (installed ? ["harness"] : ["scripts", "harness", "plugins"]).flatMap((top) =>
-      filesBelow(join(root, top), (path) => path === "node_modules").filter((path) => /_selftest\.[jt]s$/.test(path))
+      filesBelow(join(root, top), (path) => path === "node_modules" || path === "local").filter((path) =>
+        /_selftest\.[jt]s$/.test(path)
+      )
         .map((path) => join(root, top, path))
     );
     const wanted = operands.map((name) => name.replace(/_selftest$/, ""));

@@ -1,5 +1,4 @@
 /** Proves the tree intact: every file against the manifest, the registration, the settings and the rules' examples. */
-import { Call } from "#kit/call.ts";
 import { dropCache } from "#kit/code_cache.ts";
 import { messageOf, Refusal } from "#kit/errors.ts";
 import { filesBelow, isFolder, readText, statOf } from "#kit/files.ts";
@@ -21,7 +20,7 @@ import { type Environment, isInside, physical } from "#kit/places.ts";
 import { prePushPlan } from "#kit/pre_push.ts";
 import { isInstalledAt, MANIFEST, type Project, projectAt } from "#kit/project.ts";
 import { projectSettings } from "#kit/project_settings.ts";
-import { excerpt, printable } from "#kit/quote.ts";
+import { printable } from "#kit/quote.ts";
 import { harnessOf, listHooks, unitsOf } from "#kit/registry.ts";
 import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
 import { readSettings, type SettingsFile } from "#kit/settings.ts";
@@ -40,7 +39,8 @@ import { trustedManifests } from "#kit/trusted_manifest.ts";
 import { checkSettings } from "../lib/check_settings.ts";
 import { writeGuardSettings } from "../lib/guard_list.ts";
 import { laneSettings } from "../lib/lanes.ts";
-import { matchOf, type Rule, ruleSettings } from "../lib/rules.ts";
+import { exampleProblems } from "../lib/rule_examples.ts";
+import { ruleSettings } from "../lib/rules.ts";
 import { chainSettings } from "../lib/skill_chains.ts";
 import { stagePolicy } from "../lib/stage_policy.ts";
 import { taskStoreSettings } from "../lib/task_store_settings.ts";
@@ -91,21 +91,6 @@ function hostProblems(root: string, manifest: Manifest | undefined, env: Environ
   );
 }
 
-function exampleProblems(rule: Rule, project: Project, env: Environment): string[] {
-  const matches = (example: Rule["must_match"][number]): boolean => {
-    const tool = typeof example === "string"
-      ? { tool_name: "Bash", tool_input: { command: example } }
-      : { tool_name: "Write", tool_input: { file_path: example.path, content: example.content ?? "" } };
-    return !!matchOf(rule, new Call({ hook_event_name: "PreToolUse", cwd: project.root, ...tool }, env, project));
-  };
-  const fault = (what: string) => (example: unknown): string =>
-    `harness/data/rules.jsonc: rule "${rule.id}" ${what} ${excerpt(JSON.stringify(example), 200)}`;
-  return [
-    ...rule.must_match.filter((example) => !matches(example)).map(fault("does not match its must_match example")),
-    ...rule.must_not_match.filter(matches).map(fault("matches its must_not_match example")),
-  ];
-}
-
 function settingsProblems(project: Project, env: Environment): string[] {
   const { root } = project;
   const hooks = listHooks(unitsOf(join(root, "harness")));
@@ -128,7 +113,9 @@ function settingsProblems(project: Project, env: Environment): string[] {
     ...unread.map((name) => `harness/data: ${unknownName("settings file", name, names)}`),
     ...files.flatMap((file) => attempt(() => (readSettings(root, file), []))),
     ...attempt(() =>
-      (readSettings(root, ruleSettings).value.rules ?? []).flatMap((rule) => exampleProblems(rule, project, env))
+      (readSettings(root, ruleSettings).value.rules ?? []).flatMap((rule) =>
+        exampleProblems(rule, project, env).map((problem) => `harness/data/rules.jsonc: ${problem}`)
+      )
     ),
   ];
 }

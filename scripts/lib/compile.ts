@@ -104,6 +104,30 @@ export async function compile(entries: string[], hooks: string[], alwaysLive: st
   return files;
 }
 
+/** One of a team's own hooks, linked against the built kit where that has what it imports. */
+export async function compileLocal(folder: string, entry: string, target: string, kit: string): Promise<string> {
+  const inKit = new Set(kit.replaceAll("\\\n", "").match(/(?<=")scripts\/kit\/[\w/]+\.ts(?=":)/g));
+  const links: Links = { entries: [], inKit, fromKit: new Set(), units: new Map() };
+  const fromKitOnly: esbuild.Plugin = {
+    name: "from-kit-only",
+    setup: (build) =>
+      build.onResolve({ filter: /./ }, ({ path, importer, kind }) => {
+        const isAllowed = kind === "entry-point" || !importer.endsWith(entry) ||
+          (kind === "import-statement" && /^(?:#kit\/|node:)/.test(path));
+        return isAllowed ? undefined : { errors: [{ text: "a guard imports only #kit/* and node:*, and at its top" }] };
+      }),
+  };
+  const plugins = [fromKitOnly, linking(target, "static", links)];
+  const { outputFiles } = await esbuild.build({
+    ...COMMON,
+    absWorkingDir: folder,
+    entryPoints: [entry],
+    banner: WITH_META,
+    plugins,
+  });
+  return plainlyExported(linked(outputFiles![0].text)).replace(/^\/\/ .*\/(scripts\/kit\/|node_modules\/)/gm, "// $1");
+}
+
 /** A built dispatcher: the starter, and its call with these arguments. */
 export function compileDispatcher(table: string): string {
   const contents = `import { start } from "./scripts/kit/code_cache.ts";\nstart(__dirname, LOAD, ${table});`;

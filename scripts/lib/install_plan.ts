@@ -21,6 +21,7 @@ import { dropOldHooks, oldPrePush } from "./import_leftovers.ts";
 import { importInto, type ImportReport, refuseOldHarness } from "./import_plan.ts";
 import { type InstallTree, installTree } from "./install_tree.ts";
 import { keepSettings } from "./kept_settings.ts";
+import { LOCAL, localGuards } from "./local_guards.ts";
 import { pluginNames } from "./source.ts";
 
 export interface Choices {
@@ -30,6 +31,8 @@ export interface Choices {
   plugins?: string;
   /** An older harness whose settings are to come along. */
   importFrom?: string;
+  /** Take new and changed guards in `harness/local/` in. */
+  acceptsLocal?: boolean;
 }
 
 export interface Plan extends InstallTree {
@@ -122,11 +125,12 @@ function requireWritable(path: string): void {
   }
 }
 
-export async function planInstall(project: Project, { form, profile, plugins, importFrom }: Choices): Promise<Plan> {
+export async function planInstall(project: Project, choices: Choices): Promise<Plan> {
+  const { form, profile, plugins, importFrom, acceptsLocal = false } = choices;
   const { root } = project;
   refuseOldHarness(root);
   const old = existingInstall(project);
-  const next = await installTree(form, chosenPlugins(plugins, old));
+  const next = await installTree(form, chosenPlugins(plugins, old), localGuards(root, old, acceptsLocal));
   const { tree, manifest } = next;
   const defaults = new Map(tree);
   keepSettings(root, next, old, profile);
@@ -140,7 +144,9 @@ export async function planInstall(project: Project, { form, profile, plugins, im
   const links = linkChanges(root, manifest.plugins, old);
   const replaces = !isInPlace(root, next);
   const foreign = (replaces ? driftOf(root, old?.files ?? manifest.files, installedFiles(root)) : [])
-    .filter(({ path, kind }) => kind !== "missing" && !isUserFile(path)).map(({ path }) => path);
+    .filter(({ path, kind }) => kind !== "missing" && !isUserFile(path) && !path.startsWith(`${LOCAL}/`)).map((
+      { path },
+    ) => path);
   const touched = [...replaces ? [join(root, "harness")] : [], ...edits.keys(), ...links.keys()];
   const prePush = prePushPlan(project, true).edits;
   touched.push(...prePush.map(({ path }) => path));

@@ -9,6 +9,7 @@ import { type Form, projectHandler } from "#kit/registration.ts";
 import { packageHash } from "#kit/tree_hashes.ts";
 import { dispatcherText, eventsOf } from "./dispatcher.ts";
 import { buildTree, jsonFile, type Tree } from "./dist.ts";
+import { addLocalGuards, type LocalGuards } from "./local_guards.ts";
 import { PACKAGE, packageFolder, SOURCE_ROOT, sourceFiles } from "./source.ts";
 
 export interface InstallTree {
@@ -74,7 +75,7 @@ function runtimePackages(): Map<string, string> {
   return found;
 }
 
-export async function installTree(form: Form, plugins: string[]): Promise<InstallTree> {
+export async function installTree(form: Form, plugins: string[], local: LocalGuards): Promise<InstallTree> {
   const built = await buildTree();
   const hooks = built.hooks.filter(({ plugin }) => plugin === undefined || plugins.includes(plugin));
   const tree: Tree = new Map();
@@ -91,6 +92,7 @@ export async function installTree(form: Form, plugins: string[]): Promise<Instal
     const up = "../".repeat(rest.length + 1);
     tree.set(`harness/${path}`, isRigs ? Buffer.from(`module.exports = require("${up}${inside}");\n`) : bytes);
   }
+  hooks.push(...await addLocalGuards(tree, local.accepted, form, built.hooks.map(({ name }) => name)));
   tree.set(`harness/hooks/dispatch.${form === "built" ? "js" : "ts"}`, Buffer.from(dispatcherText(hooks, form, "all")));
   for (const [path, text] of Object.entries(GIT_FILES)) tree.set(path, Buffer.from(text));
   const packages = form === "source" ? runtimePackages() : new Map<string, string>();
@@ -106,5 +108,6 @@ export async function installTree(form: Form, plugins: string[]): Promise<Instal
       : undefined,
     registration: Object.fromEntries(eventsOf(hooks).map((event) => [event, projectHandler(event, form)])),
   };
+  for (const [path, bytes] of local.files) tree.set(path, bytes);
   return { tree, manifest, packages };
 }

@@ -70,9 +70,14 @@ async function carryOut(project: Project, plan: Plan, say: Say): Promise<void> {
 }
 
 /** Returns the exit code. With `alwaysProve`, an install that is up to date is proved live all the same. */
-export async function install(folder: string, context: Context, alwaysProve: boolean): Promise<number> {
+export async function install(
+  folder: string,
+  context: Context,
+  alwaysProve: boolean,
+  fixed: Partial<Choices> = {},
+): Promise<number> {
   const say: Say = (...lines) => lines.forEach((line) => context.print(printable(line)));
-  const choices = choicesOf(context);
+  const choices = { ...choicesOf(context), ...fixed };
   if (!isFolder(folder)) throw new Refusal(`${folder}: no such folder`);
   const root = physical(folder);
   const dry = context.flag("dry-run");

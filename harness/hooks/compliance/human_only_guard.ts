@@ -9,6 +9,7 @@ const HUMAN_VERBS = new Map([
   ["accept_change", "would accept a change to a guarded file"],
   ["plan_approval", "would record a verdict on a plan"],
   ["install", "would install Riegel anew"],
+  ["build_local", "would change which guards run"],
   ["uninstall", "would remove Riegel"],
 ]);
 

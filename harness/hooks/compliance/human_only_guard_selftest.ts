@@ -4,6 +4,7 @@ import { hook } from "./human_only_guard.ts";
 guardSelftest(import.meta, hook, {
   files: { "vendor/riegel/package.json": '{ "name": "riegel" }', "package.json": '{ "name": "app" }' },
   deny: [
+    "riegel build_local",
     ["harness/riegel allow_once 1a2b3c4d", "a refused call through, and only a human", "their own terminal"],
     "sh ./harness/riegel accept_change",
     "node harness/scripts/allow_once.js 1a2b3c4d",

@@ -164,7 +164,7 @@ function reportOn(uses: Use[], prices: Prices | undefined, { top }: Scope, gaps:
   };
 }
 
-export const lens: Lens = {
+export const cost: Lens = {
   name: "cost",
   open(scope) {
     const [folder, pricesFile] = ["transcripts", "prices"].map((name) => scope.option(name)).map((path) =>

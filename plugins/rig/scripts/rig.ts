@@ -9,7 +9,7 @@ import { isInstalledAt } from "#kit/project.ts";
 import type { Surroundings } from "#kit/script.ts";
 import { writeAll } from "#kit/stdio.ts";
 
-const VERBS = ["plan", "claims", "verify", "review_decision", "gate", "status"];
+const VERBS = ["plan", "claims", "verify", "review_decision", "gate", "status", "replay"];
 
 export const script = { summary: `Runs one of these in the project around this folder: ${VERBS.join(", ")}.` };
 
