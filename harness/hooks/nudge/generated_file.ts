@@ -20,7 +20,10 @@ export const hook = nudge({
       if (before === undefined || after === undefined) return false;
       if (note >= 0 && !notesOf(call)[note].typed?.includes(path)) return false;
       const head = (typeof originalFile === "string" ? originalFile : before).slice(0, HEAD_LENGTH);
-      return (LOCKFILE.test(name) || BANNER.test(head)) && !removed.some((line) => line.startsWith("<<<<<<<"));
+      // Compiling a pattern costs every edit more than all else here, so a plain search comes first.
+      const isLock = (name.includes("lock") || name.endsWith(".sum")) && LOCKFILE.test(name);
+      const hasBanner = head.toLowerCase().includes("generated") && BANNER.test(head);
+      return (isLock || hasBanner) && !removed.some((line) => line.startsWith("<<<<<<<"));
     });
     return edited &&
       nudgeOnce(

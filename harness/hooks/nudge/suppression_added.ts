@@ -6,10 +6,12 @@ import { changesFor, gaining, isCode, isTest, unquoted } from "../../lib/changes
 const CAUSE = "suppression";
 const SUPPRESSION =
   /(?:\/\/|\/\*|#) *(?:@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint)-disable|deno-lint-ignore|type: *ignore|pyright: *ignore|noqa|nosec|pylint: *disable|nolint|NOLINT|rubocop:disable)\b(.*)|^(?:#!?\[allow|@SuppressWarnings)\((.*)/;
+/** Compiling the pattern costs every edit more than all else here, so a plain search comes first. */
+const HINTS = ["@ts-", "disable", "ignore", "noqa", "nosec", "nolint", "NOLINT", "[allow", "@Suppress"];
 const REASON = /(?:--|\/\/|#|reason *=|\s-) *\S+ \S|(?:^:?|\s)[A-Za-z']+ [a-z']+ [a-z']+/;
 
 function suppresses(line: string): boolean {
-  const found = SUPPRESSION.test(line) && SUPPRESSION.exec(unquoted(line));
+  const found = HINTS.some((hint) => line.includes(hint)) && SUPPRESSION.exec(unquoted(line));
   return !!found && !REASON.test(found[1] ?? found[2]);
 }
 
