@@ -1,15 +1,32 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { REPO, run } from "./support/projects.ts";
 
-const selftests = readdirSync(REPO).filter((name) => ["scripts", "harness", "plugins"].includes(name))
-  .flatMap((top) => readdirSync(join(REPO, top), { recursive: true }).map((path) => `${top}/${path}`))
-  .filter((path) => path.endsWith("_selftest.ts"));
+const PASSED = /^[1-9]\d* passed, 0 failed\n$/;
+const tsx = (...args) => run(process.execPath, ["node_modules/tsx/dist/cli.mjs", ...args], { cwd: REPO });
 
-test.each(selftests)("%s", (path) => {
-  const { status, stdout, stderr } = run(process.execPath, ["node_modules/tsx/dist/cli.mjs", path], { cwd: REPO });
-  expect(stdout + stderr).toMatch(/^[1-9]\d* passed, 0 failed\n$/);
-  expect(status).toBe(0);
+describe.each(["scripts", "harness", ...readdirSync(join(REPO, "plugins")).map((name) => `plugins/${name}`)])(
+  "%s",
+  (unit) => {
+    const selftests = readdirSync(join(REPO, unit), { recursive: true }).map((path) => `${unit}/${path}`).filter((
+      path,
+    ) => path.endsWith("_selftest.ts"));
+    let outputs;
+    beforeAll(() => {
+      const { stdout, stderr } = tsx("test/support/run_selftests.ts", ...selftests);
+      expect(stderr).toBe("");
+      outputs = JSON.parse(stdout.trim().split("\n").at(-1));
+    }, 600_000);
+
+    test.each(selftests)("%s", (path) => expect(outputs[path]).toMatch(PASSED));
+  },
+);
+
+test("a selftest runs by itself under tsx", () => {
+  expect(tsx("harness/hooks/compliance/rule_guard_selftest.ts")).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(PASSED),
+  });
 });

@@ -6,15 +6,17 @@
  * ```
  */
 import { messageOf } from "./errors.ts";
-import { command, runIfMain } from "./script.ts";
+import { command, runIfMain, type Script } from "./script.ts";
 
 /** A case fails by throwing. */
 export type Cases = Record<string, () => unknown>;
 
+/** Those that have been imported, for a runner that takes several in one process. */
+export const selftests: Script[] = [];
+
 /** `sabotages` need the source, so an installed project leaves them out. */
 export function selftest(meta: ImportMeta, cases: Cases, sabotages: Cases = {}): void {
-  runIfMain(
-    meta,
+  selftests.push(
     command({
       summary: "Runs this selftest.",
       options: { "--no-sabotage": "leave the sabotages out" },
@@ -35,4 +37,5 @@ export function selftest(meta: ImportMeta, cases: Cases, sabotages: Cases = {}):
       },
     }),
   );
+  runIfMain(meta, selftests.at(-1)!);
 }
