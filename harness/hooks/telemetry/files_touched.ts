@@ -4,14 +4,11 @@ import { runIfMain, telemetry } from "#kit/hook.ts";
 import { label, record } from "../../lib/telemetry.ts";
 
 const MAX_PATHS = 10;
-/** Only spares most calls the shell reader. */
-const MAY_WRITE = />(?!&| ?\/dev\/)|\b(?:rm|mv|cp|tee|sed|perl|patch|touch|ln|dd|truncate|python3?)\b|--(?:write|fix)/;
 
 export const hook = telemetry({
   purpose: "Records which of the project's files a call wrote or deleted.",
   on: { PostToolUse: ["write", "shell"] },
   judge(call) {
-    if (call.kind === "shell" && !MAY_WRITE.test(call.command ?? "")) return;
     const { root } = call.project;
     const paths = [
       ...new Set(

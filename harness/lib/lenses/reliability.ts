@@ -55,13 +55,16 @@ export const reliability: Lens = {
         settle();
         const sum = (key: keyof Runs["all"]): number => scripts.all[key] + tests.all[key] + agents.all[key];
         const part = ({ all }: Runs, noun: string): string => `${all.failed} of ${plural(all.runs, noun)}`;
+        const unknown = sum("unknown") ? ` The end of ${sum("unknown")} is unknown.` : "";
         const data = {
           scripts: scripts.rows("script"),
           tests: tests.rows("runner"),
           subagents: agents.rows("agent_type"),
         };
         return {
-          verdict: `Failed: ${part(scripts, "script run")}, ${part(tests, "test run")}, ${part(agents, "subagent")}.`,
+          verdict: `Failed: ${part(scripts, "script run")}, ${part(tests, "test run")}, ${
+            part(agents, "subagent")
+          }.${unknown}`,
           tone: sum("failed") + api.total ? "warn" : sum("runs") > sum("unknown") ? "good" : "none",
           tables: [
             tableOf("Scripts", data.scripts.slice(0, top), "runs"),
