@@ -5,7 +5,7 @@
  * const { outcome, objections } = await judge(call, hooks, "all");
  * ```
  */
-import { uptime } from "node:process";
+import process from "node:process";
 import type { Call } from "./call.ts";
 import { messageOf } from "./errors.ts";
 import { CODE_LENGTH, fingerprintOf, grantFor } from "./grants.ts";
@@ -145,7 +145,7 @@ export async function judge(call: Call, entries: HookEntry[], roster: Roster): P
     const mode = silenced ? "off" : modeOf(settings, entry.name);
     decision.consulted.push({ hook: entry.name, off: mode === "off" });
     if (mode === "off") continue;
-    const start = uptime();
+    const start = process.uptime();
     try {
       const hook = await entry.load();
       if (typeof hook?.judge !== "function") throw new Error(`${entry.name}'s file exports no hook`);
@@ -153,7 +153,7 @@ export async function judge(call: Call, entries: HookEntry[], roster: Roster): P
     } catch (error) {
       recordFailure(decision, entry, error, call);
     }
-    call.timings.set(entry.name, (uptime() - start) * 1000);
+    call.timings.set(entry.name, (process.uptime() - start) * 1000);
   }
   if (call.event === "PreToolUse" && decision.objections.some(({ action }) => action !== "warn")) {
     applyGrant(decision, call);

@@ -1,5 +1,5 @@
 /** Records how long each hook took. Frequent tool calls are sampled, as the record would cost more than most hooks do. */
-import { uptime } from "node:process";
+import process from "node:process";
 import { runIfMain, telemetry } from "#kit/hook.ts";
 import { LATENCY_SAMPLE, record } from "../../lib/telemetry.ts";
 
@@ -35,7 +35,7 @@ export const hook = telemetry({
     return record(call, "hook_latency", () => ({
       on: call.event,
       sample: frequent ? LATENCY_SAMPLE : 1,
-      process_ms: rounded(uptime() * 1000),
+      process_ms: rounded(process.uptime() * 1000),
       hooks: Object.fromEntries([...call.timings].map(([name, ms]) => [name, rounded(ms)])),
     }));
   },
