@@ -4,6 +4,7 @@
  */
 import { Buffer } from "node:buffer";
 import { closeSync, fstatSync, openSync, readdirSync, readSync, writeSync } from "node:fs";
+import process from "node:process";
 import { actorOf } from "#kit/actor.ts";
 import { removeFile } from "#kit/files.ts";
 import type { Call, Verdict } from "#kit/hook.ts";
@@ -25,6 +26,9 @@ export function label(value: unknown): string | undefined {
   if (typeof value !== "string" || !value) return undefined;
   return value.length > MAX_LABEL_LENGTH || /[\w+-]{20}|[= @]/.test(value) ? excerpt(value, MAX_LABEL_LENGTH) : value;
 }
+
+/** Not in the hook, whose built file would copy all of `process` at every call. */
+export const processMs = (): number => process.uptime() * 1000;
 
 export const amount = (value: unknown): number | undefined => typeof value === "number" ? value : undefined;
 

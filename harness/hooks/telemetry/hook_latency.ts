@@ -1,7 +1,6 @@
 /** Records how long each hook took. Frequent tool calls are sampled, as the record would cost more than most hooks do. */
-import process from "node:process";
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { LATENCY_SAMPLE, record } from "../../lib/telemetry.ts";
+import { LATENCY_SAMPLE, processMs, record } from "../../lib/telemetry.ts";
 
 const rounded = (ms: number): number => Math.round(ms * 100) / 100;
 
@@ -35,7 +34,7 @@ export const hook = telemetry({
     return record(call, "hook_latency", () => ({
       on: call.event,
       sample: frequent ? LATENCY_SAMPLE : 1,
-      process_ms: rounded(process.uptime() * 1000),
+      process_ms: rounded(processMs()),
       hooks: Object.fromEntries([...call.timings].map(([name, ms]) => [name, rounded(ms)])),
     }));
   },
