@@ -20,7 +20,7 @@ import {
   type Snapshot,
 } from "./claim_ledger.ts";
 
-export const CLAIMS_REF = "refs/riegel/claims";
+const CLAIMS_REF = "refs/riegel/claims";
 const FILE = "claims.json";
 const TIMEOUT_MS = 60_000;
 const MAX_FETCHES = 20;

@@ -25,7 +25,7 @@ export interface Story {
   says?: string | string[];
 }
 
-export const callIn = ({ root, env }: Scratch, fields: Fields): Call =>
+const callIn = ({ root, env }: Scratch, fields: Fields): Call =>
   new Call({ ...AFTER, session_id: "s", cwd: root, ...fields }, env);
 
 export function noted(project: Scratch, fields: Fields): void {

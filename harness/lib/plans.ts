@@ -30,7 +30,7 @@ export function plansIn(files: PlanFiles): Plan[] {
 }
 
 /** Takes a plan's name, its folder or its plan.md. */
-export function namedPlan(files: PlanFiles, written: string): Plan {
+function namedPlan(files: PlanFiles, written: string): Plan {
   const name = basename(written.trim().replace(/\/plan\.md$/, ""));
   const plan = files.namesIn("plans").includes(name) ? planIn(files, name) : undefined;
   if (!plan) throw new Refusal(`plans/: ${unknownName("plan", name, plansIn(files).map((each) => each.name))}`);

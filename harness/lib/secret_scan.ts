@@ -15,8 +15,8 @@ import { findSecrets, type Secret } from "#kit/secrets.ts";
 import { contentsOf, gitLines, type GitObject, lookUp } from "./git_objects.ts";
 
 export const MAX_COMMITS = 5000;
-export const MAX_FILE_BYTES = 2 ** 26;
-export const MAX_TOTAL_BYTES = 2 ** 28;
+const MAX_FILE_BYTES = 2 ** 26;
+const MAX_TOTAL_BYTES = 2 ** 28;
 const MAX_KEY_LENGTH = 16_384;
 const MAX_BASES = 8;
 const MAX_BRANCHES = 100;

@@ -15,7 +15,7 @@ export const teamSettings = settingsFile("team.jsonc", () => ({
 export type Team = ReturnType<typeof teamSettings.parse>;
 
 /** The person behind an actor: `User:Ada@example.com/agent:p:worker` is `ada@example.com`. */
-export function personOf(actor: string): string {
+function personOf(actor: string): string {
   return actor.trim().toLowerCase().replace(/^user:\s*/, "").replace(/\/agent:.*/, "");
 }
 

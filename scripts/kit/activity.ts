@@ -8,8 +8,8 @@
 import { excerpt, printable, shellLine } from "./quote.ts";
 import { type Run, shown } from "./shell/types.ts";
 
-export { type Access, isKnown, MKTEMP, type Run, type Shell, shown, UNKNOWN, UNSET } from "./shell/types.ts";
-export { type Options, parseOptions } from "./shell/options.ts";
+export { type Access, isKnown, MKTEMP, type Run, type Shell, shown, UNSET } from "./shell/types.ts";
+export { parseOptions } from "./shell/options.ts";
 export { TooComplex } from "./shell/types.ts";
 export { matcher } from "./shell/patterns.ts";
 

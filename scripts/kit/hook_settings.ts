@@ -10,7 +10,7 @@ import { unknownName } from "./nearest.ts";
 import { z } from "./schema.ts";
 import { type SettingsFile, settingsFile } from "./settings.ts";
 
-export const MODES = ["blocking", "ask", "advisory"] as const;
+const MODES = ["blocking", "ask", "advisory"] as const;
 export type Mode = typeof MODES[number];
 
 export interface HookSettings {

@@ -18,7 +18,7 @@ export function distance(a: string, b: string): number {
   return row[b.length];
 }
 
-export function nearest(wrong: string, names: readonly string[]): string | undefined {
+function nearest(wrong: string, names: readonly string[]): string | undefined {
   const typed = wrong.slice(0, MAX_COMPARED).toLowerCase();
   const cost = (name: string): number => name.startsWith(typed) ? 0 : distance(typed, name.toLowerCase());
   return [...names].sort((a, b) => cost(a) - cost(b))[0];

@@ -34,7 +34,7 @@ function formsOf(owner: object, path: string, followLast: boolean): string[] {
 }
 
 /** The first existing entry at or below `start` that passes; `test` gets its path from `start` on. */
-export function findBelow(start: string, test: (rest: string, isFolder: boolean) => boolean): string | undefined {
+function findBelow(start: string, test: (rest: string, isFolder: boolean) => boolean): string | undefined {
   const top = statOf(start);
   const pending: [string, boolean][] = top ? [["", top.isDirectory()]] : [];
   for (let seen = 0; seen < pending.length; seen++) {

@@ -20,7 +20,7 @@ export interface Reply {
  */
 const WITH_CONTEXT = /^(?:PreToolUse|PostToolUse|PostToolUseFailure|SessionStart|SubagentStart|UserPromptSubmit|Stop)$/;
 
-export function reasonOf(decision: Decision): string {
+function reasonOf(decision: Decision): string {
   const lines = decision.objections.map(({ hook, reason }) => `[${hook}] ${reason}`);
   const code = decision.outcome === "deny" || decision.outcome === "ask" ? codeOf(decision) : undefined;
   const wayOut =

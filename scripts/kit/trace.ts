@@ -14,7 +14,7 @@ import { openState, type Project } from "./project.ts";
 import { excerpt } from "./quote.ts";
 import { type Infer, validate, z } from "./schema.ts";
 
-export const MAX_RECORD_BYTES = 4096;
+const MAX_RECORD_BYTES = 4096;
 const MAX_FIELD_LENGTH = 1500;
 const VERSION = 1;
 

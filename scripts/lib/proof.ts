@@ -22,7 +22,7 @@ const PROBES: [command: string, hook?: string][] = [
   ['git log --grep "git reset --hard"'],
 ];
 
-export function registeredCommand(root: string, event: string): string {
+function registeredCommand(root: string, event: string): string {
   const found = registeredIn(readHostSettings(join(root, SHARED_SETTINGS))).find((each) =>
     each.event === event && isOurHandler(each.handler)
   );

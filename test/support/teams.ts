@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { git, installedProject, tempFolder } from "./projects.ts";
 
-export const TEAM = {
+const TEAM = {
   "harness/data/project.jsonc": '{ "profile": "team" }',
   "harness/data/team.jsonc": '{ "reviewers": ["reviewer"] }',
   "harness/data/checks.jsonc": '{ "checks": [{ "name": "test", "run": "test ! -f broken" }] }',

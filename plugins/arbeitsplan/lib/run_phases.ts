@@ -35,7 +35,7 @@ export function hideRunFiles(root: string): void {
   }
 }
 
-export function publishScope(run: Run): void {
+function publishScope(run: Run): void {
   const { runId, budget, writeScope, refereeOwned } = run.spec;
   const phase = phaseOf(run);
   const folders = run.seats.flatMap(({ folder }) => folder ?? []);
@@ -57,7 +57,7 @@ export function publishScope(run: Run): void {
 }
 
 /** The markers are what takt's beats wait for. They follow from the state, so a crash cannot lose one. */
-export function publishMarkers({ root, spec, closed }: Run): void {
+function publishMarkers({ root, spec, closed }: Run): void {
   for (const { phase, note } of closed) {
     createExclusive(join(root, ".takt/.gitignore"), "*\n");
     const { marker } = spec.phases.find(({ id }) => id === phase)!;

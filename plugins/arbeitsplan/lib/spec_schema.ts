@@ -2,7 +2,7 @@
 import { filled, type Infer, listOf, type Schema, whole, z } from "#kit/schema.ts";
 
 export const MAX_PHASES = 12;
-export const MAX_FAN_OUT = 16;
+const MAX_FAN_OUT = 16;
 
 /** What each kind of phase may write; a single writer chooses. */
 export const WRITES_OF_KIND = {

@@ -5,7 +5,7 @@ import { join } from "#kit/path.ts";
 import { type Index, parseIndex } from "./index_file.ts";
 import { MAX_NOTE_BYTES } from "./workpad.ts";
 
-export const HOUR = /^\d{4}-\d\d-\d\d-\d\d/;
+const HOUR = /^\d{4}-\d\d-\d\d-\d\d/;
 
 export interface Domain extends Index {
   name: string;

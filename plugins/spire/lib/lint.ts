@@ -6,7 +6,7 @@ import type { Domain } from "./domains.ts";
 import { coverage } from "./pathspec.ts";
 
 /** Claude Code loads the index with every file beside it, so it must stay under this. */
-export const MAX_INDEX_LINES = 60;
+const MAX_INDEX_LINES = 60;
 
 export interface Complaint {
   file: string;

@@ -2,8 +2,6 @@
 import { sha256 } from "#kit/hash.ts";
 import { filled, type Infer, z } from "#kit/schema.ts";
 
-export { mdText } from "#kit/markdown.ts";
-
 /** In the order in which a cycle takes them when nothing else decides. */
 export const DOMAINS = ["dependency_audit", "contract_drift", "agentic_reliability", "assertion_audit"] as const;
 export type Domain = typeof DOMAINS[number];

@@ -13,7 +13,7 @@ import { markedCopyOf } from "./marked_copy.ts";
 
 export const MAX_EDIT_BUDGET = 200;
 /** One file for each edit that has been spent. Of racing edits, exactly one creates it. */
-export const SPENT = `${OUTPUT}/scope-edits`;
+const SPENT = `${OUTPUT}/scope-edits`;
 
 const TEST_SETTINGS = new RegExp(
   "^(?:conftest\\.py|pyproject\\.toml|setup\\.(?:cfg|py)|\\.?pytest\\.(?:ini|toml)|tox\\.ini|noxfile\\.py|" +

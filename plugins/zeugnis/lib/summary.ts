@@ -36,7 +36,7 @@ const storedSchema = z.looseObject({
   unchecked: z.optional(z.array(z.looseObject({ file: text, why: text }))),
 });
 
-export const summaryFile = (domain: string): string => `${domain}_summary.json`;
+const summaryFile = (domain: string): string => `${domain}_summary.json`;
 export const reportFile = (domain: string): string => `reports/${domain.toUpperCase()}.md`;
 
 /** Undefined when the audit has never run. */

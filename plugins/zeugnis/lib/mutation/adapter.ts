@@ -5,7 +5,7 @@
 import type { Environment } from "#kit/places.ts";
 import type { Mutant, Shard, Unmeasured } from "./formats.ts";
 
-export { type Mutant, type Shard, type Status, STATUSES } from "./formats.ts";
+export { type Mutant, type Shard, type Status } from "./formats.ts";
 
 export interface Site {
   /** The user's project: read it for installed tools, never write to it. */

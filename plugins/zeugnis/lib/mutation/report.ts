@@ -19,8 +19,7 @@ import { recordPath, type Run, writeRecord } from "./runs.ts";
 const MAX_LISTED = 200;
 
 /** Rounded down, so that 100% is never shown over a survivor. */
-export const percent = ({ score }: Counts): string =>
-  score === null ? "none" : `${Math.floor(score * 1000 + 1e-9) / 10}%`;
+const percent = ({ score }: Counts): string => score === null ? "none" : `${Math.floor(score * 1000 + 1e-9) / 10}%`;
 
 const caught = (counts: Counts): number => STATUSES.filter(isCaught).reduce((sum, status) => sum + counts[status], 0);
 const OTHERS = STATUSES.filter((status) => !isCaught(status) && !isAlive(status));
@@ -62,7 +61,7 @@ function fenced(diff: string): string {
   return `${fence}diff\n${diff}\n${fence}`;
 }
 
-export function markdownOf(summary: Summary): string {
+function markdownOf(summary: Summary): string {
   const alive = summary.modules.flatMap((module) => module.alive);
   const at = ({ file, line }: { file: string; line?: number }): string => line ? `${file}:${line}` : file;
   return [

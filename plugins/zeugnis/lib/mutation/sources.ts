@@ -18,13 +18,13 @@ export interface Tracked {
   size: number;
 }
 
-export const isTest = (file: string): boolean =>
+const isTest = (file: string): boolean =>
   JS_TEST_FILE.test(file) || PYTHON_TEST_FILE.test(file) || /[._-](?:self)?test\.[cm]?[jt]sx?$/.test(file);
 
 /** Tests, and what only they use. */
 export const servesTests = (file: string): boolean => isTest(file) || TEST_FOLDER.test(file);
 
-export function ask(root: string, args: string[]): string {
+function ask(root: string, args: string[]): string {
   const answer = git(root, ["--literal-pathspecs", ...args]);
   if (answer === undefined) throw new Refusal(`git ${args.slice(0, 4).join(" ")} failed in ${root}`);
   return answer;

@@ -11,7 +11,7 @@ const SHIPS = "publish release ship";
 const UPLOADED = "docker image images container containers chart helm registry pypi testpypi npm gem package";
 
 /** `deploy:prod`, `docs-deploy` and `publishPlugins` ship; `build:release` and `release-notes` do not. */
-export function stageNamed(task: string): Stage | undefined {
+function stageNamed(task: string): Stage | undefined {
   const parts = task.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z0-9]+/).filter(Boolean);
   if (parts.some((part) => among(HARMLESS, part))) return undefined;
   const has = (names: string): boolean => parts.some((part) => among(names, part));
@@ -47,7 +47,7 @@ const everyTask = (valued: string, dry: string): Tool => ({
 });
 
 /** The first operand is the task, perhaps after one of `verbs`; the others are its arguments. */
-export const firstTask = (verbs = "") => ({ operands }: Options): Found[] =>
+const firstTask = (verbs = "") => ({ operands }: Options): Found[] =>
   among(verbs, operands[0]) ? named([operands[1]], [operands[0]]) : named([operands[0]]);
 
 /** Only what follows one of `verbs` is a task. */
