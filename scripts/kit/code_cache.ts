@@ -12,7 +12,7 @@
 import { Buffer } from "node:buffer";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { argv, env, pid, version } from "node:process";
+import { argv, env, getBuiltinModule, pid, version } from "node:process";
 import { Script } from "node:vm";
 import { CACHE_NAME } from "./cache_name.ts";
 import type * as Dispatch from "./dispatch.ts";
@@ -25,6 +25,10 @@ const TRAILER_BYTES = 24;
 
 type Load = ((id: string) => Record<string, unknown>) & { cache?: Record<string, unknown> };
 type Factory = (module: { exports: Record<string, unknown> }, require: Load, filename: string) => void;
+
+/** Far quicker than `require`, which builds an ES module of it each time. Node has it from 20.16. */
+const builtin = (id: string): Record<string, unknown> | undefined =>
+  getBuiltinModule?.(id) as Record<string, unknown> | undefined;
 
 /** In the work tree's git folder; without git, among Riegel's records; otherwise nowhere. */
 export function cacheFolder(root: string): string | undefined {
@@ -90,7 +94,7 @@ function cachedLoader(
   const load: Load = (id) => {
     const file = id.endsWith("/kit.js") ? KIT : id;
     if (!loaded.has(file)) {
-      if (!files.includes(file)) return /^[/.]/.test(id) ? late(resolve(folder, id)) : plain(id);
+      if (!files.includes(file)) return /^[/.]/.test(id) ? late(resolve(folder, id)) : builtin(id) ?? plain(id);
       const module = { exports: {} };
       factories[files.indexOf(file)](module, load, `${folder}/${file}`);
       loaded.set(file, module.exports);

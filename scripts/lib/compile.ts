@@ -133,9 +133,10 @@ export function compileDispatcher(table: string): string {
   const contents = `import { start } from "./scripts/kit/code_cache.ts";\nstart(__dirname, LOAD, ${table});`;
   const stdin = { contents, resolveDir: SOURCE_ROOT, sourcefile: "the hooks" };
   const { outputFiles } = esbuild.buildSync({ ...COMMON, stdin, define: { LOAD: "require" } });
-  // A plugin cannot run in a synchronous build, and these two are globals anyway.
+  // A plugin cannot run in a synchronous build. These two are globals anyway, and `require` is the slow way to the rest.
   return outputFiles![0].text.replaceAll('require("node:process")', "process").replaceAll(
     'require("node:buffer")',
     "globalThis",
-  );
+  )
+    .replace(/require\(("node:\w+")\)/g, "process.getBuiltinModule?.($1) ?? require($1)");
 }
