@@ -9,6 +9,7 @@ import { readManifest } from "#kit/manifest.ts";
 import { join } from "#kit/path.ts";
 import { shellLine } from "#kit/quote.ts";
 import { command, JSON_OPTION, runIfMain } from "#kit/script.ts";
+import { age } from "./lib/aged_project.ts";
 import { packageFolder, SOURCE_ROOT } from "./lib/source.ts";
 
 const DEFAULT_ROUNDS = 100;
@@ -19,12 +20,14 @@ const ORDINARY = "cd src && npm test -- --run 2>&1 | tail -20 > /tmp/out.txt; gi
 interface Subject {
   name: string;
   line: string;
+  root: string;
   payload: Record<string, unknown>;
   /** A run that exits otherwise has not done the work, and ends the benchmark. */
   status: number;
 }
 
-function subjectsFor(root: string): Subject[] {
+/** `aged` is a second install, with a year of records. */
+function subjectsFor(root: string, aged: string): Subject[] {
   const { PreToolUse, PostToolUse } = readManifest(root).registration;
   const peer = packageFolder("cc-safety-net");
   if (!peer) throw new Refusal("cc-safety-net is not installed; run npm ci");
@@ -33,41 +36,50 @@ function subjectsFor(root: string): Subject[] {
     tool_name: "Edit",
     tool_input: { file_path: join(root, "src/a.ts"), old_string: "a", new_string: "b" },
   };
+  const usual = { root, payload: bash(ORDINARY), status: 0 };
+  const after = { ...usual.payload, hook_event_name: "PostToolUse", tool_response: { stdout: "", stderr: "" } };
+  const peerLine = shellLine(["node", join(peer, "dist/bin/cc-safety-net.js"), "hook", "--claude-code"]);
   return [
-    { name: "bare node", line: "node empty.cjs", payload: bash(ORDINARY), status: 0 },
-    {
-      name: "cc-safety-net",
-      line: shellLine(["node", join(peer, "dist/bin/cc-safety-net.js"), "hook", "--claude-code"]),
-      payload: bash(ORDINARY),
-      status: 0,
-    },
-    { name: "PreToolUse, shell", line: PreToolUse.command, payload: bash(ORDINARY), status: 0 },
-    {
-      name: "PostToolUse, shell",
-      line: PostToolUse.command,
-      payload: { ...bash(ORDINARY), hook_event_name: "PostToolUse" },
-      status: 0,
-    },
-    { name: "PreToolUse, edit", line: PreToolUse.command, payload: edit, status: 0 },
-    { name: "PreToolUse, denial", line: PreToolUse.command, payload: bash("git reset --hard"), status: 2 },
+    { ...usual, name: "bare node", line: "node empty.cjs" },
+    { ...usual, name: "cc-safety-net", line: peerLine },
+    { ...usual, name: "PreToolUse, shell", line: PreToolUse.command },
+    { ...usual, name: "PostToolUse, shell", line: PostToolUse.command, payload: after },
+    { ...usual, name: "PreToolUse, shell, after a year", line: PreToolUse.command, root: aged },
+    { ...usual, name: "PostToolUse, shell, after a year", line: PostToolUse.command, root: aged, payload: after },
+    { ...usual, name: "PreToolUse, edit", line: PreToolUse.command, payload: edit },
+    { ...usual, name: "PreToolUse, denial", line: PreToolUse.command, payload: bash("git reset --hard"), status: 2 },
   ];
+}
+
+function installedIn(root: string): string {
+  mkdirSync(join(root, "src"), { recursive: true });
+  writeFileSync(join(root, "empty.cjs"), "");
+  git(root, ["init", "-q"]);
+  const installed = spawnSync("node", [join(SOURCE_ROOT, "scripts/bin.js"), "install", root], { encoding: "utf8" });
+  if (installed.status !== 0) throw new Refusal(`the install failed: ${installed.stderr}`);
+  return root;
 }
 
 function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
-function measure(root: string, rounds: number, progress: (round: number) => void): Map<string, number> {
-  // A bare environment: NODE_EXTRA_CA_CERTS, say, would slow the others down and flatter Riegel.
-  const env = { PATH: process.env.PATH, HOME: join(root, "../home"), CLAUDE_PROJECT_DIR: root };
-  const subjects = subjectsFor(root).map((subject) => ({ ...subject, times: [] as number[] }));
+function measure(folder: string, rounds: number, progress: (round: number) => void): Map<string, number> {
+  const [fresh, aged] = ["fresh", "aged"].map((name) => installedIn(join(folder, name)));
+  mkdirSync(join(folder, "home"));
+  writeFileSync(`${fresh}.jsonl`, "");
+  age(aged, `${aged}.jsonl`);
+  const subjects = subjectsFor(fresh, aged).map((subject) => ({ ...subject, times: [] as number[] }));
   for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
     progress(round);
-    for (const { name, line, payload, status, times } of subjects) {
+    for (const { name, line, root, payload, status, times } of subjects) {
+      // A bare environment: NODE_EXTRA_CA_CERTS, say, would slow the others down and flatter Riegel.
+      const env = { PATH: process.env.PATH, HOME: join(folder, "home"), CLAUDE_PROJECT_DIR: root };
       const input = JSON.stringify({
         hook_event_name: "PreToolUse",
         session_id: "bench",
         cwd: root,
+        transcript_path: `${root}.jsonl`,
         tool_use_id: `${round}-${payload.tool_name}`,
         ...payload,
       });
@@ -90,14 +102,8 @@ export const script = command({
     if (!Number.isInteger(rounds) || rounds < 1) throw new UsageError("--rounds takes a whole number from 1 up");
     const folder = mkdtempSync(join(tmpdir(), "riegel-bench-"));
     try {
-      const root = join(folder, "project");
-      for (const path of ["home", "project/src"]) mkdirSync(join(folder, path), { recursive: true });
-      writeFileSync(join(root, "empty.cjs"), "");
-      git(root, ["init", "-q"]);
-      const installed = spawnSync("node", [join(SOURCE_ROOT, "scripts/bin.js"), "install", root], { encoding: "utf8" });
-      if (installed.status !== 0) throw new Refusal(`the install failed: ${installed.stderr}`);
       const medians = measure(
-        root,
+        folder,
         rounds,
         (round) => process.stderr.isTTY && err(`round ${Math.max(round + 1, 0)} of ${rounds}\r`),
       );
@@ -107,15 +113,15 @@ export const script = command({
         node: ms / medians.get("bare node")!,
         peer: ms / medians.get("cc-safety-net")!,
       }));
-      const gate = rows.find(({ name }) => name === "PreToolUse, shell")!;
-      const met = gate.node <= TARGETS.node && gate.peer <= TARGETS.peer;
+      const met = rows.filter(({ name }) => name.includes(", shell"))
+        .every(({ node, peer }) => node <= TARGETS.node && peer <= TARGETS.peer);
       const cells = (...texts: string[]): string =>
-        texts.map((text, index) => index ? text.padStart(16) : text.padEnd(20)).join("");
+        texts.map((text, index) => index ? text.padStart(16) : text.padEnd(34)).join("");
       report({ rounds, rows, targets: TARGETS, met }, [
         `Medians of ${rounds} interleaved rounds; Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`,
         cells("", "ms", "x bare node", "x cc-safety-net"),
         ...rows.map(({ name, ms, node, peer }) => cells(name, ms.toFixed(1), node.toFixed(2), peer.toFixed(2))),
-        `Target for ${gate.name}: at most ${TARGETS.node} x bare node and ${TARGETS.peer} x cc-safety-net: ${
+        `Target for each shell row: at most ${TARGETS.node} x bare node and ${TARGETS.peer} x cc-safety-net: ${
           met ? "met" : "MISSED"
         }`,
       ]);
