@@ -2,11 +2,10 @@
  * Usage records: `state/telemetry/usage-<number>.jsonl`. Rotation only starts the next number. No file is ever renamed
  * or rewritten, so a writer that is late for a rotation loses nothing.
  */
-import { Buffer } from "node:buffer";
-import { closeSync, fstatSync, openSync, readdirSync, readSync, writeSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import process from "node:process";
 import { actorOf } from "#kit/actor.ts";
-import { removeFile } from "#kit/files.ts";
+import { appendLine, removeFile } from "#kit/files.ts";
 import type { Call, Verdict } from "#kit/hook.ts";
 import { openState, type Project } from "#kit/project.ts";
 import { excerpt } from "#kit/quote.ts";
@@ -31,24 +30,6 @@ export function label(value: unknown): string | undefined {
 export const processMs = (): number => process.uptime() * 1000;
 
 export const amount = (value: unknown): number | undefined => typeof value === "number" ? value : undefined;
-
-/** One write, so that concurrent records never mix. False when the file would pass `maxBytes`. */
-export function appendLine(path: string, line: string, maxBytes = Infinity): boolean {
-  const file = openSync(path, "a+");
-  try {
-    const { size } = fstatSync(file);
-    const last = new Uint8Array([10]);
-    if (size > 0) readSync(file, last, 0, 1, size - 1);
-    // A torn line must not swallow this record too.
-    const text = `${last[0] === 10 ? "" : "\n"}${line}\n`;
-    const length = Buffer.byteLength(text);
-    if (size > 0 && size + length > maxBytes) return false;
-    if (writeSync(file, text) < length) throw new Error("the disk took only part of the record");
-    return true;
-  } finally {
-    closeSync(file);
-  }
-}
 
 export function appendUsage(project: Project, record: object): void {
   const folder = openState(project, "telemetry");

@@ -1,5 +1,5 @@
 /**
- * The file operations that scripts talk through: tolerant reads, exclusive create, replace by rename.
+ * The file operations that scripts talk through: tolerant reads, exclusive create, replace by rename, append.
  *
  * ```ts
  * if (createExclusive(marker, owner)) replaceFile(report, text);
@@ -7,18 +7,23 @@
  */
 import { Buffer } from "node:buffer";
 import {
+  closeSync,
   type Dirent,
   existsSync,
+  fstatSync,
   linkSync,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
+  readSync,
   renameSync,
   type Stats,
   statSync,
   unlinkSync,
   writeFileSync,
+  writeSync,
 } from "node:fs";
 import process from "node:process";
 import { codeOf } from "./errors.ts";
@@ -144,5 +149,23 @@ export function removeFile(path: string): void {
     if (statOf(path, false)) unlinkSync(path);
   } catch (error) {
     if (!ABSENT.includes(codeOf(error) ?? "")) throw error;
+  }
+}
+
+/** One write, so that concurrent records never mix. False when the file would pass `maxBytes`; throws when cut short. */
+export function appendLine(path: string, line: string, maxBytes = Infinity): boolean {
+  const file = openSync(path, "a+");
+  try {
+    const { size } = fstatSync(file);
+    const last = new Uint8Array([10]);
+    if (size > 0) readSync(file, last, 0, 1, size - 1);
+    // A torn line must not swallow this record too.
+    const text = `${last[0] === 10 ? "" : "\n"}${line}\n`;
+    const length = Buffer.byteLength(text);
+    if (size > 0 && size + length > maxBytes) return false;
+    if (writeSync(file, text) < length) throw new Error("the disk took only part of the record");
+    return true;
+  } finally {
+    closeSync(file);
   }
 }

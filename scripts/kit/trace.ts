@@ -6,8 +6,8 @@
  * ```
  */
 import { Buffer } from "node:buffer";
-import { closeSync, fstatSync, openSync, readdirSync, readSync, writeSync } from "node:fs";
-import { isFolder, readText } from "./files.ts";
+import { readdirSync } from "node:fs";
+import { appendLine, isFolder, readText } from "./files.ts";
 import { once } from "./lazy.ts";
 import { join } from "./path.ts";
 import { openState, type Project } from "./project.ts";
@@ -39,29 +39,22 @@ const recordSchema = once(() => {
 export type TraceRecord = Infer<ReturnType<typeof recordSchema>>;
 export type TraceEntry = { actor: string; event: string } & Record<string, string | undefined>;
 
-/** The record as one line, its fields masked and cut until it fits beside a leading newline. */
+/** The record as one line, its fields masked and cut until it fits between two newlines. */
 function lineOf(entry: TraceEntry, ts: string): string {
   for (let max = MAX_FIELD_LENGTH;; max = Math.floor(max * 0.7)) {
     const fields = Object.entries(entry).map(([key, value]) => [key, value && excerpt(value, max)]);
-    const line = `${JSON.stringify(validate(recordSchema(), { v: VERSION, ts, ...Object.fromEntries(fields) }))}\n`;
-    if (Buffer.byteLength(line) < MAX_RECORD_BYTES || max === 0) return line;
+    const line = JSON.stringify(validate(recordSchema(), { v: VERSION, ts, ...Object.fromEntries(fields) }));
+    if (Buffer.byteLength(line) + 2 <= MAX_RECORD_BYTES || max === 0) return line;
   }
 }
 
 /** One write, so that concurrent records never mix. Throws when the record was not written whole. */
 export function appendTrace(project: Project, entry: TraceEntry): void {
   const ts = new Date().toISOString();
-  const file = openSync(join(openState(project, "trace"), `trace-${ts.slice(0, 10).replaceAll("-", "")}.jsonl`), "a+");
-  try {
-    const { size } = fstatSync(file);
-    const last = Buffer.from("\n");
-    if (size > 0) readSync(file, last, 0, 1, size - 1);
-    // After a torn line, start a fresh one: the damage must not swallow this record too.
-    const bytes = Buffer.from((last[0] === 0x0a ? "" : "\n") + lineOf(entry, ts));
-    if (writeSync(file, bytes) < bytes.length) throw new Error("the disk took only part of the record");
-  } finally {
-    closeSync(file);
-  }
+  appendLine(
+    join(openState(project, "trace"), `trace-${ts.slice(0, 10).replaceAll("-", "")}.jsonl`),
+    lineOf(entry, ts),
+  );
 }
 
 /** The trace's files, oldest first. */

@@ -3,9 +3,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import process from "node:process";
-import { codeOf, Refusal } from "#kit/errors.ts";
+import { Refusal } from "#kit/errors.ts";
 import { entriesOf, statOf } from "#kit/files.ts";
 import { writeLike } from "#kit/json_edit.ts";
+import { isAliveProcess } from "#kit/locks.ts";
 import { STAGING } from "#kit/manifest.ts";
 import { dirname, join } from "#kit/path.ts";
 import { physical } from "#kit/places.ts";
@@ -20,19 +21,11 @@ const SWAP = 'trap "" HUP INT TERM; if [ -e "$1" ]; then mv "$1" "$2/old" || exi
   'mv "$2/harness" "$1" || { mv "$2/old" "$1"; exit 1; }; shift 2; ' +
   'while [ $# -gt 0 ]; do mv -f "$1" "$2" || exit 3; shift 2; done';
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
-}
-
 /** Clears up after installers that were killed, and brings back an install that a power cut caught between the renames. */
 export function recover(root: string): void {
   for (const { name } of entriesOf(root).filter((entry) => entry.name.startsWith(STAGING))) {
     const pid = Number(name.slice(STAGING.length));
-    if (pid !== process.pid && isRunning(pid)) {
+    if (pid !== process.pid && isAliveProcess(pid)) {
       throw new Refusal(`another installer is at work here; if not, delete ${join(root, name)}`);
     }
     if (!statOf(join(root, "harness")) && statOf(join(root, name, "old"))) {

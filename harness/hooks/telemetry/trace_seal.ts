@@ -1,7 +1,8 @@
 /** Hashes what the trace has gained, so that a later edit or cut shows. */
+import { appendLine } from "#kit/files.ts";
 import { runIfMain, telemetry } from "#kit/hook.ts";
 import { openState } from "#kit/project.ts";
-import { appendLine, stamp } from "../../lib/telemetry.ts";
+import { stamp } from "../../lib/telemetry.ts";
 
 export const hook = telemetry({
   purpose: "Hashes what the trace has gained, so that a later edit or cut shows.",

@@ -2,8 +2,9 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import process from "node:process";
-import { codeOf, messageOf, Refusal } from "#kit/errors.ts";
-import { createExclusive, isFolder, peek, removeFile, replaceFile } from "#kit/files.ts";
+import { messageOf, Refusal } from "#kit/errors.ts";
+import { isFolder, peek, removeFile, replaceFile } from "#kit/files.ts";
+import { takeLock } from "#kit/locks.ts";
 import { basename, join } from "#kit/path.ts";
 import { type Environment, physical } from "#kit/places.ts";
 import { excerpt, printable } from "#kit/quote.ts";
@@ -22,20 +23,10 @@ export interface Sweep {
   say(line: string): void;
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
-}
-
 /** A second run would pay for the same cells again. */
-function takeLock(results: string): string {
+function lockResults(results: string): string {
   const path = join(results, "running.pid");
-  const holder = peek(path);
-  if (holder !== undefined && !isRunning(Number(holder))) removeFile(path);
-  if (createExclusive(path, `${process.pid}`)) return path;
+  if (takeLock(path)) return path;
   throw new Refusal(`process ${peek(path)} is running this matrix. If it is not, delete ${path}`);
 }
 
@@ -112,7 +103,7 @@ async function runCells(host: Host, matrix: Matrix, open: Cell[], say: Sweep["sa
 
 export async function sweep(matrix: Matrix, open: Cell[], { program, env, say }: Sweep): Promise<void> {
   if (!isFolder(matrix.results)) replaceFile(join(matrix.results, ".gitignore"), "*\n");
-  const lock = takeLock(matrix.results);
+  const lock = lockResults(matrix.results);
   const scratch = physical(mkdtempSync(join(tmpdir(), "riegel-matrix-")));
   const cleanUp = (): void => (discard(scratch, say), removeFile(lock));
   process.on("exit", cleanUp);

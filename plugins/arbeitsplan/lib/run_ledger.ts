@@ -10,9 +10,8 @@
  * delegation.jsonl           dispatches from one plugin to another
  * ```
  */
-import { appendFileSync } from "node:fs";
 import { Refusal } from "#kit/errors.ts";
-import { createExclusive, entriesOf, exists, readText, removeFile } from "#kit/files.ts";
+import { appendLine, createExclusive, entriesOf, exists, readText, removeFile } from "#kit/files.ts";
 import { sha256 } from "#kit/hash.ts";
 import { join } from "#kit/path.ts";
 import type { Effect } from "#kit/verdict.ts";
@@ -124,7 +123,7 @@ export function logDelegation(scope: Scope, delegation: Delegation, status: "in_
     status,
     timestamp: new Date().toISOString(),
   };
-  appendFileSync(join(scope.folder, "delegation.jsonl"), `${JSON.stringify(line)}\n`);
+  appendLine(join(scope.folder, "delegation.jsonl"), JSON.stringify(line));
 }
 
 /** The delegation `id` and those above it, the topmost first. */

@@ -1,7 +1,7 @@
 /** A run's progress, in `state.json`. Only the script writes it, under a lock. */
-import process from "node:process";
-import { codeOf, messageOf, Refusal } from "#kit/errors.ts";
-import { createExclusive, peek, readText, removeFile, replaceFile } from "#kit/files.ts";
+import { messageOf, Refusal } from "#kit/errors.ts";
+import { peek, readText, removeFile, replaceFile } from "#kit/files.ts";
+import { takeLock } from "#kit/locks.ts";
 import { join } from "#kit/path.ts";
 import { RUNS } from "./run_scope.ts";
 import type { Spec } from "./spec.ts";
@@ -87,20 +87,10 @@ export function landable({ spec, candidates }: Run): Candidate[] {
     .sort((a, b) => order(b) - order(a) || a.patchBytes - b.patchBytes);
 }
 
-function isAlive(pid: number): boolean {
-  try {
-    return pid > 0 && (process.kill(pid, 0), true);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
-}
-
 /** One step at a time. The lock of a process that has died is taken over. */
 export async function locked<T>(root: string, work: () => T | Promise<T>): Promise<T> {
   const file = join(root, RUNS, "run.lock");
-  const holder = peek(file);
-  if (holder !== undefined && !isAlive(Number(holder))) removeFile(file);
-  if (!createExclusive(file, String(process.pid))) {
+  if (!takeLock(file)) {
     throw new Refusal(`process ${peek(file)} is working on this run. Wait for it, or delete ${file} if it is not.`);
   }
   try {

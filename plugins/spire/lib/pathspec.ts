@@ -1,6 +1,5 @@
 /** Matches as git's pathspecs do, for where git itself cannot be asked each time. A test holds the two equal. */
-
-const escaped = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+import { escapeRegExp } from "#kit/text.ts";
 
 function patternOf(spec: string): RegExp {
   const [, long = "", short = "", path] = /^(?::\(([^)]*)\)|:([!^/]+):?)?(?:\.\/)*(.*)$/s.exec(spec)!;
@@ -10,13 +9,13 @@ function patternOf(spec: string): RegExp {
     if (part.length > 2 && part[0] === "[") {
       return part.replace(/^\[!/, "[^").replaceAll("\\", "\\\\").replace(/(?<=^\[\^?)\]/, "\\]");
     }
-    return part === "?" ? one : escaped(part.at(-1)!);
+    return part === "?" ? one : escapeRegExp(part.at(-1)!);
   });
   const plain = path === "." || (path === "" && (long || short))
     ? ".*"
     : path.endsWith("/")
-    ? `${escaped(path)}.*`
-    : `${escaped(path)}(?:/.*)?`;
+    ? `${escapeRegExp(path)}.*`
+    : `${escapeRegExp(path)}(?:/.*)?`;
   try {
     return new RegExp(`^(?:${plain}|${wild})$`, long.includes("icase") ? "si" : "s");
   } catch {

@@ -3,8 +3,9 @@ import { scaleLinear } from "d3-scale";
 import { line } from "d3-shape";
 import { badge, card, legend, type Markup, markup, opens, type Part, tiles, type Tone, verdict } from "#kit/page.ts";
 import { mask } from "#kit/secrets.ts";
+import { plural } from "#kit/text.ts";
 import type { Entry, Ledger, Pass } from "./ledger.ts";
-import { type Audit, counted, obstacles } from "./standing.ts";
+import { type Audit, obstacles } from "./standing.ts";
 
 export interface View {
   id: string;
@@ -47,11 +48,11 @@ function verdictOf(ledger: Ledger, audits: Audit[], open: number, escalated: num
   const reasons = obstacles(ledger, audits);
   const last = ledger.passes.at(-1);
   const unchecked = new Set(audits.flatMap((audit) => audit.unchecked.map(({ file }) => file))).size;
-  const left = counted(open + escalated, "finding remains", "findings remain");
+  const left = plural(open + escalated, "finding remains", "findings remain");
   const [tone, words]: [Tone, string] = !last
     ? ["none", "No pass has been recorded yet."]
     : !reasons.length
-    ? ["good", `Converged after ${counted(ledger.totalPasses, "pass", "passes")}. ${left}.`]
+    ? ["good", `Converged after ${plural(ledger.totalPasses, "pass", "passes")}. ${left}.`]
     : last.closed
     ? ["warn", `Still closing findings: the last pass closed ${last.closed}, and ${left}.`]
     : open + escalated
@@ -62,7 +63,7 @@ function verdictOf(ledger: Ledger, audits: Audit[], open: number, escalated: num
     words,
     last && reasons.length > 0 && `What stands in the way: ${reasons.join("; ")}.`,
     escalated > 0 && "An escalated finding came back more often than the limit allows. The cycle will never close it.",
-    unchecked > 0 && `${counted(unchecked, "file")} could not be checked; the audits' reports list them.`,
+    unchecked > 0 && `${plural(unchecked, "file")} could not be checked; the audits' reports list them.`,
   );
 }
 

@@ -13,9 +13,10 @@ import {
   verdict,
 } from "#kit/page.ts";
 import { mask } from "#kit/secrets.ts";
+import { plural } from "#kit/text.ts";
 import type { View } from "./ledger_view.ts";
+import { percent } from "./mutation/formats.ts";
 import type { Module, Shown, ShownSummary, Tally } from "./mutation/shown_summary.ts";
-import { counted } from "./standing.ts";
 
 /** Of each list of a module. The summary has them all. */
 const MAX_LISTED = 200;
@@ -31,13 +32,10 @@ const STYLE = `
 .mutant del, .mutant ins { display: block; text-decoration: none; color: var(--tone); }
 `;
 
-/** Rounded down, so that only a perfect score reads as 100%. */
-const percent = ({ score }: Tally): string => score === null ? "none" : `${Math.floor(score * 1000 + 1e-9) / 10}%`;
-
 const hidesUntested = ({ after }: Module): boolean => after.score === 1 && after.untested + after.undecided > 0;
 
 function warning({ after: { untested, undecided } }: Module): Markup {
-  const hidden = [untested && counted(untested, "untested mutant"), undecided && `${undecided} with no verdict`];
+  const hidden = [untested && plural(untested, "untested mutant"), undecided && `${undecided} with no verdict`];
   return badge("warn", `100% hides ${hidden.filter(Boolean).join(" and ")}`);
 }
 
@@ -52,11 +50,11 @@ function verdictOf({ before, after, complete, modules, rejected, unreached }: Sh
   const left = after.survived + after.untested + after.undecided;
   return verdict(
     !complete ? "bad" : after.score === null ? "none" : left || rejected.length ? "warn" : "good",
-    `${complete ? "" : "Incomplete. "}${score}, with ${counted(kills, "proven kill")}.`,
-    `${counted(after.survived, "mutant survives", "mutants survive")}. Outside the score are ${after.untested} that ` +
+    `${complete ? "" : "Incomplete. "}${score}, with ${plural(kills, "proven kill")}.`,
+    `${plural(after.survived, "mutant survives", "mutants survive")}. Outside the score are ${after.untested} that ` +
       `no test reaches and ${after.undecided} with no verdict. No lane reached ${unreached} of the living.`,
-    hiding > 0 && `In ${counted(hiding, "module")}, a score of 100% hides mutants that were never tested.`,
-    rejected.length > 0 && `${counted(rejected.length, "claim was", "claims were")} rejected.`,
+    hiding > 0 && `In ${plural(hiding, "module")}, a score of 100% hides mutants that were never tested.`,
+    rejected.length > 0 && `${plural(rejected.length, "claim was", "claims were")} rejected.`,
   );
 }
 

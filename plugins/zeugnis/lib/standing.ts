@@ -1,6 +1,7 @@
 /** Where the cycle stands: whether it has converged, what keeps it from that, and which audit comes next. */
 import { messageOf } from "#kit/errors.ts";
 import { statOf } from "#kit/files.ts";
+import { plural } from "#kit/text.ts";
 import { DOMAINS, type Finding } from "./findings.ts";
 import type { Entry, Ledger, Pass } from "./ledger.ts";
 import { outputPath } from "./output.ts";
@@ -17,8 +18,6 @@ export interface Audit {
   doubt?: string;
 }
 
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
-
 export function auditOf(root: string, domain: string): Audit {
   const none: Audit = { domain, confirmed: [], unverified: [], unchecked: [] };
   const writtenAt = statOf(outputPath(root, `${domain}_summary.json`))?.mtimeMs;
@@ -27,7 +26,7 @@ export function auditOf(root: string, domain: string): Audit {
     const { findings, unchecked, incomplete } = readSummary(root, domain)!;
     const unverified = findings.filter(({ verification }) => verification === "unverified");
     const confirmed = findings.filter(({ verification }) => verification === "confirmed");
-    const doubt = unverified.length ? `has ${counted(unverified.length, "unverified finding")}` : undefined;
+    const doubt = unverified.length ? `has ${plural(unverified.length, "unverified finding")}` : undefined;
     return { domain, writtenAt, confirmed, unverified, unchecked, doubt: incomplete ? "did not finish" : doubt };
   } catch (error) {
     return { ...none, writtenAt, doubt: `has a summary that cannot be read (${messageOf(error)})` };
@@ -67,8 +66,8 @@ export function obstacles(ledger: Ledger, audits: Audit[]): string[] {
   return [
     !last && "no pass has been recorded",
     !!last?.fixOrDraftOutcomes && "the last pass still fixed or drafted something",
-    escalated > 0 && `${counted(escalated, "escalated finding needs", "escalated findings need")} a human`,
-    high > 0 && `${counted(high, "High finding is", "High findings are")} open`,
+    escalated > 0 && `${plural(escalated, "escalated finding needs", "escalated findings need")} a human`,
+    high > 0 && `${plural(high, "High finding is", "High findings are")} open`,
     ...audits.flatMap((audit) => {
       const { domain, writtenAt, doubt } = audit;
       const news = newsOf(ledger, audit).length;
@@ -78,7 +77,7 @@ export function obstacles(ledger: Ledger, audits: Audit[]): string[] {
           ? !lastPassIn(passesSoFar(ledger), domain) && `${domain} has had no pass in this invocation`
           : writtenAt === undefined && !lastPassIn(ledger.passes, domain) && `${domain} has not run`,
         doubt && `${domain} ${doubt}`,
-        news > 0 && `${domain} has ${counted(news, "finding")} that no pass has taken up`,
+        news > 0 && `${domain} has ${plural(news, "finding")} that no pass has taken up`,
         awaitsRecheck(ledger, domain) && `${domain} has had no pass since its last fix`,
       ];
     }),

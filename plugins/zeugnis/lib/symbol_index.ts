@@ -1,9 +1,10 @@
 /** Where each function, class and type is defined. The auditors share one copy, which one of them builds. */
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, Refusal } from "#kit/errors.ts";
+import { Refusal } from "#kit/errors.ts";
 import { createExclusive, entriesOf, peek, removeFile, statOf } from "#kit/files.ts";
 import { sha256 } from "#kit/hash.ts";
+import { isAliveProcess } from "#kit/locks.ts";
 import { join } from "#kit/path.ts";
 import { functionIn, keyOf } from "./contract/js_signature.ts";
 import { ancestorsOf, findAll, JS_FILE, lineOf, type t } from "#kit/js.ts";
@@ -99,12 +100,7 @@ function stored(root: string, fingerprint: string): SymbolIndex | undefined {
 
 function isHeld(path: string): boolean {
   const pid = Number(/"pid":(\d+)/.exec(peek(path) ?? "")?.[1]);
-  if (!pid || Date.now() - (statOf(path)?.mtimeMs ?? 0) > MAX_BUILD_MS) return false;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
+  return isAliveProcess(pid) && Date.now() - (statOf(path)?.mtimeMs ?? 0) <= MAX_BUILD_MS;
 }
 
 /**

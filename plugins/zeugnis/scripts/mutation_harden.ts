@@ -2,6 +2,7 @@
 import { availableParallelism } from "node:os";
 import { Refusal, UsageError } from "#kit/errors.ts";
 import { entriesOf, exists, isFolder } from "#kit/files.ts";
+import { isAliveProcess } from "#kit/locks.ts";
 import { unknownName } from "#kit/nearest.ts";
 import { join, relative, resolve } from "#kit/path.ts";
 import { physical } from "#kit/places.ts";
@@ -21,7 +22,6 @@ import {
   checkedName,
   copyPath,
   inParallel,
-  isAliveProcess,
   isRunning,
   pathIn,
   readPlan,

@@ -5,13 +5,13 @@ import { join } from "#kit/path.ts";
 import { once } from "#kit/lazy.ts";
 import { printable } from "#kit/quote.ts";
 import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
+import { plural } from "#kit/text.ts";
 import { bounded, rootFrom } from "../lib/cycle_script.ts";
 import { ECOSYSTEMS } from "../lib/dependency/audit.ts";
 import type { Dependency, Ecosystem } from "../lib/dependency/ecosystem.ts";
 import { hostOf, Lookups } from "../lib/dependency/lookup.ts";
 import { writeOutput } from "../lib/output.ts";
 import { Repo } from "../lib/repo.ts";
-import { counted } from "../lib/standing.ts";
 import { readSettings } from "../lib/settings.ts";
 
 type Status = "ready" | "degraded" | "not_ready" | "error" | "unknown";
@@ -111,12 +111,12 @@ export const script = command({
       }),
       checked("source_schema_evidence", () => [
         count(SOURCE) ? "ready" : "not_ready",
-        `${counted(count(SOURCE), "JavaScript, TypeScript or Python file")}, ${count(SOURCE, TEST)} of them tests; ` +
-        counted(count(SCHEMA), "schema"),
+        `${plural(count(SOURCE), "JavaScript, TypeScript or Python file")}, ${count(SOURCE, TEST)} of them tests; ` +
+        plural(count(SCHEMA), "schema"),
       ]),
       checked("agentic_files", () => [
         count(AGENTIC) ? "ready" : count(SOURCE) ? "degraded" : "not_ready",
-        counted(count(AGENTIC), "skill, agent or workflow", "skills, agents or workflows"),
+        plural(count(AGENTIC), "skill, agent or workflow", "skills, agents or workflows"),
       ]),
     ]);
     const [manifests, registry, , source, agentic] = checks.map(({ status }) => status);

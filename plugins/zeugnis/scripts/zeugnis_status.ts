@@ -2,10 +2,11 @@
 import { git } from "#kit/git_process.ts";
 import { printable } from "#kit/quote.ts";
 import { command, JSON_OPTION, runIfMain } from "#kit/script.ts";
+import { plural } from "#kit/text.ts";
 import { rootFrom } from "../lib/cycle_script.ts";
 import { readLedger } from "../lib/ledger.ts";
 import { readScope } from "../lib/scope.ts";
-import { auditsOf, counted, obstacles } from "../lib/standing.ts";
+import { auditsOf, obstacles } from "../lib/standing.ts";
 
 const skillFor = (domain: string): string => `zeugnis-${domain.replaceAll("_", "-")}`;
 
@@ -48,11 +49,11 @@ export const script = command({
         [
           `${domain.padEnd(20)} ${state}`,
           ranAt && `${confirmed} confirmed`,
-          unchecked && `${counted(unchecked, "file")} unchecked`,
+          unchecked && `${plural(unchecked, "file")} unchecked`,
           doubt,
         ].filter(Boolean).join(", ")
       ),
-      `cycle: ${counted(totalPasses, "pass", "passes")}, ${open.length} open, ${closed.length} closed`,
+      `cycle: ${plural(totalPasses, "pass", "passes")}, ${open.length} open, ${closed.length} closed`,
       totalPasses && (notConvergedBecause.length ? `not converged: ${notConvergedBecause.join("; ")}` : "converged"),
       escalated.length && `escalated to a human: ${escalated.join(", ")}`,
       scope && `a scope is open for ${scope.findingId}, and refuses other edits`,

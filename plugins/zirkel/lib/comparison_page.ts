@@ -13,6 +13,7 @@ import {
   tiles,
   verdict,
 } from "#kit/page.ts";
+import { plural } from "#kit/text.ts";
 import { MAX_AXIS } from "./bounds.ts";
 import { AXES, type branchScores } from "./branches.ts";
 
@@ -34,7 +35,7 @@ const STYLE = `
 .meter .fill { display: block; height: .7rem; border-radius: 3px; }
 `;
 
-const points = (count: number): string => `${count} point${count === 1 ? "" : "s"}`;
+const points = (count: number): string => plural(count, "point");
 const percent = (score: number): number => 100 * score / MAX_AXIS;
 
 function standing(branch: Branch, { winner, runner_up, margin }: Scores): string {

@@ -1,6 +1,6 @@
 /** A run's own records of the checks that it has passed, and which run each session is solving. */
-import { appendFileSync, mkdirSync } from "node:fs";
-import { exists, peek, readText, replaceFile } from "#kit/files.ts";
+import { mkdirSync } from "node:fs";
+import { appendLine, exists, readText, replaceFile } from "#kit/files.ts";
 import { dirname, join } from "#kit/path.ts";
 import { type Infer, problemsOf, type Schema, z } from "#kit/schema.ts";
 import { PHASES } from "./bounds.ts";
@@ -53,7 +53,7 @@ function parsed<T>(schema: Schema<T>, text: string): T[] {
 export function append(place: Place, run: string, name: string, record: object): void {
   const file = ownPath(place, `runs/${run}/${name}`);
   mkdirSync(dirname(file), { recursive: true });
-  appendFileSync(file, `${/[^\n]$/.test(peek(file) ?? "") ? "\n" : ""}${JSON.stringify(record)}\n`);
+  appendLine(file, JSON.stringify(record));
 }
 
 export function passedIn({ root }: Place, run: string): Passed[] {

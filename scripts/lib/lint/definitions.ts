@@ -2,10 +2,11 @@
 import { messageOf } from "#kit/errors.ts";
 import { splitFrontmatter } from "#kit/frontmatter.ts";
 import { isObject } from "#kit/schema.ts";
+import { lineAt } from "#kit/text.ts";
 import { parseYaml } from "#kit/yaml.ts";
 import { AGENT_KEYS, meantAs, SKILL_KEYS, TOOLS } from "./host.ts";
 import { idsOf } from "./ids.ts";
-import { lineAt, type Plugin, type Report } from "./plugins.ts";
+import { type Plugin, type Report } from "./plugins.ts";
 
 /** Throws when Claude Code would load no field. Like it, this tries again with plain one-line values quoted. */
 export function fieldsOf(text: string): Record<string, unknown> {

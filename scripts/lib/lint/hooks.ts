@@ -2,8 +2,9 @@
 import { messageOf } from "#kit/errors.ts";
 import { join } from "#kit/path.ts";
 import { isObject } from "#kit/schema.ts";
+import { lineAt } from "#kit/text.ts";
 import { EVENTS, meantAs, TOOLS } from "./host.ts";
-import { lineAt, MANIFEST, type Plugin, type Report } from "./plugins.ts";
+import { MANIFEST, type Plugin, type Report } from "./plugins.ts";
 import { checkPaths } from "./scripts.ts";
 
 const HANDLER: Record<string, string> = {

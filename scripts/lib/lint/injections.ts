@@ -1,6 +1,7 @@
 /** The shell lines of skills and commands. */
+import { lineAt } from "#kit/text.ts";
 import { entriesOf, fieldsOf } from "./definitions.ts";
-import { lineAt, type Plugin, type Report } from "./plugins.ts";
+import { type Plugin, type Report } from "./plugins.ts";
 import { checkPaths, OWN_PATH } from "./scripts.ts";
 
 const ARGUMENTS = /\$\{?ARGUMENTS\b/;

@@ -82,8 +82,6 @@ export class Plugin {
   }
 }
 
-export const lineAt = (text: string, index: number): number => text.slice(0, Math.max(index, 0)).split("\n").length;
-
 function foldersIn(folder: string, depth: number): string[] {
   if (exists(join(folder, MANIFEST))) return [folder];
   const below = depth < MAX_DEPTH

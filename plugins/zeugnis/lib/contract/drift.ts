@@ -1,4 +1,5 @@
 /** A disagreement between what is declared and what is done, as a candidate finding. */
+import { plural } from "#kit/text.ts";
 import type { Candidate } from "../audit.ts";
 
 export interface Place {
@@ -22,7 +23,7 @@ export function drift({ declared, actual, ...rest }: Drift, evidence: "declared"
   return { ...rest, file, line, fields };
 }
 
-export const counted = (count: number): string => `${count} argument${count === 1 ? "" : "s"}`;
+export const counted = (count: number): string => plural(count, "argument");
 
 /** A leading underscore only marks a parameter as unused. */
 export const plainName = (name: string): string => name.replace(/^[_*]+/, "");

@@ -1,4 +1,5 @@
 /** GraphQL schemas against resolver maps (Apollo, Yoga, Mercurius) and Ariadne's decorators. */
+import { escapeRegExp } from "#kit/text.ts";
 import type { Candidate } from "../audit.ts";
 import { bare, findAll, lineOf, type t } from "#kit/js.ts";
 import { fieldOf, nodesIn } from "../python.ts";
@@ -7,7 +8,7 @@ import { addTo, drift, type Place } from "./drift.ts";
 import { MAY_HOLD_SCHEMA, type ObjectType, typesIn } from "./graphql_schema.ts";
 import { functionIn, keyOf, keysOf, parametersOf } from "./js_signature.ts";
 import { isCode, servicesOf } from "./services.ts";
-import { codeOf, escaped } from "./text.ts";
+import { codeOf } from "./text.ts";
 
 const SCHEMA_FILE = /\.(?:graphqls?|gql)$/;
 const ROOT = /^(?:Query|Mutation|Subscription)$/;
@@ -98,7 +99,7 @@ function typeDrift(
         `${name}.${field} has a resolver, but is not in the schema`,
         parts[0],
         resolver,
-        () => !isDeclared(`(?<![(,] ?)${escaped(field)}\\s*[:(]`),
+        () => !isDeclared(`(?<![(,] ?)${escapeRegExp(field)}\\s*[:(]`),
         "actual",
       );
     }
@@ -108,7 +109,7 @@ function typeDrift(
         `the resolver of ${name}.${field} reads the argument ${read}, which the schema does not declare`,
         declared,
         resolver,
-        () => !isDeclared(`${field}\\s*\\([^)]*\\b${escaped(read)}\\s*:`),
+        () => !isDeclared(`${field}\\s*\\([^)]*\\b${escapeRegExp(read)}\\s*:`),
         "actual",
       )
     );

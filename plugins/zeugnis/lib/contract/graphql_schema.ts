@@ -1,6 +1,6 @@
 /** Reads the object types of GraphQL's schema language, from a file of its own or from strings in code. */
+import { lineAt } from "#kit/text.ts";
 import type { Place } from "./drift.ts";
-import { lineAt } from "./text.ts";
 
 export interface Field extends Place {
   parameters: string[];

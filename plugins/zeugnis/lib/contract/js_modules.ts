@@ -1,9 +1,10 @@
 /** Follows a name through imports and re-exports to the file that defines it, without parsing any. */
 import { dirname, join } from "#kit/path.ts";
+import { escapeRegExp } from "#kit/text.ts";
 import type { Repo } from "../repo.ts";
 import { cached } from "./drift.ts";
 import { aliasesOf } from "./js_aliases.ts";
-import { codeOf, escaped } from "./text.ts";
+import { codeOf } from "./text.ts";
 
 const MAX_HOPS = 8;
 const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts"];
@@ -93,7 +94,7 @@ export class JsModules {
     const { code, reexports, stars } = this.read(file);
     const passed = reexports.get(name);
     if (passed) return this.exported(passed.file, passed.name, hops + 1);
-    const word = `(${escaped(name)})`;
+    const word = `(${escapeRegExp(name)})`;
     const whole = String.raw`\s*(?:async\s+)?(?:function\s*\*?\s*|class\s+|(?=[\w$]+\s*(?:;|$)))([\w$]+)`;
     const forms = name === "*"
       ? [`module\\.exports\\s*=${whole}`]

@@ -1,5 +1,6 @@
 /** OpenAPI and Swagger documents against the handlers that serve them. */
 import { messageOf } from "#kit/errors.ts";
+import { escapeRegExp, lineAt } from "#kit/text.ts";
 import type { Candidate } from "../audit.ts";
 import type { Repo } from "../repo.ts";
 import { addTo, drift, type Place } from "./drift.ts";
@@ -7,7 +8,7 @@ import type { PythonModules } from "./python_modules.ts";
 import { isWrapped, parametersOf } from "./python_signature.ts";
 import { METHODS, type Route, routesIn } from "./routes.ts";
 import { isCode, servicesOf } from "./services.ts";
-import { escaped, firstList, hasWord, lineAt } from "./text.ts";
+import { firstList, hasWord } from "./text.ts";
 
 const QUERY_READ =
   /\b(?:req|request|ctx)\.(?:query\.(\w+)\b(?!\()|(?:query|args\.get|args|query_params\.get)[([]["'](\w+)["'])|\{([\w\s,=]{1,300})\}\s*=\s*(?:req|request|ctx)\.query\b/g;
@@ -39,7 +40,7 @@ async function operationsIn(repo: Repo, file: string, text: string): Promise<Ope
     );
   let [offset, line] = [0, 1];
   const lineOfKey = (key: string): number => {
-    const form = new RegExp(`(?<![\\w/])${escaped(key)}["']?\\s*:`, "g");
+    const form = new RegExp(`(?<![\\w/])${escapeRegExp(key)}["']?\\s*:`, "g");
     form.lastIndex = offset;
     const next = form.exec(text)?.index ?? offset;
     line += lineAt(text.slice(offset, next), Infinity) - 1;
@@ -121,7 +122,7 @@ function routeDrift(repo: Repo, operations: Operation[], routes: Route[]): Candi
     if (served[index].length) {
       return served[index].length === 1 ? renamedQueries(operation, served[index][0], repo.text(operation.file)!) : [];
     }
-    const tail = operation.path.replace(/\/$/, "").split(/\{[^}]*\}/).map(escaped).join("[:{<][^/\"'`]+");
+    const tail = operation.path.replace(/\/$/, "").split(/\{[^}]*\}/).map(escapeRegExp).join("[:{<][^/\"'`]+");
     const written = new RegExp(`\\b${operation.method}\\W{1,40}(?:\\w+\\W{1,9})?${tail}/?["'\`]`, "i");
     return drift({
       category: "schema-drift",

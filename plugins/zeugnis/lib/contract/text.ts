@@ -1,4 +1,5 @@
 /** Reads code as characters, with no parser: the cheap first look, and the second method. */
+import { escapeRegExp } from "#kit/text.ts";
 const NOISE = {
   js:
     /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\[^])*'|`(?:[^`\\]|\\[^])*`|\/(?<=[(,=:!&|?] ?\/)(?:[^\\/\n[]|\\.|\[(?:[^\\\]\n]|\\.){0,200}\])+\//g,
@@ -38,12 +39,8 @@ export function firstList(text: string, language: keyof typeof NOISE, angles = f
 
 export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 
-export const escaped = (text: string): string => text.replace(/[^\w\s]/g, "\\$&");
-
 export const hasWord = (text: string, word: string): boolean =>
-  new RegExp(`(?<![\\w$])${escaped(word)}(?![\\w$])`).test(text);
-
-export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
+  new RegExp(`(?<![\\w$])${escapeRegExp(word)}(?![\\w$])`).test(text);
 
 /** What a literal is, by how it starts. */
 export function literalKind(code: string): "string" | "number" | "boolean" | undefined {

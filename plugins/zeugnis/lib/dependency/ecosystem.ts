@@ -56,7 +56,6 @@ export const tableOf = (value: unknown, ...path: string[]): Table => {
 export const listOf = (value: unknown): unknown[] => Array.isArray(value) ? value : [];
 export const stringOf = (value: unknown): string | undefined => typeof value === "string" ? value : undefined;
 export const words = (text: string): string[] => text.trim().split(/\s+/);
-export const escaped = (text: string): string => text.replace(/[^\w]/g, "\\$&");
 export const inFolder = (folder: string, name: string): string => folder === "." ? name : `${folder}/${name}`;
 export const named = (files: string[], pattern: RegExp): string[] =>
   files.filter((file) => pattern.test(basename(file)));

@@ -1,16 +1,8 @@
 /** go.mod and go.work, and Go's proxy settings. */
 import { peek } from "#kit/files.ts";
 import { join } from "#kit/path.ts";
-import {
-  type Dependency,
-  type Ecosystem,
-  escaped,
-  foldersAround,
-  inFolder,
-  jsonOf,
-  named,
-  type Reading,
-} from "./ecosystem.ts";
+import { escapeRegExp } from "#kit/text.ts";
+import { type Dependency, type Ecosystem, foldersAround, inFolder, jsonOf, named, type Reading } from "./ecosystem.ts";
 import { POPULAR_GO } from "./popular.ts";
 
 const PUBLIC = "https://proxy.golang.org";
@@ -40,7 +32,7 @@ function read({ repo, env, given }: Reading): Dependency[] {
     env[name] || (new RegExp(`^${name}=(.*)`, "m").exec(saved)?.[1].trim() ?? "");
   const hidden = ["GOPRIVATE", "GONOPROXY"].flatMap((name) => setting(name).split(",")).filter(Boolean).map((glob) =>
     new RegExp(
-      `^${escaped(glob.trim().replace(/\/$/, "")).replaceAll("\\*", "[^/]*").replaceAll("\\?", "[^/]")}(?:/|$)`,
+      `^${escapeRegExp(glob.trim().replace(/\/$/, "")).replaceAll("\\*", "[^/]*").replaceAll("\\?", "[^/]")}(?:/|$)`,
     )
   );
   const proxies = (given ?? (setting("GOPROXY") || PUBLIC)).split(/[,|]/).filter((url) => /^https?:/.test(url));

@@ -4,19 +4,9 @@ import { parse } from "jsonc-parser";
 import { peek } from "#kit/files.ts";
 import { dirname, join } from "#kit/path.ts";
 import { ancestorsOf, chainOf, isCall, JS_FILE, lineOf, type t, walk } from "#kit/js.ts";
+import { escapeRegExp } from "#kit/text.ts";
 import type { Repo } from "../repo.ts";
-import {
-  escaped,
-  foldersAround,
-  inFolder,
-  jsonOf,
-  named,
-  perRepo,
-  stringOf,
-  type Table,
-  tableOf,
-  words,
-} from "./ecosystem.ts";
+import { foldersAround, inFolder, jsonOf, named, perRepo, stringOf, type Table, tableOf, words } from "./ecosystem.ts";
 import { isShown, type Undeclared } from "./imports.ts";
 import { packagesOf } from "./npm.ts";
 
@@ -50,7 +40,7 @@ const typesOf = (name: string): string => `@types/${name.replace(/^@(.*)\//, "$1
 const localNames = perRepo((repo) => {
   const patterns: string[] = [];
   const bases = new Set<string>();
-  const star = (key: string): string => escaped(key.replace(/\/$/, "")).replaceAll("\\*", ".*");
+  const star = (key: string): string => escapeRegExp(key.replace(/\/$/, "")).replaceAll("\\*", ".*");
   for (const file of named(repo.files, /^(?:[tj]sconfig.*|deno|import[-_]?map|base)\.jsonc?$/)) {
     const config = tableOf(parse(repo.text(file) ?? ""));
     const { paths, baseUrl } = tableOf(config.compilerOptions);
@@ -185,7 +175,7 @@ export async function undeclaredInJs(repo: Repo): Promise<Undeclared[]> {
         (/\.[cm]?tsx?$/.test(file) && specifiers?.length &&
           !specifiers.some(({ type }) => type === "ImportDefaultSpecifier"));
       if (isType && declared.has(typesOf(name))) return;
-      if (new RegExp(`mock\\(\\s*["']${escaped(source.value)}["'][^]*virtual`).test(text)) return;
+      if (new RegExp(`mock\\(\\s*["']${escapeRegExp(source.value)}["'][^]*virtual`).test(text)) return;
       const line = lineOf(source);
       const locks = folders.flatMap((folder) =>
         ["package-lock.json", "pnpm-lock.yaml", "yarn.lock"].map((lock) => inFolder(folder, lock))

@@ -31,6 +31,10 @@ export type Status = typeof STATUSES[number];
 export const isCaught = (status: Status): boolean => ["killed", "timeout", "caughtByTypeCheck"].includes(status);
 export const isAlive = (status: Status): boolean => status === "survived" || status === "noTests";
 
+/** Rounded down, so that only a perfect score reads 100%. */
+export const percent = ({ score }: { score: number | null }): string =>
+  score === null ? "none" : `${Math.floor(score * 1000 + 1e-9) / 10}%`;
+
 export const KINDS = ["shard", "remeasure"] as const;
 export type Kind = typeof KINDS[number];
 export const FOLDERS = { shard: "shards", remeasure: "remeasure", proof: "proofs" } as const;

@@ -8,6 +8,7 @@ import {
   type Counts,
   isAlive,
   isCaught,
+  percent,
   type Rechecks,
   REPORT_FILE,
   STATUSES,
@@ -17,9 +18,6 @@ import {
 import { recordPath, type Run, writeRecord } from "./runs.ts";
 
 const MAX_LISTED = 200;
-
-/** Rounded down, so that 100% is never shown over a survivor. */
-const percent = ({ score }: Counts): string => score === null ? "none" : `${Math.floor(score * 1000 + 1e-9) / 10}%`;
 
 const caught = (counts: Counts): number => STATUSES.filter(isCaught).reduce((sum, status) => sum + counts[status], 0);
 const OTHERS = STATUSES.filter((status) => !isCaught(status) && !isAlive(status));

@@ -5,6 +5,7 @@ import process from "node:process";
 import { Refusal } from "#kit/errors.ts";
 import { createExclusive, replaceFile } from "#kit/files.ts";
 import { mask } from "#kit/secrets.ts";
+import { plural } from "#kit/text.ts";
 import { adapterNamed } from "./adapters.ts";
 import { markerOf, runIn } from "./copies.ts";
 import type { RunRecord } from "./formats.ts";
@@ -40,7 +41,7 @@ export async function runShard(run: Run, copy: string, workers: number, timeBoxS
     logged += upTo;
     pending = pending.slice(upTo);
   };
-  run.say(`${name}: running ${shard.tool} on ${shard.files.length} file${shard.files.length === 1 ? "" : "s"}`);
+  run.say(`${name}: running ${shard.tool} on ${plural(shard.files.length, "file")}`);
   const timer = setInterval(() => {
     const { done = shown, total } = adapter.progress?.(copy) ?? {};
     if (done !== shown) run.say(`${name}: ${shown = done} of ${total} mutants`);

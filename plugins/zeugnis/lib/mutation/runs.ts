@@ -1,9 +1,9 @@
 /** A run's folder, and what is read from it. */
 import { hostname } from "node:os";
-import process from "node:process";
-import { codeOf, Refusal } from "#kit/errors.ts";
+import { Refusal } from "#kit/errors.ts";
 import { entriesOf, exists, replaceFile, statOf } from "#kit/files.ts";
 import { sha256 } from "#kit/hash.ts";
+import { isAliveProcess } from "#kit/locks.ts";
 import { unknownName } from "#kit/nearest.ts";
 import type { Environment } from "#kit/places.ts";
 import { OUTPUT, outputPath } from "../output.ts";
@@ -86,14 +86,6 @@ export function readResults(run: Run, kind: Kind, name: string): Results | undef
 export function readRunRecord(run: Run, kind: Kind, name: string): RunRecord | undefined {
   const file = recordPath(run, `${kind}-${name}.run.json`);
   return exists(file) ? readRecord(runSchema, file) : undefined;
-}
-
-export function isAliveProcess(pid: number): boolean {
-  try {
-    return process.kill(pid, 0) || true;
-  } catch (error) {
-    return codeOf(error) !== "ESRCH";
-  }
 }
 
 /** A record that says so is not enough: its process may have been killed. */
