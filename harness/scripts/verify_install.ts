@@ -4,7 +4,6 @@ import { messageOf, Refusal } from "#kit/errors.ts";
 import { filesBelow, isFolder, readText, statOf } from "#kit/files.ts";
 import { committedFiles, git } from "#kit/git_process.ts";
 import { contentHash } from "#kit/hash.ts";
-import { hookSettings } from "#kit/hook_settings.ts";
 import {
   LOCAL_SETTINGS,
   readHostSettings,
@@ -19,11 +18,10 @@ import { join, resolve } from "#kit/path.ts";
 import { type Environment, isInside, physical } from "#kit/places.ts";
 import { prePushPlan } from "#kit/pre_push.ts";
 import { isInstalledAt, MANIFEST, type Project, projectAt } from "#kit/project.ts";
-import { projectSettings } from "#kit/project_settings.ts";
 import { printable } from "#kit/quote.ts";
 import { harnessOf, listHooks, unitsOf } from "#kit/registry.ts";
 import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { readSettings, type SettingsFile } from "#kit/settings.ts";
+import { readSettings } from "#kit/settings.ts";
 import {
   committedManifest,
   type Drift,
@@ -36,15 +34,9 @@ import {
 } from "#kit/tree_hashes.ts";
 import { stateOf } from "#kit/trips.ts";
 import { trustedManifests } from "#kit/trusted_manifest.ts";
-import { checkSettings } from "../lib/check_settings.ts";
-import { writeGuardSettings } from "../lib/guard_list.ts";
-import { laneSettings } from "../lib/lanes.ts";
 import { exampleProblems } from "../lib/rule_examples.ts";
 import { ruleSettings } from "../lib/rules.ts";
-import { chainSettings } from "../lib/skill_chains.ts";
-import { stagePolicy } from "../lib/stage_policy.ts";
-import { taskStoreSettings } from "../lib/task_store_settings.ts";
-import { teamSettings } from "../lib/team.ts";
+import { settingsFiles } from "../lib/settings_files.ts";
 import { checkSeals, type SealCheck } from "../lib/telemetry_seals.ts";
 
 const OK = "verify_install OK: manifest + hook registration consistent";
@@ -94,24 +86,14 @@ function hostProblems(root: string, manifest: Manifest | undefined, env: Environ
 function settingsProblems(project: Project, env: Environment): string[] {
   const { root } = project;
   const hooks = listHooks(unitsOf(join(root, "harness")));
-  const files: SettingsFile<unknown>[] = [
-    hookSettings(hooks),
-    projectSettings,
-    writeGuardSettings,
-    laneSettings,
-    taskStoreSettings,
-    teamSettings,
-    stagePolicy,
-    chainSettings,
-    checkSettings,
-  ];
-  const names = [...files, ruleSettings].map(({ name }) => name);
+  const files = settingsFiles(hooks);
+  const names = files.map(({ name }) => name);
   const unread = filesBelow(join(root, "harness/data")).filter((name) =>
     /\.(?:jsonc?|ya?ml)$/i.test(name) && !names.includes(name)
   );
   return [
     ...unread.map((name) => `harness/data: ${unknownName("settings file", name, names)}`),
-    ...files.flatMap((file) => attempt(() => (readSettings(root, file), []))),
+    ...files.filter((file) => file !== ruleSettings).flatMap((file) => attempt(() => (readSettings(root, file), []))),
     ...attempt(() =>
       (readSettings(root, ruleSettings).value.rules ?? []).flatMap((rule) =>
         exampleProblems(rule, project, env).map((problem) => `harness/data/rules.jsonc: ${problem}`)

@@ -20,7 +20,11 @@ function formOf(node: Description): object {
     case "union":
       return { anyOf: node.choices.map(converted) };
     case "record":
-      return { type: "object", additionalProperties: converted(node.item) };
+      return {
+        type: "object",
+        ...node.key.kind === "values" && { propertyNames: converted(node.key) },
+        additionalProperties: converted(node.item),
+      };
     case "object": {
       const entries = Object.entries(node.shape);
       const required = entries.filter(([, { kind }]) => kind !== "optional" && kind !== "unknown").map(([key]) => key);

@@ -21,6 +21,7 @@ const MAX_PROBLEM_LENGTH = 800;
 
 export interface SettingsFile<T> {
   name: string;
+  schema(): Schema;
   /** Throws when the text is not valid. `knownValid`: this very text has passed before. */
   parse(text: string, knownValid?: boolean): T;
 }
@@ -65,6 +66,7 @@ export function settingsFile<S extends Shape>(
   );
   return {
     name,
+    schema,
     parse(text, knownValid): Value {
       const value = validate(
         schema(),

@@ -9,6 +9,7 @@ import { loadHooks, unitsOf } from "#kit/registry.ts";
 import { cached } from "./build_cache.ts";
 import { compile } from "./compile.ts";
 import { type BuiltHook, dispatcherText, eventsOf, liveWhenOf } from "./dispatcher.ts";
+import { editorSchemas } from "./editor_schemas.ts";
 import { assetsIn, unitOf } from "./linking.ts";
 import { PACKAGE, pluginNames, SOURCE_ROOT, sourceFiles } from "./source.ts";
 
@@ -42,7 +43,13 @@ function marketplace(): unknown {
   };
 }
 
-async function compileAll(files: string[]): Promise<{ built: [string, string][]; hooks: BuiltHook[] }> {
+interface Compiled {
+  built: [string, string][];
+  schemas: [string, string][];
+  hooks: BuiltHook[];
+}
+
+async function compileAll(files: string[]): Promise<Compiled> {
   const loaded = await loadHooks(unitsOf(join(SOURCE_ROOT, "harness")));
   const hookFiles = loaded.map(({ path }) => relative(SOURCE_ROOT, path));
   const hooks = loaded.map(({ name, tier, on, liveWhen }, index): BuiltHook => {
@@ -55,15 +62,16 @@ async function compileAll(files: string[]): Promise<{ built: [string, string][];
     hookFiles,
     hookFiles.filter((_, index) => !loaded[index].liveWhen),
   );
-  return { built: [...built], hooks };
+  return { built: [...built], schemas: await editorSchemas(loaded), hooks };
 }
 
 export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
   const files = ["harness", "plugins"].flatMap(sourceFiles);
-  const { built, hooks } = await cached(() => compileAll(files));
+  const { built, schemas, hooks } = await cached(() => compileAll(files));
   const tree: Tree = new Map(
     files.filter((path) => !path.endsWith(".ts")).map((path) => [path, readBytes(join(SOURCE_ROOT, path))!]),
   );
+  for (const [path, text] of schemas) tree.set(path, Buffer.from(text));
   for (const [path, text] of built) tree.set(path, Buffer.from(withoutLocations(text)));
   for (const [path, text] of built) {
     for (const asset of assetsIn(text)) tree.set(`${unitOf(path)}/lib/packages/${basename(asset)}`, readBytes(asset)!);

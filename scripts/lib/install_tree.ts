@@ -9,6 +9,7 @@ import { type Form, projectHandler } from "#kit/registration.ts";
 import { packageHash } from "#kit/tree_hashes.ts";
 import { dispatcherText, eventsOf } from "./dispatcher.ts";
 import { buildTree, jsonFile, type Tree } from "./dist.ts";
+import { SCHEMAS } from "./editor_schemas.ts";
 import { addLocalGuards, type LocalGuards } from "./local_guards.ts";
 import { PACKAGE, packageFolder, SOURCE_ROOT, sourceFiles } from "./source.ts";
 
@@ -78,7 +79,7 @@ function runtimePackages(): Map<string, string> {
 export async function installTree(form: Form, plugins: string[], local: LocalGuards): Promise<InstallTree> {
   const built = await buildTree();
   const hooks = built.hooks.filter(({ plugin }) => plugin === undefined || plugins.includes(plugin));
-  const tree: Tree = new Map();
+  const tree: Tree = new Map([...built.tree].filter(([path]) => path.startsWith(SCHEMAS)));
   for (const [path, bytes] of form === "built" ? built.tree : sourceTree()) {
     const [top, plugin, ...rest] = path.split("/");
     if (top === "harness") tree.set(path, bytes);
