@@ -44,6 +44,16 @@ test.each([["commands.jsonl", 257], ["more_commands.jsonl", 788]])(
   },
 );
 
+test.each([
+  ['task add "Ship it" +release', false],
+  ["task 12 annotate deploy", false],
+  ["task build deploy", true],
+  ["aws s3 sync /var/dumps s3://acme-backups/", false],
+  ["aws s3 sync backup s3://acme-site/", true],
+])("whether %s ships is %s", (command, expected) => {
+  expect(ships(command, project)).toBe(expected);
+});
+
 const single = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 const double = (text) => `"${text.replace(/["$`\\]/g, "\\$&")}"`;
 const ansi = (text) => `$'${text.replace(/['\\]/g, "\\$&").replaceAll("\n", "\\n")}'`;

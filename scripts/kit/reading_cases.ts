@@ -91,7 +91,7 @@ function describeAccess(access: Access): string {
   return words(
     kind[0],
     place(path) + picked(access),
-    ...(["tree", "blind", "metadata", "moved", "loaded"] as const).filter((detail) => access[detail]),
+    ...(["tree", "blind", "metadata", "moved", "loaded", "namesOnly"] as const).filter((detail) => access[detail]),
     kind === "delete" ? !keepsLink && "through links" : keepsLink && "link",
     copiedTo && `to ${place(copiedTo)}`,
     inexact ? "edit" : content !== undefined && (replaces ? "=" : "+") + quoted(content),

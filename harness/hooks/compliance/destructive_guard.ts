@@ -14,6 +14,7 @@ import { refsBelow } from "#kit/repository.ts";
 
 const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|r?disk|md\d|md\/|dm-\d|mapper\/|loop\d|nbd\d|vg\w*\/)/;
 const EVERYTHING = /^(?:\.\/?|:\/|\*)$/;
+const CACHES = [".cache", "Library/Caches", ".npm", ".gradle/caches"];
 const STASH = "Use `git stash push` to set changes aside, so that they can be brought back.";
 const ASK_USER = "Ask the user whether it may go.";
 
@@ -119,7 +120,7 @@ const GIT_LOSSES = new Map<string, (call: GitCall, calls: GitCall[]) => Loss | u
       ),
   worktree: (call: GitCall) =>
     when(
-      call.operands[0] === "remove" && forced(call),
+      call.operands[0] === "remove" && forced(call) && !call.operands[1]?.includes(MKTEMP),
       ask,
       "would delete a work tree with its uncommitted changes",
       "Without --force, git removes it only when it is clean.",
@@ -202,6 +203,14 @@ function protection(access: Access, call: Call): string | undefined {
   return innermost === path && !access.pick ? "a whole temp folder, which other programs use too" : undefined;
 }
 
+/** Clearing a cache is routine, and costs only the time to fill it again. */
+function isCache({ path, keepsLink }: Access, call: Call): boolean {
+  const [real, home] = [physical(path, !keepsLink), physical(homeFolder(call.env))];
+  return CACHES.some((cache) =>
+    isInside(real, join(home, cache)) && !isInside(physical(call.project.root), join(home, cache))
+  );
+}
+
 function judgeChange(access: Access, call: Call): Verdict[] {
   const { by, path } = access;
   if (access.kind === "write") {
@@ -218,6 +227,9 @@ function judgeChange(access: Access, call: Call): Verdict[] {
     ];
   }
   const why = isKnown(path[0]) && protection(access, call);
+  if (why && isCache(access, call)) {
+    return [ask(`${by} would delete the cache ${call.show(path)}, which other projects use too`, ASK_USER)];
+  }
   return why
     ? [
       deny(

@@ -11,6 +11,7 @@ import { homeFolder, physical } from "#kit/places.ts";
 import { projectSettings } from "#kit/project_settings.ts";
 import { findSecrets } from "#kit/secrets.ts";
 
+const ENVIRONMENT = "an environment file";
 const ENV_FILE = /^\.env(?:[._-].*)?$|.\.env$|^\.dev\.vars$/;
 const TEMPLATE =
   /(?:^|[._-])(?:example|examples|sample|template|tmpl|tpl|dist|defaults?|schema)(?:$|[._-])|\.(?:[cm]?[jt]s|py|md|enc|gpg|age|vault)$/;
@@ -52,7 +53,7 @@ function kindOf(path: string, tree: boolean, home: string): string | undefined {
   if (ENV_FILE.test(name)) {
     // Programs keep plain settings in files such as `subnet.env`.
     const plain = name[0] !== "." && !SECRET_NAME.test(peek(path) ?? "secret");
-    return plain || TEMPLATE.test(name) || isFolder(path) ? undefined : "an environment file";
+    return plain || TEMPLATE.test(name) || isFolder(path) ? undefined : ENVIRONMENT;
   }
   if (SSH_KEY.test(name) || (IN_SSH_FOLDER.test(lower) && !isFolder(path))) return "a private key";
   if (CREDENTIALS.test(lower) || path === `${home}/.npmrc`) return "a credential file";
@@ -87,7 +88,7 @@ function secretIn(access: Access, call: Call): { path: string; kind: string } | 
   const paths = aimed ? [`${path}/.env`] : isKnown(path) ? [path, physical(path)] : [path];
   for (const each of paths) {
     const kind = secretAt(each, tree || !!pick, call);
-    if (kind) return { path: each, kind };
+    if (kind && !(access.namesOnly && kind === ENVIRONMENT)) return { path: each, kind };
   }
 }
 

@@ -2,6 +2,7 @@
 import { peek } from "../files.ts";
 import { parseOptions } from "../shell/options.ts";
 import { type Does, isKnown, type Program, type ProgramTable } from "../shell/types.ts";
+import { hidesValues } from "./redactions.ts";
 import { inPlaceEdit } from "./substitutions.ts";
 
 const sed: Program = ({ args }, does) => {
@@ -15,7 +16,7 @@ const sed: Program = ({ args }, does) => {
     inPlaceEdit(script, words.length < args.length ? !args.includes("") : !!options.value("-i", "-I", "--in-place"));
   for (const path of options.operands.slice(inline ? 1 : 0)) {
     if (edit) does.write(path, edit);
-    else does.read(path);
+    else does.read(path, hidesValues({ program: "sed", args }) ? { namesOnly: true } : {});
   }
   for (const [, path] of script.matchAll(/(?:^|[;{\d$]|[/|#][gpiI]{0,3}) {0,3}[wW] +([^\s;]+)$/gm)) does.write(path);
 };

@@ -4,6 +4,7 @@ import { basename, join } from "../path.ts";
 import { type Options, parseOptions } from "../shell/options.ts";
 import { matcher, namedBy } from "../shell/patterns.ts";
 import { type Does, isKnown, type Picker, type Program, type ProgramTable, UNKNOWN } from "../shell/types.ts";
+import { hidesValues } from "./redactions.ts";
 
 /** `passes`: its output is some of its input's lines, so a list of files stays one. `output`: options that name a file. */
 function reader(valued = "", { passes = false, output = [] as string[] } = {}): Program {
@@ -146,9 +147,8 @@ export const TEXT: ProgramTable = {
   uniq: filterTo("-f -s -w"),
   xxd: filterTo("-c -g -l -s -o"),
   cut: (run, does) => {
-    const options = parseOptions(run.args, CUT_VALUED);
-    // The first field before `=` is a setting's name, without its value.
-    if (options.value("-d") !== "=" || options.value("-f") !== "1") reader(CUT_VALUED)(run, does);
+    const detail = hidesValues(run) ? { namesOnly: true } : {};
+    for (const path of parseOptions(run.args, CUT_VALUED).operands) does.read(path, detail);
   },
   paste: reader("-d"),
   "less more bat batcat nl tac rev od hexdump strings fold fmt column expand pr comm join zcat base32": reader(),

@@ -9,7 +9,7 @@ const cases = readings`
   ‹sort|shuf -n 1|iconv -f l1 -t utf8|base64 -w 0› ‹-o|--output› b a ⇒ r a; w b
   ‹uniq -s 1|xxd -l 9› a b ⇒ r a; w b
   ‹paste -d ,|less|od|diff -U 3|cut -d = -f 2|cut -d : -f 1|cut -c 1› a b ⇒ r a; r b
-  cut -d= -f1 a ⇒ nothing
+  cut -d= -f1 a ⇒ r a namesOnly
   jq ‹.|--arg k v .|--argjson k 1 .|--slurpfile k f .|--rawfile k f .|--indent 1 .|-f p|--from-file p› a ⇒ r a
   openssl ‹rsa|pkey|ec|base64|enc› -in a ⇒ r a
   openssl ‹rsa -noout|rsa -pubout|x509› -in a ⇒ nothing

@@ -64,6 +64,8 @@ export interface AccessDetail {
   affects?: (text: string) => boolean;
   /** What is read goes into the environment, and is not printed. */
   loaded?: boolean;
+  /** Of each `NAME=value` line that is read, only the name is printed. */
+  namesOnly?: boolean;
   /** `content` becomes the whole file. */
   replaces?: boolean;
 }

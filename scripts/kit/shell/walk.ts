@@ -1,6 +1,7 @@
 /** Walks bash's syntax tree in the order of execution, through every branch. */
 import * as bash from "unbash";
 import type { Environment } from "../places.ts";
+import { hidesValues } from "../programs/redactions.ts";
 import { type Expander, fieldsOf, hereDocText, textOf } from "./expand.ts";
 import { type Launcher, launchProgram } from "./launch.ts";
 import { COST, Report } from "./report.ts";
@@ -14,6 +15,8 @@ interface Streams {
   stdin: string | undefined;
   output: string[];
 }
+
+const KEEP_LINES = ["cat", "grep", "sort", "head"];
 
 type Walkable = bash.ParsedScript | bash.CompoundList | bash.Statement | bash.PipelineNode | bash.AndOr;
 
@@ -200,10 +203,21 @@ export class Walker implements Expander, Launcher {
   private pipeline({ commands }: bash.Pipeline, scope: Scope, streams: Streams): Scope[] {
     if (commands.length === 1) return this.walk(commands[0], scope, streams);
     let passed = streams.stdin;
+    const { runs, accesses } = this.report.shell;
+    /** The first access whose lines are still in the pipe as they were read. */
+    let flowing = accesses.length;
     for (const command of commands) {
       const output: string[] = [];
+      const [started, own] = [runs.length, accesses.length];
       this.walk(command, this.fork(scope), { stdin: passed, output });
       passed = output.join("");
+      const run = runs.length === started + 1 ? runs[started] : undefined;
+      if (run && hidesValues(run)) {
+        for (const access of accesses.slice(flowing, own)) if (access.kind === "read") access.namesOnly = true;
+      }
+      if (!run || !passed || !KEEP_LINES.includes(run.program) || run.args.some((arg) => /^-\w*o|^--o/.test(arg))) {
+        flowing = accesses.length;
+      }
       this.charge(passed.length);
     }
     streams.output.push(passed ?? "");

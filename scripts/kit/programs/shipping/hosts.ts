@@ -43,7 +43,7 @@ export const HOSTS: ToolTable = {
   aws: {
     valued: "--profile --region --endpoint-url --output --query --exclude --include --acl --cache-control",
     dry: "--no-execute-changeset --generate-cli-skeleton",
-    except: "* help, * * help",
+    except: "* help, * * help, s3 sync|cp * s3://*backup*",
     ship: "codeartifact publish-package-version, ecr put-image, lambda publish-*",
     deploy:
       "cloudformation deploy|create-stack|update-stack|execute-change-set, ecs update-service|create-service|deploy, " +

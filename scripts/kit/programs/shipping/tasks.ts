@@ -64,7 +64,11 @@ const shipped = (tasks: string[]): Found[] => tasks.map((task) => ({ stage: "shi
 export const TASKS: ToolTable = {
   "make gmake": everyTask("-C -f --file --directory -I -o -W", "-n --just-print --recon -q --question -t -p"),
   rake: everyTask("-f -C -r -I", "-n -T --tasks -D --describe -P -W"),
-  "task go-task": everyTask("-d --dir -t --taskfile", "-n -l --list -a --list-all --summary --status"),
+  "task go-task": {
+    ...everyTask("-d --dir -t --taskfile", "-n -l --list -a --list-all --summary --status"),
+    // Taskwarrior is `task` too, and what follows its verbs is a to-do's text.
+    except: "add|log|annotate|modify, * annotate|modify",
+  },
   "mage invoke inv fab grunt gulp run-s run-p npm-run-all jake": everyTask("-c -f -H -d", "-l --list --tasks -T"),
   just: { valued: "-f --justfile -d --working-directory", dry: "-n -l --list -s --show --summary", find: firstTask() },
   "poe mask moon": { find: firstTask("run") },

@@ -49,8 +49,11 @@ function rehearses({ args, env }: Run, { given, operands }: Options, { dry = "",
 
 function fits(pattern: string, word: string): boolean {
   return pattern.split("|").some((each) => {
-    const [start, end] = each.split("*");
-    return end === undefined ? word === start : word.startsWith(start) && word.endsWith(end);
+    const [start, ...rest] = each.split("*");
+    const end = rest.pop();
+    return end === undefined
+      ? word === start
+      : word.startsWith(start) && word.endsWith(end) && rest.every((middle) => word.includes(middle));
   });
 }
 
