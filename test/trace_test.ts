@@ -55,11 +55,11 @@ test("a torn line is counted, and swallows no later record", () => {
   expect([records.map(({ target }) => target), torn]).toEqual([["git reset --hard", "git clean -fd"], 1]);
 });
 
-test("concurrent writers in a project without state/ lose nothing", async () => {
+test("64 concurrent writers in a project without state/ lose nothing", async () => {
   const root = installedProject();
   rmSync(join(root, "state"), { recursive: true });
-  await sendTogether(root, Array.from({ length: 24 }, (_, index) => bash(`git reset --hard HEAD~0 # ${index}`)));
-  expect(new Set(traceOf(root).map(({ target }) => target)).size).toBe(24);
+  await sendTogether(root, Array.from({ length: 64 }, (_, index) => bash(`git reset --hard HEAD~0 # ${index}`)));
+  expect(new Set(traceOf(root).map(({ target }) => target)).size).toBe(64);
 });
 
 test.runIf(process.platform === "linux")("a full disk leaves a denial a denial, and says so", () => {

@@ -22,7 +22,8 @@ function timeOf(value: unknown): number {
 function fieldsIn(file: string): Record<string, unknown> {
   try {
     const entries = Object.entries(parseYaml(readText(file, MAX_FILE_BYTES) ?? "", file) ?? {});
-    return Object.fromEntries(entries.map(([key, value]) => [key.trim().toLowerCase(), value]));
+    const plain = entries.filter(([, value]) => typeof value !== "object" || value instanceof Date);
+    return Object.fromEntries(plain.map(([key, value]) => [key.trim().toLowerCase(), value]));
   } catch {
     return {};
   }

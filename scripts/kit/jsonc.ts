@@ -11,6 +11,11 @@ export type JsonValue = { [key: string]: JsonValue | undefined } | JsonValue[] |
 
 const MAX_DEPTH = 64;
 
+/** Whether a text holds nothing but comments and white space. */
+export function isBlank(text: string): boolean {
+  return text.replace(/\/\/.*|\/\*[^]*?(?:\*\/|$)/g, "").trim() === "";
+}
+
 /** Throws a SyntaxError that names the line. A repeated key is an error, as its first value would silently be lost. */
 export function parse(text: string): JsonValue {
   const top: JsonValue[] = [];

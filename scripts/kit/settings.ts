@@ -9,7 +9,7 @@
 import { messageOf, Refusal } from "./errors.ts";
 import { decode, peek, readText, replaceFile } from "./files.ts";
 import { committedBytes } from "./git_process.ts";
-import { parse } from "./jsonc.ts";
+import { isBlank, parse } from "./jsonc.ts";
 import { once } from "./lazy.ts";
 import { join } from "./path.ts";
 import { openState, type Project, treeKey } from "./project.ts";
@@ -39,7 +39,7 @@ export interface LoadedSettings<T> {
 type Shape = Record<string, Schema>;
 
 function carefully(text: string): unknown {
-  return text.replace(/\/\/.*|\/\*[^]*?(?:\*\/|$)/g, "").trim() === "" ? {} : parse(text);
+  return isBlank(text) ? {} : parse(text);
 }
 
 /**

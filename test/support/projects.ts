@@ -87,12 +87,13 @@ export function registeredLine(root, event) {
 let calls = 0;
 
 /** Sends a payload, or raw text, to the registered line as Claude Code does. */
-export function send(root, payload, { event = payload.hook_event_name ?? "PreToolUse", env = {} } = {}) {
+export function send(root, payload, { event = payload.hook_event_name ?? "PreToolUse", env = {}, uid } = {}) {
   const base = { session_id: "s", cwd: root, hook_event_name: event, tool_use_id: `call-${++calls}` };
   const input = typeof payload === "string" ? payload : JSON.stringify({ ...base, ...payload });
   const result = run("/bin/sh", ["-c", registeredLine(root, event)], {
     cwd: root,
     input,
+    uid,
     env: { CLAUDE_PROJECT_DIR: root, ...env },
   });
   const answer = result.stdout ? JSON.parse(result.stdout) : {};

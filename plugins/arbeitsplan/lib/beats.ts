@@ -57,11 +57,11 @@ export function proofOf({ marker, evidence }: Product, { plugin, folder }: Plugi
 
 function ofPlugin({ plugin, requires = [] }: Plugin, plugins: Plugin[]): Ordering[] {
   return requires.map(({ marker, from, before, optional, reason, alreadyEnforcedBy, why }): Ordering => {
-    const source = plugins.find((other) => other.plugin === from);
+    const source = plugins.find((other) => other.plugin.toLowerCase() === from.toLowerCase());
     const product = source?.produces?.find((each) => each.marker === marker);
     const ends = {
       marker,
-      producer: product ? qualified(from, product.after) : from,
+      producer: product ? qualified(source!.plugin, product.after) : from,
       consumer: qualified(plugin, before),
     };
     const refused = (because: string): Ordering => ({ ...ends, outcome: "refused", why: because });

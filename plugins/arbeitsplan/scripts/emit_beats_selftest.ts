@@ -38,6 +38,10 @@ const refuses = (files: Record<string, string>, says: RegExp) => async (): Promi
 };
 
 selftest(import.meta, {
+  async "an optional producer is found in any letter case"() {
+    const { beats } = await emit(pair(ARTIFACT, { from: "A", optional: true }));
+    assert.deepEqual(beats.map(({ id }) => id), ["build-after-brief"]);
+  },
   async "gates on the real artifact, as a file, and outside any run's folder"() {
     const { code, beats } = await emit({
       ...pair(ARTIFACT, { reason: "See ```" }),

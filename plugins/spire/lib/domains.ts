@@ -27,7 +27,7 @@ export function readDomain(workpad: string, name: string): Domain {
   try {
     const text = readText(join(folder, "CLAUDE.md"), MAX_NOTE_BYTES);
     const problem = text === undefined ? "CLAUDE.md is missing" : undefined;
-    return { name, folder, ...parseIndex(text ?? ""), problem, lines: text?.trimEnd().split("\n").length ?? 0 };
+    return { name, folder, ...parseIndex(text ?? ""), problem, lines: text?.trimEnd().split(/\r\n?|\n/).length ?? 0 };
   } catch (error) {
     return { name, folder, ...parseIndex(""), problem: messageOf(error).replace(`${folder}/`, ""), lines: 0 };
   }

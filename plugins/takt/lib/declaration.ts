@@ -100,7 +100,7 @@ function blockOf(text: string): string {
   const lines = text.replace(/^\ufeff/, "").split(/\r\n?|\n/);
   const start = lines.findIndex((line) => /^\s*(?:`{3,}|~{3,})\s*jsonc?\b/i.test(line));
   if (start < 0) fail(1, "there is no fenced ```json block");
-  const fence = /(?:`{3,}|~{3,})\s*$/;
+  const fence = /(?:(?<!`)`{3,}|(?<!~)~{3,})\s*$/;
   const end = lines.findIndex((line, index) => index > start && fence.test(line));
   if (end < 0) fail(start + 1, "the ```json block is never closed");
   return "\n".repeat(start + 1) + lines.slice(start + 1, end + 1).join("\n").replace(fence, "");

@@ -1,8 +1,9 @@
 /** The cycle's bounds, and the project's settings for the audits, the cycle and the guards. */
 import { readDocument } from "#kit/documents.ts";
 import { messageOf, Unreadable } from "#kit/errors.ts";
-import { exists } from "#kit/files.ts";
+import { exists, peek } from "#kit/files.ts";
 import { patternSchema } from "#kit/glob.ts";
+import { isBlank } from "#kit/jsonc.ts";
 import { join } from "#kit/path.ts";
 import { filled, type Infer, respelled, validate, whole, z } from "#kit/schema.ts";
 import { SETTINGS } from "./guarding.ts";
@@ -34,7 +35,7 @@ export type Settings = Infer<typeof schema>;
 
 export function readSettings(root: string): Settings {
   const file = join(root, SETTINGS);
-  const value = exists(file) ? readDocument(file) : {};
+  const value = exists(file) && !isBlank(peek(file) ?? "unread") ? readDocument(file) : {};
   try {
     return validate(schema, respelled(schema, value));
   } catch (error) {

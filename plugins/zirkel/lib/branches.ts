@@ -18,7 +18,7 @@ function configuredCap(root: string): number {
   const settings = readText(join(root, SETTINGS), 2 ** 20) ?? "";
   const written = frontmatterValue(splitFrontmatter(settings.trimStart()).head, "max_branch_count");
   const isValid = written === undefined
-    ? !/^\s*max.?branch\w*\s*:\s*\d/im.test(settings)
+    ? !/^[ \t]*max.?branch\w*\s*:\s*\d/im.test(settings)
     : /^\d+$/.test(written) && +written >= 1 && +written <= MAX_SETTING;
   demand(isValid, SETTINGS, `expected "max_branch_count: <1 to ${MAX_SETTING}>" between two "---" lines at the top`);
   return Number(written ?? MAX_BRANCHES);

@@ -11,7 +11,10 @@ export const script = command({
   run({ cwd, print }): void {
     try {
       const own = readText(join(rootAround(cwd), PROJECT_FILE), MAX_NOTE_BYTES);
-      print((own?.trim() ? own : readText(join(modulePath(import.meta), "../default.md"))!).trimEnd());
+      print(
+        (own?.trim() ? own : readText(join(modulePath(import.meta), "../default.md"))!).replace(/\r\n?/g, "\n")
+          .trimEnd(),
+      );
     } catch (error) {
       print(`The project's description could not be read: ${messageOf(error)}`);
     }

@@ -38,7 +38,7 @@ export interface PyManifest {
 }
 
 function add({ entries }: PyManifest, requirement: string, line: number): void {
-  const [, name, rest] = /^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*($|[<>=!~;(@,].*|--.*)/s.exec(requirement) ?? [];
+  const [, name, rest] = /^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\]\s*)?($|[<>=!~;(@,].*|--.*)/s.exec(requirement) ?? [];
   if (name && !/\.(?:whl|zip|gz|tgz|bz2)$/.test(name)) {
     entries.push({ name, line, from: rest[0] === "@" ? "elsewhere" : undefined });
   } else {
