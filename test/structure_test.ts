@@ -20,8 +20,10 @@ const hooks = scripts.filter((path) => /\/hooks\/(?:compliance|nudge|telemetry)\
 async function importsBelow(entryPoints) {
   const options = { absWorkingDir: REPO, bundle: true, platform: "node", format: "esm", write: false, outdir: "out" };
   const external = ["esbuild", "tsx"];
+  // Split, or the kit would be bundled anew for each of several hundred entries.
+  const shared = { splitting: true, metafile: true, logLevel: "silent" };
   return Object.entries(
-    (await build({ ...options, entryPoints, external, metafile: true, logLevel: "silent" })).metafile.inputs,
+    (await build({ ...options, ...shared, entryPoints, external })).metafile.inputs,
   );
 }
 
