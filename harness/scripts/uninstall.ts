@@ -2,7 +2,8 @@
 import { readlinkSync, rmdirSync, rmSync } from "node:fs";
 import { cacheFolder } from "#kit/code_cache.ts";
 import { Refusal } from "#kit/errors.ts";
-import { entriesOf, isFolder, peek, removeFile, statOf } from "#kit/files.ts";
+import { entriesOf, filesBelow, isFolder, peek, removeFile, statOf } from "#kit/files.ts";
+import { git } from "#kit/git_process.ts";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "#kit/host_settings.ts";
 import { rewrite, usersText } from "#kit/json_edit.ts";
 import { registrationEdits } from "#kit/local_registration.ts";
@@ -19,6 +20,7 @@ import { toolIgnores } from "#kit/tool_ignores.ts";
 import { requireHuman } from "../lib/human.ts";
 
 const SKILLS = ".claude/skills";
+const OWN_GUARDS = "harness/local";
 
 /** Also true where `harness/` has been deleted and only the registration is left. */
 function wasInstalledAt(root: string): boolean {
@@ -30,6 +32,15 @@ function prune(folder: string, root: string): void {
   if (folder === root || statOf(folder, false)?.isDirectory() === false || entriesOf(folder).length > 0) return;
   if (statOf(folder)) rmdirSync(folder);
   prune(dirname(folder), root);
+}
+
+/** A team's own guards go with `harness/`, and no installer can bring them back. */
+function requireGuardsInGit(root: string): void {
+  const sources = filesBelow(join(root, OWN_GUARDS)).filter((name) => name.endsWith(".ts"));
+  if (sources.length === 0 || !isInstalledAt(root)) return;
+  const unsaved = git(root, ["ls-files", "-z", "--others", "--modified", "--", OWN_GUARDS])?.split("\0");
+  const lost = sources.map((name) => `${OWN_GUARDS}/${name}`).filter((path) => unsaved?.includes(path) ?? true);
+  if (lost.length) throw new Refusal(`git has no copy of your ${lost.join(", ")}; commit or move that first`);
 }
 
 /** New texts by path; undefined removes the path. */
@@ -86,6 +97,7 @@ export const script = command({
     const project = projectAt(named === undefined ? around() : start);
     const dry = context.flag("dry-run");
     if (!dry) requireHuman(project, context.env);
+    requireGuardsInGit(project.root);
     const plan = removalsFor(project, context.flag("keep-records"));
     const hooks = hookRemovals(project);
     for (const { path, text, from } of hooks) {

@@ -37,6 +37,15 @@ selftest(import.meta, {
     scratch.write({ "harness/bench.py": "" });
     assert.equal((await scratch.run(script)).out, "Nothing of Riegel is here.\n");
   },
+  async "does not take a team's own guard along until git has it"() {
+    const scratch = scratchProject();
+    scratch.write({ "harness/local/no_tags.ts": "// Ours.\n" });
+    assert.match((await scratch.run(script)).err, /no copy of your harness\/local\/no_tags\.ts/);
+    assert.deepEqual(left(scratch), ["harness"]);
+    scratch.git("add", "harness/local");
+    await scratch.run(script);
+    assert.deepEqual(left(scratch), []);
+  },
   async "changes nothing in a dry run"() {
     const scratch = scratchProject();
     assert.match((await scratch.run(script, "--dry-run")).out, /^remove harness$/m);
