@@ -12,15 +12,14 @@ import { runHere } from "#kit/script.ts";
 import { PACKAGE, SOURCE_ROOT } from "./lib/source.ts";
 
 /** These work on the checkout, or only start other scripts. */
-const NOT_VERBS = ["bin", "riegel", "start", "bench", "bench_audits", "verbs"];
+const NOT_VERBS = /^(?:bin|riegel|start|verbs|bench.*)$/;
 /** These always run from the package, as they are what is left when the project's copy is broken, gone or not there yet. */
 const FROM_PACKAGE = ["install", "uninstall", "repair", "build", "build_local", "replay", "lint_plugins"];
 
 export async function main([verb = "--help", ...args]: string[]): Promise<number> {
+  if (verb === "help" && args.length) [verb, args] = [args[0], ["--help"]];
   const units = [SOURCE_ROOT, ...unitsOf(join(SOURCE_ROOT, "harness"))];
-  const scripts = units.flatMap((unit) => scriptsIn(join(unit, "scripts"))).filter(({ name }) =>
-    !NOT_VERBS.includes(name)
-  );
+  const scripts = units.flatMap((unit) => scriptsIn(join(unit, "scripts"))).filter(({ name }) => !NOT_VERBS.test(name));
   if (["--help", "-h", "help", "--version"].includes(verb)) {
     console.log(
       verb === "--version"

@@ -14,8 +14,10 @@ selftest(import.meta, {
   "lists the scripts"() {
     const { stdout } = riegel(scratchFolder());
     assert.match(stdout, /^ {2}install +Installs[^]*^ {2}explain +Shows/m);
-    assert.doesNotMatch(stdout, /_selftest|^ {2}start/m);
+    assert.doesNotMatch(stdout, /_selftest|^ {2}(?:start|bench)/m);
   },
+  "help takes a script's name": () =>
+    assert.match(riegel(scratchFolder(), "help", "explain").stdout, /^usage: explain/m),
   "prints its version": () => assert.equal(riegel(scratchFolder(), "--version").stdout, `${PACKAGE.version}\n`),
   "names the nearest script"() {
     const { status, stderr } = riegel(scratchFolder(), "instal");

@@ -9,6 +9,7 @@ import { excerpt, printable } from "#kit/quote.ts";
 import { harnessOf, loadHooks, unitsOf } from "#kit/registry.ts";
 import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
 import { sessionsIn, sessionsOf, transcriptFiles } from "#kit/transcripts.ts";
+import { plural } from "../lib/lenses/counting.ts";
 import { callsIn, type PastCall, type Reading } from "../lib/past_calls.ts";
 import { replayer, settingsWith } from "../lib/replaying.ts";
 import { exampleProblems } from "../lib/rule_examples.ts";
@@ -141,7 +142,7 @@ export const script = command({
       ...failed,
       ...reading.unreadable ? [`${reading.unreadable} lines could not be read`] : [],
     ];
-    const scope = `${counts.calls} calls in ${sessions.length} sessions`;
+    const scope = `${plural(counts.calls, "call")} in ${plural(sessions.length, "session")}`;
     context.report(
       {
         version: 1,

@@ -32,7 +32,7 @@ selftest(import.meta, {
     const { out } = await replay([["git reset --hard"], ["git reset --hard"], [`X=${TOKEN} git clean -fd`], ["ls"]]);
     assert.match(
       out,
-      /^Of 3 calls in 1 sessions, 2 would have been denied[^]*^destructive_guard: 2 deny$[^]*stage_gate: [^]*1 lines could not be read/m,
+      /^Of 3 calls in 1 session, 2 would have been denied[^]*^destructive_guard: 2 deny$[^]*stage_gate: [^]*1 lines could not be read/m,
     );
     assert.ok(!out.includes(TOKEN));
   },

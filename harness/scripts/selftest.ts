@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import process from "node:process";
 import { UsageError } from "#kit/errors.ts";
-import { filesBelow } from "#kit/files.ts";
+import { filesBelow, statOf } from "#kit/files.ts";
 import { unknownName } from "#kit/nearest.ts";
 import { basename, join } from "#kit/path.ts";
 import { isInstalledAt } from "#kit/project.ts";
@@ -55,6 +55,9 @@ export const script = command({
     );
     const wanted = operands.map((name) => name.replace(/_selftest$/, ""));
     const unknown = wanted.find((name) => !all.map(nameOf).includes(name));
+    if (unknown !== undefined && statOf(join(root, "harness/local", `${unknown}_selftest.ts`))) {
+      throw new UsageError(`${unknown} is a guard of your own, whose selftest \`riegel build_local\` runs`);
+    }
     if (unknown !== undefined) throw new UsageError(unknownName("selftest", unknown, all.map(nameOf)));
     const queue = all.filter((path) => wanted.length === 0 || wanted.includes(nameOf(path)));
     let passed = 0, failed = 0;

@@ -1,19 +1,40 @@
 /** The launcher's help: lists the scripts that are there. */
+import { readDocument } from "#kit/documents.ts";
+import { readManifest } from "#kit/manifest.ts";
 import { unknownName } from "#kit/nearest.ts";
-import { join } from "#kit/path.ts";
+import { basename, dirname, join } from "#kit/path.ts";
+import { isInstalledAt } from "#kit/project.ts";
 import { harnessOf, scriptsIn, summaryLines, unitsOf } from "#kit/registry.ts";
 import { command, runIfMain } from "#kit/script.ts";
+
+const OF_THE_PACKAGE = ["install", "build_local", "lint_plugins"];
+
+const versionAt = (root: string): string =>
+  isInstalledAt(root) ? readManifest(root).riegel : Object(readDocument(join(root, "package.json"))).version;
 
 export const script = command({
   summary: "Lists these scripts.",
   operands: "[misspelt]",
-  async run({ operands: [misspelt], print, err }): Promise<number> {
-    const scripts = unitsOf(harnessOf(import.meta)).flatMap((unit) => scriptsIn(join(unit, "scripts")));
+  options: { "--version": "print Riegel's version instead" },
+  async run({ operands: [misspelt], flag, print, err }): Promise<number> {
+    const harness = harnessOf(import.meta);
+    if (flag("version")) return print(versionAt(dirname(harness))), 0;
+    const units = unitsOf(harness).map((unit) => ({ unit, scripts: scriptsIn(join(unit, "scripts")) }));
     if (misspelt !== undefined) {
-      err(`riegel: ${unknownName("script", misspelt, scripts.map(({ name }) => name))}\n`);
+      const names = units.flatMap(({ scripts }) => scripts.map(({ name }) => name));
+      err(
+        OF_THE_PACKAGE.includes(misspelt)
+          ? `riegel: ${misspelt} is not part of an install. Run \`riegel ${misspelt}\` from the package, ` +
+            `or \`node scripts/bin.js ${misspelt}\` in a clone of Riegel.\n`
+          : `riegel: ${unknownName("script", misspelt, names)} \`harness/riegel --help\` lists them all.\n`,
+      );
       return 2;
     }
-    ["usage: harness/riegel <script> [--help]", "", ...await summaryLines(scripts)].forEach((line) => print(line));
+    print("usage: harness/riegel <script> [--help]");
+    for (const { unit, scripts } of units.filter(({ scripts }) => scripts.length)) {
+      const heading = unit === harness ? [] : [`The ${basename(unit)} plugin:`];
+      ["", ...heading, ...await summaryLines(scripts)].forEach((line) => print(line));
+    }
     return 0;
   },
 });

@@ -49,3 +49,15 @@ test.each([["accept_change", "// Changed.\n"], ["repair", "// The team's.\n"]])(
 test.each(["install", "build"])("riegel %s answers --help", (name) => {
   expect(succeeds(riegel([name, "--help"]))).toContain(`\nusage: ${name} [options]`);
 });
+
+test("the launcher groups its scripts by plugin, and answers help <script> and --version", () => {
+  const root = installedProject();
+  expect(succeeds(launcher(root, ["help"]))).toContain("\n\nThe takt plugin:\n  takt ");
+  expect(succeeds(launcher(root, ["help", "explain"]))).toContain("\nusage: explain");
+  expect(succeeds(launcher(root, ["--version"]))).toBe(succeeds(riegel(["--version"])));
+});
+
+test("selftest says what runs the selftest of a team's own guard", () => {
+  const root = installedProject({ "harness/local/no_tags_selftest.ts": "" });
+  expect(launcher(root, ["selftest", "no_tags"]).stderr).toContain("`riegel build_local` runs");
+});

@@ -100,7 +100,8 @@ function answer(args: string[], { cwd, env }: Surroundings, stdin: () => string 
       outputDir: value("--output-dir"),
     }),
   };
-  if (!Object.hasOwn(checks, name)) throw new UsageError(unknownName("check", name ?? "", Object.keys(checks)));
+  if (!name) throw new UsageError("<check> is missing");
+  if (!Object.hasOwn(checks, name)) throw new UsageError(unknownName("check", name, Object.keys(checks)));
   if (has("--schema")) return jsonSchemaOf(checks[name].schema);
   const input = WITHOUT_INPUT.includes(name) ? {} : inputOf(value("--in") ?? source ?? "-", cwd, stdin);
   demand(isObject(input), "input", `expected a JSON object; \`zirkel ${name} --schema\` shows its shape`);

@@ -193,6 +193,7 @@ const ROWS: [check: string, input: unknown, code: number, says: string][] = [
   ["run-event", { run_id: "r", phase: "Clarify", status: "halted" }, 2, "must say why"],
   ["run-event", { run_id: "r", phase: "Clarify", status: "closed" }, 0, "node_id:Clarify,status:closed},next:Explore"],
   ["decompose --schema", {}, 0, "minItems:2,maxItems:5"],
+  ["--schema", {}, 3, "<check> is missing"],
   ["clarfy", {}, 3, "did you mean clarify"],
   ["clarify absent.json", {}, 3, "no such file"],
 ];
