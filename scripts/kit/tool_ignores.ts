@@ -68,6 +68,12 @@ const BY_HAND: [file: RegExp, line: string, when?: RegExp][] = [
   [/^package\.json$/, '"standard": { "ignore": ["harness"] }', /"standard": *"/],
 ];
 
+/** Whether each entry of a tsconfig.json's `include` starts with a plain name, and so cannot reach `harness/`. */
+function includesOnlyOthers(text: string): boolean {
+  const entries = /^[^/\n]*"include"\s*:\s*\[([^\]]*)\]/m.exec(text)?.[1].match(/"[^"]*"/g);
+  return entries?.every((entry) => /^"(?:\.\/)?\.?\w[\w.-]*["/]/.test(entry)) ?? false;
+}
+
 /** `paths` are relative to `root`. With `compiled` false, the install has `.ts` files that a compiler would pick up. */
 export function toolIgnores(root: string, paths: string[], compiled = true): ToolIgnores {
   const result: ToolIgnores = { edits: new Map(), advice: [] };
@@ -106,6 +112,7 @@ export function toolIgnores(root: string, paths: string[], compiled = true): Too
   for (const [file, line, when = /^/] of paths.length ? [...BY_HAND, compiler] : []) {
     for (const name of names.filter((each) => file.test(each))) {
       const text = peek(join(root, name)) ?? "";
+      if (file === compiler[0] && includesOnlyOthers(text)) continue;
       if (when.test(text) && !text.includes("harness")) result.advice.push(`${name}: add ${line}`);
     }
   }

@@ -61,7 +61,14 @@ test.each([
   ["biome.json", "{"],
   ["deno.json", "{}"],
   ["tsconfig.json", '{"compilerOptions": {"allowJs": true}}'],
+  ["tsconfig.json", '{"compilerOptions": {"allowJs": true}, "include": ["src", "**/*.js"]}'],
+  ["tsconfig.json", '{"compilerOptions": {"allowJs": true}, "include": ["."]}'],
   [".pre-commit-config.yaml", "repos: []\n"],
 ])("%s is left alone, with the line to add: %j", (name, text) => {
   expect(planned({ [name]: text })).toEqual({ edits: new Map(), advice: [expect.stringMatching(/: add .*harness/)] });
+});
+
+test("a tsconfig.json that includes only other folders needs no line", () => {
+  const text = '{"compilerOptions": {"allowJs": true}, "include": ["bin/**/*", "./apps/*/src", "index.js"]}';
+  expect(planned({ "tsconfig.json": text }).advice).toEqual([]);
 });
