@@ -29,6 +29,7 @@ code, pre { font: .87em/1.45 ui-monospace, monospace; }
 pre { white-space: pre-wrap; background: var(--back); padding: .6rem; border-radius: var(--round); margin: .4rem 0; }
 button, input { font: inherit; color: inherit; background: var(--card); border: 1px solid var(--line); border-radius: var(--round); padding: .3rem .7rem; }
 input { max-width: 100%; border-color: var(--soft); }
+::placeholder { color: var(--soft); }
 button { cursor: pointer; text-align: left; transition: border-color var(--quick); }
 button:hover { border-color: var(--accent); }
 button[aria-pressed=true], button[aria-expanded=true] { outline: 2px solid var(--accent); font-weight: 700; }
@@ -36,12 +37,14 @@ button[aria-pressed=true], button[aria-expanded=true] { outline: 2px solid var(-
 .frame { display: flex; gap: var(--gap); align-items: flex-start; }
 main { flex: 1; min-width: 0; }
 .card, .verdict, #drawer, .tiles > div { background: var(--card); border: 1px solid var(--line); border-radius: var(--round); padding: var(--gap); margin: 0 0 var(--gap); }
+.card > :last-child { margin-bottom: 0; }
+#drawer h3 + p { margin-top: 0; }
 .verdict { border-left: 6px solid var(--tone); font-size: 1.1rem; }
 .verdict p { margin: .3rem 0 0; font-size: .95rem; color: var(--soft); }
 #drawer { flex: 0 0 23rem; min-width: 0; position: sticky; top: var(--gap); max-height: calc(100vh - 2rem); overflow: auto; }
 #close { float: right; margin-left: .5rem; }
-.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(8rem, 1fr)); gap: .6rem; margin: 0 0 var(--gap); }
-.tiles > div { margin: 0; padding: .6rem var(--gap); }
+.tiles { display: flex; flex-wrap: wrap; gap: .6rem; margin: 0 0 var(--gap); }
+.tiles > div { flex: 1 1 8rem; display: grid; align-content: space-between; margin: 0; padding: .6rem var(--gap); }
 .tiles dd { margin: 0; font-size: 1.5rem; font-weight: 600; font-variant-numeric: tabular-nums; }
 dt, .soft { color: var(--soft); }
 .good { --tone: var(--good); } .warn { --tone: var(--warn); } .bad { --tone: var(--bad); } .none { --tone: var(--none); }
@@ -59,6 +62,11 @@ table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nu
 th, td { text-align: left; vertical-align: top; padding: .35rem .8rem .35rem 0; border-bottom: 1px solid var(--line); }
 details { border-top: 1px solid var(--line); padding: .45rem 0; }
 summary { cursor: pointer; }
+@media (max-width: 36rem) {
+  #search { flex: 1 1 100%; }
+  #found { order: 1; }
+  #found:empty { position: absolute; }
+}
 @media (max-width: 56rem) {
   #drawer { position: fixed; inset: auto 0 0; z-index: 2; margin: 0; max-height: 55vh; box-shadow: 0 -4px 16px #0005; }
 }

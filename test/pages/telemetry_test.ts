@@ -11,7 +11,15 @@ function pageOf(sessions) {
     "state/telemetry/usage-000001.jsonl": lines("usage"),
     "state/trace/trace-20260101.jsonl": lines("trace"),
   });
-  write(root, { "telemetry.html": launcher(root, ["analyze_telemetry", "--format", "html"]).stdout });
+  const answer = (model, output_tokens) =>
+    JSON.stringify({
+      type: "assistant",
+      timestamp: new Date(),
+      message: { id: model, model, usage: { output_tokens } },
+    });
+  write(root, { "transcripts/s.jsonl": `${answer("large", 12_345_678)}\n${answer("small", 900)}\n` });
+  const { stdout } = launcher(root, ["analyze_telemetry", "--format", "html", "--transcripts", "transcripts"]);
+  write(root, { "telemetry.html": stdout });
   return join(root, "telemetry.html");
 }
 
@@ -26,6 +34,13 @@ pageTest("the page gives its verdict, draws bars to scale, and searches the trac
     "width:66.7%",
     "width:66.7%",
   ]);
+  expect(await page.locator("#cost .bar").allInnerTexts()).toContain("12,345,678");
+  for (const lens of ["#workflow_chains", '[aria-label="Tokens by model"]']) {
+    const starts = await page.locator(`${lens} .bar .fill`).evaluateAll((all) =>
+      all.map((bar) => Math.round(bar.getBoundingClientRect().x))
+    );
+    expect(new Set(starts).size, `the bars of ${lens} have one origin`).toBe(1);
+  }
   expect(await page.locator("h2:visible").last().textContent()).toBe("NOT measured");
   await page.getByRole("button", { name: "Trace" }).press("Enter");
   await page.fill("#search", "WRITE_guard");

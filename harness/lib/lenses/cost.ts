@@ -6,6 +6,7 @@ import { basename, resolve } from "#kit/path.ts";
 import { rootsOf } from "#kit/project.ts";
 import { type Infer, validate, z } from "#kit/schema.ts";
 import { readLines, sessionsIn, sessionsOf, transcriptFiles } from "#kit/transcripts.ts";
+import { plural } from "./counting.ts";
 import type { Lens, Report, Scope, Table } from "./lens.ts";
 
 /** Ours, with the name in a message's `usage` and in the host's `modelUsage`. */
@@ -142,10 +143,11 @@ function reportOn(uses: Use[], prices: Prices | undefined, { top }: Scope, gaps:
   }));
   return {
     verdict: uses.length
-      ? `${totals.total} tokens were used in ${groups[0][1].length} sessions, subagents included.`
+      ? `${totals.total} tokens were used in ${plural(groups[0][1].length, "session")}, subagents included.`
       : "No transcript was found for this period.",
     tone: uses.length ? "good" : "none",
     figures: NAMES.map((name) => [name.replace("_", " "), totals[name]]),
+    tiles: uses.length ? undefined : [],
     tables,
     data: {
       totals,

@@ -8,10 +8,14 @@ import type { Table } from "./lens.ts";
 const TRACE_FIELDS = ["event", "hook", "actor", "target", "note"];
 const WORDS: Record<Tone, string> = { good: "fine", warn: "worth a look", bad: "trouble", none: "for information" };
 const STYLE = `
-.bar { display: grid; grid-template-columns: minmax(3.5em, auto) minmax(5rem, 22rem); justify-content: start; align-items: center; gap: .5rem; }
+.bar { display: grid; grid-template-columns: calc(var(--digits) * 1ch) minmax(3rem, 16rem); justify-content: start; align-items: center; gap: .5rem; }
 .bar .fill { height: .8em; border-radius: 3px; }
 .card .tiles { margin-top: .8rem; }
-.card .legend { margin: .4rem 0 0; }
+.caption { display: flex; flex-wrap: wrap; gap: 0 1rem; justify-content: space-between; align-items: baseline; margin-top: .6rem; }
+.caption .legend { margin: 0; color: var(--soft); }
+.card th { color: var(--soft); font-weight: 400; }
+.card p > .badge { margin-right: .5em; }
+.ranking :is(th, td):first-child { width: 38%; min-width: 9rem; }
 .long { display: block; min-width: 14rem; overflow-wrap: anywhere; }
 .jumps { display: flex; flex-wrap: wrap; gap: .4rem 1.2rem; }`;
 
@@ -45,31 +49,36 @@ function json(analysis: Analysis): string {
   return `${JSON.stringify(each.length === 1 ? each[0] : all, null, 2)}\n`;
 }
 
+const grouped = (cell: string | number): string =>
+  typeof cell === "number" && Number.isInteger(cell) ? cell.toLocaleString("en") : `${cell}`;
+
 function drawn({ title, heads, rows, bars }: Table): Part {
   const size = (row: Table["rows"][number]): number => Number(row[bars!]) || 0;
   const most = rows.reduce((max, row) => Math.max(max, size(row)), 0);
+  // One width for all numbers, or the bars of a table would differ in origin and scale.
+  const digits = rows.reduce((max, row) => Math.max(max, grouped(row[bars ?? 0]).length), 4);
   const cells = rows.map((row) =>
     row.map((cell, column) =>
       column === bars && most
-        ? markup`<span class="bar">${cell}<span class="fill series-1" style="width:${
-          (100 * size(row) / most).toFixed(1)
-        }%"></span></span>`
-        : cell
+        ? markup`<span class="bar" style="--digits:${digits}">${
+          grouped(cell)
+        }<span class="fill series-1" style="width:${(100 * size(row) / most).toFixed(1)}%"></span></span>`
+        : grouped(cell)
     )
   );
   return [
-    markup`<h3>${title}</h3>`,
-    table(title, heads, cells),
-    most > 0 && legend([swatch("series-1", heads[bars!])]),
+    markup`<div class="caption"><h3>${title}</h3>${most > 0 && legend([swatch("series-1", heads[bars!])])}</div>`,
+    markup`<div class="${heads.length > 1 ? "ranking" : ""}">${table(title, heads, cells)}</div>`,
   ];
 }
 
 function section(outcome: Outcome): Part {
   const { title, report, error } = outcome;
+  const figures = report?.tiles ?? report?.figures ?? [];
   const body = report
     ? [
       markup`<p>${badge(report.tone, WORDS[report.tone])} ${report.verdict}</p>`,
-      !!report.figures?.length && tiles(report.figures),
+      figures.length > 0 && tiles(figures.map(([label, value]) => [label, grouped(value)])),
       filled(outcome).map(drawn),
     ]
     : markup`<p>${badge("bad", "failed")} ${error}</p>`;

@@ -40,6 +40,8 @@ export interface Report {
   verdict: string;
   tone: Tone;
   figures?: [label: string, value: string | number][];
+  /** What the page shows in place of `figures`. */
+  tiles?: Report["figures"];
   /** One without rows is left out. */
   tables: Table[];
   /** The JSON form, without `lens`, `days` and `not_measured`. */

@@ -47,6 +47,7 @@ export const workflow: Lens = {
             : `No verdict: it takes ${MIN_SAMPLE} sessions that used a skill.`,
           tone: !sufficient || !actual.total ? "none" : strays ? "warn" : "good",
           figures: [["sessions analyzed", sessions.size], ["sufficient", `${sufficient}`], ["gated", `${!sufficient}`]],
+          tiles: [["sessions analyzed", sessions.size], ["hops", actual.total], ["undeclared hops", strays]],
           tables: [
             common.table("Common chains", "chain", top),
             tableOf("Declared hops", hops, "count"),

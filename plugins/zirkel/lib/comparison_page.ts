@@ -24,7 +24,7 @@ const SERIES: Series[] = ["series-1", "series-4", "series-2"];
 const LABELS = ["Feasibility", "Impact", "Risk"];
 
 const STYLE = `
-.branches { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .7rem; }
+.branches { display: grid; grid-template-columns: repeat(auto-fit, minmax(8.5rem, 1fr)); gap: .7rem; }
 .branch { display: flex; flex-direction: column; gap: .3rem; padding: .7rem; text-align: center; }
 .branch.winner { border: 2px solid var(--warn); }
 .bars { display: flex; align-items: flex-end; justify-content: center; gap: .4rem; height: 12rem; padding-top: 1.6rem; width: 100%; border-bottom: 1px solid var(--soft); }
