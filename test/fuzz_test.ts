@@ -105,6 +105,16 @@ describe("forms that people save", () => {
     expect(readingOf("adepts/api/CLAUDE.md", "---\rsummary: a\r---\r# A\r").lines).toBe(4);
   });
 
+  test("a repeated key in YAML is refused with its line, however long the map", () => {
+    const keys = Array.from({ length: 3000 }, (_, index) => `k${index}: a\n`).join("");
+    const text = `verdict: FAIL\n${keys}verdict: PASS\n`;
+    expect(() => readingOf("plans/p/artifacts/review-decision.json", text)).toThrow(/line 3002: Map keys/);
+  });
+
+  test("zirkel's settings past their limit are refused by name", () => {
+    expect(() => readingOf(".claude/zirkel.local.md", "x".repeat(2 ** 20 + 1))).toThrow(Violation);
+  });
+
   test.each([
     [".claude/takt.local.md", "```json\n{\n// ", "`", ' x\n"beats": [] }\n```\n'],
     [".claude/zirkel.local.md", "", "\n", "x"],

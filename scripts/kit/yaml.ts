@@ -5,7 +5,7 @@
  * parseYaml("verdict: PASS\n", "review-decision.yaml"); // { verdict: "PASS" }
  * ```
  */
-import { LineCounter, parseDocument } from "yaml";
+import { isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { messageOf, Refusal } from "./errors.ts";
 
 /** Null for an empty text. Throws a Refusal that names the file and the line, and never quotes the text. */
@@ -18,9 +18,23 @@ export function parseYaml(text: string, file: string, schema: "core" | "failsafe
     prettyErrors: false,
     merge: true,
     logLevel: "error",
+    // Its own check compares each key with all before it, which takes minutes on a long map.
+    uniqueKeys: false,
   });
   const [error] = document.errors;
-  if (error) throw new Refusal(`${file}: line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
+  const fail = (offset: number, what: string): never => {
+    throw new Refusal(`${file}: line ${lineCounter.linePos(offset).line}: ${what}`);
+  };
+  if (error) fail(error.pos[0], error.message);
+  visit(document, {
+    Map(_, { items }): void {
+      const seen = new Set<unknown>();
+      for (const key of items.map(({ key }) => key).filter((key) => isScalar(key))) {
+        if (seen.has(key.value)) fail(key.range?.[0] ?? 0, "Map keys must be unique");
+        seen.add(key.value);
+      }
+    },
+  });
   try {
     return document.toJS();
   } catch (cause) {

@@ -48,10 +48,10 @@ export interface Plugin extends BeatsFile {
 const NEEDS = { artifact: "path", receipt: "writtenBy", none: "why" } as const;
 
 function evidenceErrors({ $schema, produces = [] }: BeatsFile): string[] {
+  const seen = new Set<string>();
   return produces.flatMap(({ marker, evidence }, index) => {
-    if (produces.findIndex((other) => other.marker === marker) !== index) {
-      return [`produces.${index}: ${marker} is declared twice`];
-    }
+    if (seen.has(marker)) return [`produces.${index}: ${marker} is declared twice`];
+    seen.add(marker);
     if (!evidence) {
       return $schema.endsWith("/1")
         ? []

@@ -1,12 +1,13 @@
 /** The checks on exploring: how many branches, which one wins, and whether a hybrid may be shown. */
-import { readText } from "#kit/files.ts";
+import { exists, peek } from "#kit/files.ts";
 import { frontmatterValue, splitFrontmatter } from "#kit/frontmatter.ts";
 import { join } from "#kit/path.ts";
 import { filled, listOf, whole, z } from "#kit/schema.ts";
 import { ANGLES, DEFAULT_BRANCHES, MAX_AXIS, MAX_BRANCHES, MAX_SOURCES } from "./bounds.ts";
-import { check, demand, demandUnique } from "./check.ts";
+import { check, demand, demandUnique, Violation } from "./check.ts";
 
 const SETTINGS = ".claude/zirkel.local.md";
+const MAX_SETTINGS_BYTES = 2 ** 20;
 const MAX_SETTING = 999;
 
 export const AXES = ["feasibility", "impact", "risk"] as const;
@@ -15,7 +16,9 @@ const axes = { feasibility: whole(1, MAX_AXIS), impact: whole(1, MAX_AXIS), risk
 const text = z.optional(z.string());
 
 function configuredCap(root: string): number {
-  const settings = readText(join(root, SETTINGS), 2 ** 20) ?? "";
+  const file = join(root, SETTINGS);
+  const settings = exists(file) ? peek(file, MAX_SETTINGS_BYTES) : "";
+  if (settings === undefined) throw new Violation([`${SETTINGS}: expected a readable file of at most 1 MB`]);
   const written = frontmatterValue(splitFrontmatter(settings.trimStart()).head, "max_branch_count");
   const isValid = written === undefined
     ? !/^[ \t]*max.?branch\w*\s*:\s*\d/im.test(settings)
