@@ -2,7 +2,8 @@
 import { messageOf } from "#kit/errors.ts";
 import { hookSettings } from "#kit/hook_settings.ts";
 import { readSettings } from "#kit/settings.ts";
-import { MAX_KEYS, plural, shown } from "./counting.ts";
+import { plural } from "#kit/text.ts";
+import { MAX_KEYS, shown } from "./counting.ts";
 import type { Entry, Lens, Reader, Report, Scope } from "./lens.ts";
 import { readRecords } from "./sources.ts";
 

@@ -5,8 +5,8 @@ import { isFolder, statOf } from "#kit/files.ts";
 import { basename, resolve } from "#kit/path.ts";
 import { rootsOf } from "#kit/project.ts";
 import { type Infer, validate, z } from "#kit/schema.ts";
+import { plural } from "#kit/text.ts";
 import { readLines, sessionsIn, sessionsOf, transcriptFiles } from "#kit/transcripts.ts";
-import { plural } from "./counting.ts";
 import type { Lens, Report, Scope, Table } from "./lens.ts";
 
 /** Ours, with the name in a message's `usage` and in the host's `modelUsage`. */

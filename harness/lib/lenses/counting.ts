@@ -1,5 +1,6 @@
 /** Counts and percentiles in bounded memory. */
 import { excerpt } from "#kit/quote.ts";
+import { plural } from "#kit/text.ts";
 import type { Table } from "./lens.ts";
 
 export const MIN_SAMPLE = 5;
@@ -11,7 +12,6 @@ export const text = (value: unknown): string => typeof value === "string" && val
 export const number = (value: unknown): number => typeof value === "number" && value > 0 ? value : 0;
 /** Old records were not masked when they were written. */
 export const shown = (value: string): string => excerpt(value, MAX_TEXT_LENGTH);
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export const tooFew = (count: number, noun: string): string[] =>
   count < MIN_SAMPLE ? [`trends: ${plural(count, noun)} is too small a sample; it takes ${MIN_SAMPLE}`] : [];

@@ -1,8 +1,9 @@
 /** An analysis as Markdown, JSON or one page. Each ends with what was not measured. */
 import { mdTable, mdText } from "#kit/markdown.ts";
 import { badge, card, legend, markup, page, type Part, swatch, table, tiles, type Tone, verdict } from "#kit/page.ts";
+import { plural } from "#kit/text.ts";
 import { type Analysis, notMeasured, type Outcome } from "./analysis.ts";
-import { plural, shown } from "./counting.ts";
+import { shown } from "./counting.ts";
 import type { Table } from "./lens.ts";
 
 const TRACE_FIELDS = ["event", "hook", "actor", "target", "note"];

@@ -1,8 +1,9 @@
 /** The hooks themselves: their latency, their failures, and those that never fire. */
 import { listHooks } from "#kit/registry.ts";
+import { plural } from "#kit/text.ts";
 import { LATENCY_SAMPLE } from "../telemetry.ts";
 import { hooksOff } from "./analysis.ts";
-import { Groups, listTable, plural, shown, Spread, tableOf, Tally, text, tooFew } from "./counting.ts";
+import { Groups, listTable, shown, Spread, tableOf, Tally, text, tooFew } from "./counting.ts";
 import type { Entry, Lens } from "./lens.ts";
 
 function timings(name: string, groups: Groups<Spread>): Record<string, string | number | null>[] {

@@ -5,7 +5,8 @@ import { git } from "#kit/git_process.ts";
 import { childProcess } from "#kit/lazy.ts";
 import { basename, dirname, join, resolve } from "#kit/path.ts";
 import { scriptsIn } from "#kit/registry.ts";
-import { Groups, plural, shown, tableOf, text } from "./counting.ts";
+import { plural } from "#kit/text.ts";
+import { Groups, shown, tableOf, text } from "./counting.ts";
 import type { Lens, Scope } from "./lens.ts";
 
 /** An instruction file is stale after so many commits below its folder. */

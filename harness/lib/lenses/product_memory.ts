@@ -1,8 +1,9 @@
 /** The decisions that were recorded, and where the plans stand. */
 import { statOf } from "#kit/files.ts";
 import { join } from "#kit/path.ts";
+import { plural } from "#kit/text.ts";
 import { progressOfPlans } from "../telemetry_plans.ts";
-import { Groups, plural, shown, tableOf, text } from "./counting.ts";
+import { Groups, shown, tableOf, text } from "./counting.ts";
 import type { Entry, Lens } from "./lens.ts";
 
 const MAX_DECISIONS = 200;

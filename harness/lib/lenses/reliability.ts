@@ -1,5 +1,6 @@
 /** How scripts, tests and subagents end, and which tools and API calls fail. */
-import { Groups, MAX_KEYS, plural, shown, Spread, tableOf, Tally, text, tooFew } from "./counting.ts";
+import { plural } from "#kit/text.ts";
+import { Groups, MAX_KEYS, shown, Spread, tableOf, Tally, text, tooFew } from "./counting.ts";
 import type { Lens } from "./lens.ts";
 
 class Runs {

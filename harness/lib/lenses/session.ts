@@ -1,5 +1,6 @@
 /** How long sessions last, and what they do. */
-import { Groups, number, plural, Spread, Tally, tooFew } from "./counting.ts";
+import { plural } from "#kit/text.ts";
+import { Groups, number, Spread, Tally, tooFew } from "./counting.ts";
 import type { Entry, Lens } from "./lens.ts";
 
 export const session: Lens = {

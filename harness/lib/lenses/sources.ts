@@ -4,9 +4,10 @@ import { codeOf, messageOf } from "#kit/errors.ts";
 import { statOf } from "#kit/files.ts";
 import { join, resolve } from "#kit/path.ts";
 import { physical } from "#kit/places.ts";
+import { plural } from "#kit/text.ts";
 import { readLines } from "#kit/transcripts.ts";
 import { serialOf } from "../telemetry.ts";
-import { plural, shown } from "./counting.ts";
+import { shown } from "./counting.ts";
 import type { Entry, Scope } from "./lens.ts";
 
 const OLD_FOLDERS = ["state", "harness/state", ".harness/state", "harness-old/state"];

@@ -2,8 +2,9 @@
 import { entriesOf, exists, peek } from "#kit/files.ts";
 import { frontmatterValue, splitFrontmatter } from "#kit/frontmatter.ts";
 import { basename, join } from "#kit/path.ts";
+import { plural } from "#kit/text.ts";
 import { isSameSkill } from "../skill_chains.ts";
-import { Groups, listTable, plural, shown, tableOf, text, tooFew } from "./counting.ts";
+import { Groups, listTable, shown, tableOf, text, tooFew } from "./counting.ts";
 import type { Lens, Scope } from "./lens.ts";
 
 function skillsIn(unit: string): string[] {

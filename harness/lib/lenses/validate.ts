@@ -1,6 +1,7 @@
 /** What the gates decided, who set them aside, and who acted. */
 import { listHooks } from "#kit/registry.ts";
-import { Groups, plural, shown, tableOf, Tally, text, tooFew } from "./counting.ts";
+import { plural } from "#kit/text.ts";
+import { Groups, shown, tableOf, Tally, text, tooFew } from "./counting.ts";
 import type { Entry, Lens } from "./lens.ts";
 
 const DECISIONS = new Map<string, "blocked" | "asked" | "advised" | "overridden">([

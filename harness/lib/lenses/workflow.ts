@@ -1,7 +1,8 @@
 /** Declared chains of skills against the actual ones, hop by hop. */
 import { readSettings } from "#kit/settings.ts";
+import { plural } from "#kit/text.ts";
 import { chainSettings, DEFAULT_CHAINS, isSameSkill } from "../skill_chains.ts";
-import { Groups, MIN_SAMPLE, plural, tableOf, Tally, text, tooFew } from "./counting.ts";
+import { Groups, MIN_SAMPLE, tableOf, Tally, text, tooFew } from "./counting.ts";
 import type { Lens } from "./lens.ts";
 
 const ARROW = " → ";
