@@ -45,7 +45,7 @@ main { flex: 1; min-width: 0; }
 #close { float: right; margin-left: .5rem; }
 .tiles { display: flex; flex-wrap: wrap; gap: .6rem; margin: 0 0 var(--gap); }
 .tiles > div { flex: 1 1 8rem; display: grid; align-content: space-between; margin: 0; padding: .6rem var(--gap); }
-.tiles dd { margin: 0; font-size: 1.5rem; font-weight: 600; font-variant-numeric: tabular-nums; }
+.tiles dd { margin: 0; overflow-wrap: normal; font-size: 1.5rem; font-weight: 600; font-variant-numeric: tabular-nums; }
 dt, .soft { color: var(--soft); }
 .good { --tone: var(--good); } .warn { --tone: var(--warn); } .bad { --tone: var(--bad); } .none { --tone: var(--none); }
 .series-1 { --tone: var(--series-1); } .series-2 { --tone: var(--series-2); }

@@ -143,7 +143,9 @@ function reportOn(uses: Use[], prices: Prices | undefined, { top }: Scope, gaps:
   }));
   return {
     verdict: uses.length
-      ? `${totals.total} tokens were used in ${plural(groups[0][1].length, "session")}, subagents included.`
+      ? `${totals.total.toLocaleString("en")} tokens were used in ${
+        plural(groups[0][1].length, "session")
+      }, subagents included.`
       : "No transcript was found for this period.",
     tone: uses.length ? "good" : "none",
     figures: NAMES.map((name) => [name.replace("_", " "), totals[name]]),

@@ -14,10 +14,11 @@ const STYLE = `
 .card .tiles { margin-top: .8rem; }
 .caption { display: flex; flex-wrap: wrap; gap: 0 1rem; justify-content: space-between; align-items: baseline; margin-top: .6rem; }
 .caption .legend { margin: 0; color: var(--soft); }
-.card th { color: var(--soft); font-weight: 400; }
+.card th { color: var(--soft); font-weight: 400; white-space: nowrap; }
+[aria-label=Trace] td { white-space: nowrap; }
 .card p > .badge { margin-right: .5em; }
 .ranking :is(th, td):first-child { width: 38%; min-width: 9rem; }
-.long { display: block; min-width: 14rem; overflow-wrap: anywhere; }
+.long { display: block; min-width: 18rem; white-space: normal; overflow-wrap: anywhere; }
 .jumps { display: flex; flex-wrap: wrap; gap: .4rem 1.2rem; }`;
 
 const period = ({ records, days }: Analysis): string =>
