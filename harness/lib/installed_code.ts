@@ -2,10 +2,10 @@
  * Finds changes that a call made to Riegel's own code. The manifest says what it should be, and a file's change time,
  * which cannot be set back, says when it was touched. So nothing need be looked at before the call.
  */
-import type { Stats } from "node:fs";
 import { entriesOf, filesBelow, statOf } from "#kit/files.ts";
 import { isUnlisted, readManifest } from "#kit/manifest.ts";
 import { dirname } from "#kit/path.ts";
+import { type Stamp, stampOf } from "#kit/stamp.ts";
 import { ABSENT, type Change, stateOf } from "#kit/trips.ts";
 
 /** Each watched file costs every call a stat, so those that no verdict depends on are left to verify_install. */
@@ -29,7 +29,7 @@ export function codeList(root: string): string {
 }
 
 /** Deno gives the change time in whole seconds. Within one, the other time decides, unless it has been set back. */
-function changedSince({ ctimeMs, mtimeMs }: Stats, since: number): boolean {
+function changedSince({ ctimeMs, mtimeMs }: Stamp, since: number): boolean {
   return ctimeMs >= since ||
     (ctimeMs % 1000 === 0 && ctimeMs + 1000 > since && (mtimeMs >= since || mtimeMs < ctimeMs));
 }
@@ -38,7 +38,7 @@ function changedSince({ ctimeMs, mtimeMs }: Stats, since: number): boolean {
 export function codeChanges(root: string, list: string, since: number): Change[] {
   // What is gone went when the nearest folder above it last changed.
   const isTouched = (path: string): boolean => {
-    const stat = statOf(`${root}/${path}`, false);
+    const stat = stampOf(`${root}/${path}`, false);
     return stat ? changedSince(stat, since) : path !== "." && isTouched(dirname(path));
   };
   const earlier = list.split("\n").filter(Boolean);

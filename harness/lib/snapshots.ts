@@ -5,7 +5,10 @@ import { sha256 } from "#kit/hash.ts";
 import type { Call } from "#kit/hook.ts";
 import { isUnlisted } from "#kit/manifest.ts";
 import { recordKind } from "#kit/records.ts";
+import type { Project } from "#kit/project.ts";
 import { type Infer, z } from "#kit/schema.ts";
+import { stampOf } from "#kit/stamp.ts";
+import { traceFiles } from "#kit/trace.ts";
 import { ABSENT, type Change, stateOf } from "#kit/trips.ts";
 import { type Guarded, guardedPlaces } from "./guard_list.ts";
 import { codeList, isCode } from "./installed_code.ts";
@@ -31,6 +34,8 @@ function snapshotSchema() {
     code: z.optional(z.string()),
     stances: z.record(z.string(), stance),
     unwatched: z.array(z.string()),
+    /** The trace's folder: its stat, how many files it has and the newest. Listing a year of them takes too long for each call. */
+    trace: z.optional(z.object({ stat: z.string(), count: z.number(), newest: z.optional(z.string()) })),
   });
 }
 
@@ -49,7 +54,7 @@ export const runningCalls = recordKind("calls", () =>
   }));
 
 function statKey(path: string): string {
-  const stat = statOf(path);
+  const stat = stampOf(path);
   return stat ? `${stat.ino}:${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}` : "-";
 }
 
@@ -58,6 +63,14 @@ const stateIn = (entry: string | undefined): string => entry?.slice(entry.indexO
 export function isCurrent({ files }: Snapshot): boolean {
   for (const path in files) if (!files[path].startsWith(`${statKey(path)} `)) return false;
   return true;
+}
+
+/** Lists the trace's folder only if it has changed since `earlier`. */
+export function traceExtent(project: Project, earlier?: Snapshot): NonNullable<Snapshot["trace"]> {
+  const stat = statKey(`${project.state}/trace`);
+  if (earlier?.trace?.stat === stat) return earlier.trace;
+  const files = traceFiles(project);
+  return { stat, count: files.length, newest: files.at(-1) };
 }
 
 /** A place's files, and the folders in which a new file must be noticed. */
@@ -82,6 +95,7 @@ function watchedIn(place: Guarded, root: string): { paths: string[]; complete: b
 /** Looks again, and takes over from `earlier` the state of every file whose stat is unchanged. */
 export function takeSnapshot(call: Call, root: string, earlier?: Snapshot): Snapshot {
   const snapshot: Snapshot = { v: 1, root, files: {}, code: codeList(root), stances: {}, unwatched: [] };
+  snapshot.trace = traceExtent(call.project, earlier);
   for (const place of guardedPlaces(call, root)) {
     if (place.category === "records" || place.category === "git config") continue;
     const { paths, complete } = watchedIn(place, root);

@@ -3,20 +3,21 @@
  * compiled form is kept in the work tree's git folder. It is used only while none of those files has been
  * touched, and on any doubt those files are loaded in the plain way.
  *
- * Beyond reading stdin it must not use the kit, which is what it loads.
+ * Beyond reading stdin and stamps it must not use the kit, which is what it loads.
  *
  * ```js
  * start(__dirname, require, [{ name, tier, on, file: "./compliance/write_guard.js" }], "all");
  * ```
  */
 import { Buffer } from "node:buffer";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { argv, env, getBuiltinModule, pid, version } from "node:process";
 import { Script } from "node:vm";
 import { CACHE_NAME } from "./cache_name.ts";
 import type * as Dispatch from "./dispatch.ts";
 import type { Roster } from "./judge.ts";
+import { stampOf } from "./stamp.ts";
 import { MAX_PAYLOAD_BYTES, readStdin } from "./stdio.ts";
 import type { Hook, HookEntry } from "./verdict.ts";
 
@@ -82,8 +83,11 @@ function cachedLoader(
   plain: Load,
 ): { load: Load; save?: () => void } {
   // The change time cannot be set back, so any write to a file shows. It is taken before the file is read.
-  const stats = files.map((file) => statSync(`${folder}/${file}`));
-  const key = stats.map(({ ino, size, ctimeMs }) => `${ino}:${size}:${ctimeMs}`).join();
+  const key = files.map((file) => {
+    const stamp = stampOf(`${folder}/${file}`);
+    if (!stamp) throw new Error(`${file} is missing`);
+    return `${stamp.ino}:${stamp.size}:${stamp.ctimeMs}`;
+  }).join();
   const stored = readCache(cacheFile, key);
   const body = (file: string): string =>
     `function (module, require, __filename) {${readFileSync(`${folder}/${file}`, "utf8")}\n}`;
@@ -136,7 +140,10 @@ export function start(
     // A damaged or missing file: loaded one by one, it fails alone and is named.
   }
   const { load, save } = loader;
-  const entries = hooks.map((hook) => ({ ...hook, load: () => load(hook.file).hook as Hook }));
+  // Spelt out, as spreading objects of several shapes is slow.
+  const entries = hooks.map(({ name, tier, on, liveWhen, file }) => (
+    { name, tier, on, liveWhen, load: () => load(file).hook as Hook }
+  ));
   void (load(KIT)["scripts/kit/dispatch.ts"] as typeof Dispatch).dispatch(
     entries,
     roster,

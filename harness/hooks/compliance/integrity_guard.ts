@@ -17,7 +17,6 @@ import { reached } from "#kit/reach.ts";
 import { sweep } from "#kit/records.ts";
 import { findRepository } from "#kit/repository.ts";
 import { onlyReadsOrRepairs, riegelVerb } from "#kit/riegel_calls.ts";
-import { traceFiles } from "#kit/trace.ts";
 import { ABSENT, type Change, LOST, trips } from "#kit/trips.ts";
 import { guardedPlaces } from "../../lib/guard_list.ts";
 import { codeChanges } from "../../lib/installed_code.ts";
@@ -28,6 +27,7 @@ import {
   runningCalls,
   type Snapshot,
   takeSnapshot,
+  traceExtent,
 } from "../../lib/snapshots.ts";
 import { weakenings } from "../../lib/weakening.ts";
 
@@ -103,7 +103,8 @@ function before(call: Call): Verdict[] {
   if (call.kind === "write") return [...verdicts, { effects }];
   const trees = roots.map((root) => {
     const baseline = lastSeen(call, root);
-    const snapshot = baseline && call.event === "PreToolUse" && isCurrent(baseline)
+    const snapshot = baseline && call.event === "PreToolUse" && isCurrent(baseline) &&
+        traceExtent(project, baseline) === baseline.trace
       ? baseline
       : takeSnapshot(call, root, baseline);
     if (snapshot !== baseline) {
@@ -125,8 +126,8 @@ function before(call: Call): Verdict[] {
       effects.push({ run: () => sweep(project, folder, days * DAY_MS, 1000) });
     }
   } else {
-    const files = traceFiles(project);
-    const trace = { count: files.length, newest: files.at(-1), size: statOf(files.at(-1) ?? "")?.size ?? 0 };
+    const { count, newest } = trees[0].snapshot.trace!;
+    const trace = { count, newest, size: statOf(newest ?? "")?.size ?? 0 };
     effects.push({
       run: () => runningCalls.replace(project, callId(call), { v: 1, session: call.payload.session_id, trees, trace }),
     });
@@ -233,7 +234,8 @@ function after(call: Call): Verdict[] {
     if (unexplained.length) trip(root, unexplained);
   }
   const { count, newest, size } = record.trace;
-  if (newest && (traceFiles(project).length < count || (statOf(newest)?.size ?? -1) < size) && !isNamed(newest, call)) {
+  const left = traceExtent(project, record.trees[0]?.snapshot).count;
+  if (newest && (left < count || (statOf(newest)?.size ?? -1) < size) && !isNamed(newest, call)) {
     trip(project.root, [{ path: join(project.state, "trace"), before: `${count} files`, after: LOST }]);
   }
   return verdicts;
