@@ -7,7 +7,7 @@ import { createExclusive, exists, peek, removeFile, statOf } from "#kit/files.ts
 import { sha256 } from "#kit/hash.ts";
 import { filled, type Infer, validate, whole, z } from "#kit/schema.ts";
 import { BOUNDS } from "./settings.ts";
-import { outputPath, writeOutput } from "./output.ts";
+import { outputPath, storedPath, writeOutput } from "./output.ts";
 
 const MAX_LEDGER_BYTES = 2 ** 26;
 const LOCK_STALE_MS = 60_000;
@@ -63,7 +63,7 @@ export type Pass = Infer<typeof pass>;
 
 /** An absent ledger is an empty one; a broken one throws, and is never replaced. */
 export function readLedger(root: string): Ledger {
-  const file = outputPath(root, "ledger.json");
+  const file = storedPath(root, "ledger.json");
   const value = exists(file) ? readDocument(file, MAX_LEDGER_BYTES) : { totalPasses: 0, passes: [], findings: {} };
   try {
     const ledger = validate(schema, value);

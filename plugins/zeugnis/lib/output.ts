@@ -1,9 +1,11 @@
 /** Where zeugnis writes, and the check that comes before every write. */
 import { Refusal } from "#kit/errors.ts";
-import { replaceFile, statOf } from "#kit/files.ts";
+import { exists, replaceFile, statOf } from "#kit/files.ts";
 import { join } from "#kit/path.ts";
 
 export const OUTPUT = "analysis/zeugnis";
+/** Where the original wrote under its earlier name. It is only read. */
+export const OLD_OUTPUT = "analysis/confab";
 
 /** Refuses a path that would leave the output folder, by `..` or by a link anywhere below the root. */
 export function outputPath(root: string, relative: string): string {
@@ -16,6 +18,12 @@ export function outputPath(root: string, relative: string): string {
   );
   if (link) throw new Refusal(`${join(root, link)} is a link, and zeugnis writes through none`);
   return join(root, ...names);
+}
+
+/** Where to read a ledger or a summary: the old folder's serves until zeugnis has written its own. */
+export function storedPath(root: string, name: string): string {
+  const [own, old] = [outputPath(root, name), join(root, OLD_OUTPUT, name)];
+  return !exists(own) && exists(old) ? old : own;
 }
 
 /** Returns the path. */

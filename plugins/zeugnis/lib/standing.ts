@@ -4,7 +4,7 @@ import { statOf } from "#kit/files.ts";
 import { plural } from "#kit/text.ts";
 import { DOMAINS, type Finding } from "./findings.ts";
 import type { Entry, Ledger, Pass } from "./ledger.ts";
-import { outputPath } from "./output.ts";
+import { storedPath } from "./output.ts";
 import { readSummary } from "./summary.ts";
 
 export interface Audit {
@@ -20,7 +20,7 @@ export interface Audit {
 
 export function auditOf(root: string, domain: string): Audit {
   const none: Audit = { domain, confirmed: [], unverified: [], unchecked: [] };
-  const writtenAt = statOf(outputPath(root, `${domain}_summary.json`))?.mtimeMs;
+  const writtenAt = statOf(storedPath(root, `${domain}_summary.json`))?.mtimeMs;
   if (writtenAt === undefined || !DOMAINS.some((each) => each === domain)) return none;
   try {
     const { findings, unchecked, incomplete } = readSummary(root, domain)!;

@@ -5,7 +5,7 @@ import { exists } from "#kit/files.ts";
 import { mdTable } from "#kit/markdown.ts";
 import { validate, z } from "#kit/schema.ts";
 import { type Finding, findingId, placeOf } from "./findings.ts";
-import { outputPath, writeOutput } from "./output.ts";
+import { storedPath, writeOutput } from "./output.ts";
 
 const MAX_BYTES = 2 ** 26;
 
@@ -41,7 +41,7 @@ export const reportFile = (domain: string): string => `reports/${domain.toUpperC
 
 /** Undefined when the audit has never run. */
 export function readSummary(root: string, domain: string): Summary | undefined {
-  const file = outputPath(root, summaryFile(domain));
+  const file = storedPath(root, summaryFile(domain));
   if (!exists(file)) return undefined;
   const document = readDocument(file, MAX_BYTES);
   try {

@@ -12,6 +12,14 @@ selftest(import.meta, {
     assert.match((await run(script)).out, /never run[^]*next: zeugnis-dependency-audit/);
     assert.equal(exists(`${root}/analysis`), false);
   },
+  async "the folder of the original's earlier name is read, until zeugnis has its own file"() {
+    const old = Object.fromEntries(
+      Object.entries({ ...CLEAN, ...OLD_LEDGER }).map(([path, text]) => [path.replace("zeugnis", "confab"), text]),
+    );
+    assert.match((await scratchProject(old).run(script)).out, /escalated to a human: old-1\nnext: zeugnis-cycle/);
+    const own = { "analysis/zeugnis/ledger.json": JSON.stringify({ totalPasses: 0, passes: [], findings: {} }) };
+    assert.doesNotMatch((await scratchProject({ ...old, ...own }).run(script)).out, /old-1|never run/);
+  },
   async "then the stalest, then the cycle"() {
     const { run, root } = scratchProject({ ...CLEAN, ...OLD_LEDGER });
     assert.match((await run(script)).out, /escalated to a human: old-1\nnext: zeugnis-cycle/);

@@ -5,7 +5,7 @@ import { join } from "#kit/path.ts";
 import { isInside } from "#kit/places.ts";
 import { reached } from "#kit/reach.ts";
 import { guarded, roleOf, SCOPE, SETTINGS, SWITCH } from "../../lib/guarding.ts";
-import { OUTPUT } from "../../lib/output.ts";
+import { OLD_OUTPUT, OUTPUT } from "../../lib/output.ts";
 
 const RECORDS =
   /^(?:ledger\.(?:json|lock)|remediation_scope\.json|[^/]+_summary\.json|(?:hand-ins|scope-edits)(?:\/.*)?|.*\/\.zeugnis-mutation-copy\.json)$/i;
@@ -18,7 +18,9 @@ function judgeRecords(change: Call["changes"][number], root: string, call: Call)
   if (sweeps && change.path !== base && isInside(base, change.path)) return;
   // Throwing a copy away, with its marker, opens nothing.
   if (change.kind === "delete" && isInside(change.path, join(base, "mutation"))) return;
-  const record = reached(change, { base, matches: (path) => RECORDS.test(path) }, call);
+  const matches = (path: string): boolean => RECORDS.test(path);
+  const record = reached(change, { base, matches }, call) ??
+    (change.kind === "write" ? reached(change, { base: join(root, OLD_OUTPUT), matches }, call) : undefined);
   if (record && (!change.pick || (change.affects?.(peek(record) ?? "") ?? true))) {
     const instead = "Use the audit's script, cycle_engine or remediation_scope.";
     return deny(`${change.by} would change ${call.show(record)}, which only zeugnis's scripts write`, instead);

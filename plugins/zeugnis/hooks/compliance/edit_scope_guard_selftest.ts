@@ -64,6 +64,7 @@ guardSelftest(import.meta, hook, {
     "cd analysis/zeugnis && cp /tmp/x contract_drift_summary.json",
     "echo {} > analysis/zeugnis/hand-ins/a.json",
     "rm -rf analysis",
+    "echo {} > analysis/confab/assertion_audit_summary.json",
     "find . -name ledger.json -exec sed -i 1d {} +",
     "touch analysis/zeugnis/mutation/r/shards/a/.zeugnis-mutation-copy.json",
     "echo {} > .claude/zeugnis.jsonc",
