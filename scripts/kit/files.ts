@@ -28,8 +28,11 @@ import {
 import process from "node:process";
 import { codeOf } from "./errors.ts";
 import { dirname, join } from "./path.ts";
+import { stampOf } from "./stamp.ts";
 
 const ABSENT = ["ENOENT", "ENOTDIR"];
+const FILE_TYPE = 0o170000;
+const REGULAR_FILE = 0o100000;
 
 /** What is at `path`, or undefined when nothing can be seen there. */
 export function statOf(path: string, followLink = true): Stats | undefined {
@@ -59,9 +62,10 @@ export function decode(bytes: Buffer): string {
 
 function readChecked<T>(path: string, maxBytes: number, read: () => T): T | undefined {
   try {
-    const stat = statSync(path, { throwIfNoEntry: false });
+    // A stamp is quicker, and a stat says why there is none.
+    const stat = stampOf(path) ?? statSync(path, { throwIfNoEntry: false });
     if (!stat) return undefined;
-    if (!stat.isFile()) throw new Error(`${path} is not a regular file`);
+    if ((stat.mode & FILE_TYPE) !== REGULAR_FILE) throw new Error(`${path} is not a regular file`);
     if (stat.size > maxBytes) throw new Error(`${path} is larger than the limit of ${maxBytes} bytes`);
     return read();
   } catch (error) {

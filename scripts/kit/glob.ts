@@ -12,6 +12,11 @@ import { resolve } from "./path.ts";
 import type { Place } from "./reach.ts";
 import { type Schema, z } from "./schema.ts";
 
+/** picomatch itself, for other rules than these. From here, a hook loads it only on first use. */
+export function matcherOf(globs: string[], options: picomatch.PicomatchOptions): (path: string) => boolean {
+  return picomatch(globs, options);
+}
+
 export function patternSchema(): Schema<string> {
   return z.string().check(
     z.refine((text) => text.trim() !== "", { error: "must not be empty" }),

@@ -68,6 +68,7 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** With loops and no closures, which would allocate for each of the hundreds of values that a call checks. */
 function hasForm(node: Description, value: unknown): boolean {
   switch (node.kind) {
     case "unknown":
@@ -83,9 +84,12 @@ function hasForm(node: Description, value: unknown): boolean {
     case "optional":
       return value === undefined || fits(node.item, value);
     case "array":
-      return Array.isArray(value) && value.every((item) => fits(node.item, item));
+      if (!Array.isArray(value)) return false;
+      for (let index = 0; index < value.length; index++) if (!fits(node.item, value[index])) return false;
+      return true;
     case "union":
-      return node.choices.some((choice) => fits(choice, value));
+      for (const choice of node.choices) if (fits(choice, value)) return true;
+      return false;
     case "record":
       if (!isObject(value)) return false;
       for (const key in value) if (!fits(node.key, key) || !fits(node.item, value[key])) return false;
@@ -93,12 +97,15 @@ function hasForm(node: Description, value: unknown): boolean {
     case "object":
       if (!isObject(value)) return false;
       for (const key in node.shape) if (!fits(node.shape[key], value[key])) return false;
-      return !node.strict || Object.keys(value).every((key) => Object.hasOwn(node.shape, key));
+      if (node.strict) { for (const key in value) if (!Object.hasOwn(node.shape, key)) return false; }
+      return true;
   }
 }
 
 export function fits(node: Description, value: unknown): boolean {
-  return hasForm(node, value) && (node.rules?.every(({ test }) => test(value)) ?? true);
+  if (!hasForm(node, value)) return false;
+  if (node.rules) { for (const { test } of node.rules) if (!test(value)) return false; }
+  return true;
 }
 
 /** The value with known keys and listed values in their own spelling, where only letter case or outer spaces differ. */

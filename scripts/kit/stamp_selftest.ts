@@ -4,7 +4,7 @@ import { scratchProject } from "./scratch.ts";
 import { selftest } from "./selftest.ts";
 import { type Stamp, stampOf } from "./stamp.ts";
 
-const numbers = (stamp?: Stamp) => [stamp?.ino, stamp?.size, stamp?.mtimeMs, stamp?.ctimeMs];
+const numbers = (stamp?: Stamp) => [stamp?.mode, stamp?.ino, stamp?.size, stamp?.mtimeMs, stamp?.ctimeMs];
 
 selftest(import.meta, {
   "a stamp has the numbers of a stat, for a file, a folder and a link": () => {
@@ -21,6 +21,6 @@ selftest(import.meta, {
     const { root } = scratchProject();
     writeFileSync(`${root}/file`, "");
     symlinkSync("gone", `${root}/link`);
-    for (const name of ["gone", "file/below", "link"]) assert.equal(stampOf(`${root}/${name}`), undefined);
+    for (const name of ["gone", "file/below", "link", "file\0"]) assert.equal(stampOf(`${root}/${name}`), undefined);
   },
 });

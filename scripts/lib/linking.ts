@@ -75,7 +75,7 @@ export function linked(text: string): string {
 export function plainlyExported(text: string): string {
   const wrapper =
     /^var (\w+_exports) = \{\};\n__export\(\1, \{\n {2}hook: \(\) => hook\n\}\);\nmodule\.exports = __toCommonJS\(\1\);\n/m;
-  if (!wrapper.test(text) || text.includes("__toESM") || text.split("__export(").length > 2) return text;
-  return text.replace(wrapper, "").replace(/^var __defProp[^]*?^var __toCommonJS = .*\n/m, "")
+  if (!wrapper.test(text) || text.includes("__toESM(") || text.split("__export(").length > 2) return text;
+  return text.replace(wrapper, "").replace(/^var __(?:create|defProp) [^]*?^var __toCommonJS = .*\n/m, "")
     .replace(/^\/\/ Annotate the CommonJS export[^]*/m, "module.exports = { hook };\n");
 }

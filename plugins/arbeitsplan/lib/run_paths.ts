@@ -5,7 +5,7 @@
  * covering(["src/*.ts", "docs"])("docs/a/b.md"); // true
  * ```
  */
-import picomatch from "picomatch/posix.js";
+import { matcherOf } from "#kit/glob.ts";
 
 export function covering(patterns: string | string[] = [], foldsCase = false): (relative: string) => boolean {
   const fold = (text: string): string => foldsCase ? text.toLowerCase() : text;
@@ -13,7 +13,7 @@ export function covering(patterns: string | string[] = [], foldsCase = false): (
     const pattern = fold(written.trim().replaceAll("\\", "/").replace(/^\.?\/+|\/+$/g, "").replace(/^\.?$/, "**"));
     // Round brackets are folder names in some frameworks, and never groups here.
     const glob = pattern.replace(/[()]/g, "\\$&");
-    const wild = [false, true].map((bash) => picomatch([glob, `${glob}/**`], { dot: true, bash, nonegate: true }));
+    const wild = [false, true].map((bash) => matcherOf([glob, `${glob}/**`], { dot: true, bash, nonegate: true }));
     return (path: string): boolean => `${path}/`.startsWith(`${pattern}/`) || wild.some((test) => test(path));
   });
   return (relative) => relative !== "" && tests.some((test) => test(fold(relative)));
