@@ -84,7 +84,8 @@ describe.each(READERS)("$file", (reader) => {
     attempt(Buffer.from(Array.from({ length: 300 }, () => random.below(256))));
   });
 
-  test.runIf(/\.jsonc?$|takt/.test(reader.file))("one that is cut short is refused", () => {
+  if (!/\.jsonc?$|takt/.test(reader.file)) return;
+  test("one that is cut short is refused", () => {
     const [start, end] = [reader.sample.search(/^\{/m) + 1, reader.sample.lastIndexOf("}")];
     const { below } = seeded(2);
     for (let round = 0; round < ROUNDS / 10; round++) {

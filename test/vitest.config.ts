@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*_test.ts"],
     globalSetup: ["test/support/global_setup.ts"],
+    setupFiles: ["test/support/each_file.ts"],
     testTimeout: 180_000,
     hookTimeout: 180_000,
     maxWorkers: 2,

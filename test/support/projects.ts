@@ -1,6 +1,6 @@
 // Scratch projects, and ways to run things in them.
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
@@ -9,7 +9,16 @@ export const REPO = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/
 
 const scratch = () => process.env.RIEGEL_TEST_SCRATCH;
 
-export const tempFolder = () => mkdtempSync(join(scratch(), "t-"));
+const folders = [];
+
+export function tempFolder() {
+  folders.push(mkdtempSync(join(scratch(), "t-")));
+  return folders.at(-1);
+}
+
+export function removeTempFolders() {
+  for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}
 
 /** Nothing of the developer's own session or git settings reaches a test. */
 export function cleanEnv(more = {}) {

@@ -22,7 +22,7 @@ printf '{"type":"system","subtype":"init","model":"m","plugins":[%s]%s}\n' "$plu
 printf '\n{"type":"result","subtype":"success","is_error":%s,"result":"%s","total_cost_usd":0.25%s}\n' "$error" "$reply" "$extra"
 exit $code
 `;
-const PLUGIN = "my plugins/werkstoff x1f, 'ü' $HOME";
+const PLUGIN = "my plugins/sample x1f, 'ü' $HOME";
 const apiError = (text: string): string => `reply='${text}' error=true code=1 extra=',"terminal_reason":"api_error"'`;
 const caseWith = (...graders: object[]) => ({ id: "one", prompt: "--say it", graders });
 
