@@ -3,12 +3,12 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import process from "node:process";
-import { Refusal, UsageError } from "#kit/errors.ts";
+import { Refusal } from "#kit/errors.ts";
 import { git } from "#kit/git_process.ts";
 import { readManifest } from "#kit/manifest.ts";
 import { join } from "#kit/path.ts";
 import { shellLine } from "#kit/quote.ts";
-import { command, JSON_OPTION, runIfMain } from "#kit/script.ts";
+import { command, countOf, JSON_OPTION, runIfMain } from "#kit/script.ts";
 import { age } from "./lib/aged_project.ts";
 import { packageFolder, SOURCE_ROOT } from "./lib/source.ts";
 
@@ -98,8 +98,7 @@ export const script = command({
   summary: "Times the registered hook commands beside bare Node and cc-safety-net. Exits 1 when a target is missed.",
   options: { "--rounds <n>": `how many (${DEFAULT_ROUNDS})`, ...JSON_OPTION },
   run({ value, report, err }): number {
-    const rounds = Number(value("rounds") ?? DEFAULT_ROUNDS);
-    if (!Number.isInteger(rounds) || rounds < 1) throw new UsageError("--rounds takes a whole number from 1 up");
+    const rounds = countOf("rounds", value("rounds") ?? DEFAULT_ROUNDS);
     const folder = mkdtempSync(join(tmpdir(), "riegel-bench-"));
     try {
       const medians = measure(

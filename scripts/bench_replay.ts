@@ -1,12 +1,12 @@
 /** Times `replay` on a made-up transcript, whose commands are those of the test corpus. None of them is run. */
 import { spawnSync } from "node:child_process";
 import process from "node:process";
-import { Refusal, UsageError } from "#kit/errors.ts";
+import { Refusal } from "#kit/errors.ts";
 import { readText, replaceFile } from "#kit/files.ts";
 import { git } from "#kit/git_process.ts";
 import { join } from "#kit/path.ts";
 import { scratchFolder } from "#kit/scratch.ts";
-import { command, runIfMain } from "#kit/script.ts";
+import { command, countOf, runIfMain } from "#kit/script.ts";
 import { SOURCE_ROOT } from "./lib/source.ts";
 
 const DEFAULT_CALLS = 10_000;
@@ -27,8 +27,7 @@ export const script = command({
   summary: "Times replay on a made-up transcript, beside a replay of one call.",
   options: { "--calls <n>": `how many (${DEFAULT_CALLS})` },
   run({ value, print }): void {
-    const count = Number(value("calls") ?? DEFAULT_CALLS);
-    if (!Number.isInteger(count) || count < 1) throw new UsageError("--calls takes a whole number from 1 up");
+    const count = countOf("calls", value("calls") ?? DEFAULT_CALLS);
     const [root, folder] = [scratchFolder(), scratchFolder()];
     git(root, ["init", "-q"]);
     // The first run warms the build's cache.

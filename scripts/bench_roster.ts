@@ -1,12 +1,12 @@
 /** Times spire's roster on many domains, each with a handoff at a commit of its own. */
 import { spawnSync } from "node:child_process";
 import process from "node:process";
-import { Refusal, UsageError } from "#kit/errors.ts";
+import { Refusal } from "#kit/errors.ts";
 import { replaceFile } from "#kit/files.ts";
 import { git } from "#kit/git_process.ts";
 import { join } from "#kit/path.ts";
 import { scratchFolder } from "#kit/scratch.ts";
-import { command, runIfMain } from "#kit/script.ts";
+import { command, countOf, runIfMain } from "#kit/script.ts";
 import { buildTree, writeTree } from "./lib/dist.ts";
 
 const DEFAULT_DOMAINS = 500;
@@ -45,8 +45,7 @@ export const script = command({
   summary: "Times spire's roster on a made-up project, beside bare Node.",
   options: { "--domains <n>": `how many (${DEFAULT_DOMAINS})` },
   async run({ value, print }): Promise<void> {
-    const count = Number(value("domains") ?? DEFAULT_DOMAINS);
-    if (!Number.isInteger(count) || count < 1) throw new UsageError("--domains takes a whole number from 1 up");
+    const count = countOf("domains", value("domains") ?? DEFAULT_DOMAINS);
     const [built, root] = [scratchFolder(), projectWith(count)];
     writeTree(built, (await buildTree()).tree);
     const [bare, roster] = [["-e", ""], [join(built, "plugins/spire/skills/adepts/roster.js"), "--json"]].map((args) =>

@@ -1,7 +1,6 @@
 /** Shows the newest records of the trace. */
-import { UsageError } from "#kit/errors.ts";
 import { excerpt, printable } from "#kit/quote.ts";
-import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
+import { command, countOf, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
 import { readTraceFile, traceFiles, type TraceRecord } from "#kit/trace.ts";
 
 const DEFAULT_LIMIT = 20;
@@ -26,8 +25,7 @@ export const script = command({
     ...ROOT_OPTION,
   },
   run(context): void {
-    const limit = Number(context.value("limit") ?? DEFAULT_LIMIT);
-    if (!Number.isInteger(limit) || limit < 1) throw new UsageError("--limit takes a whole number from 1 up");
+    const limit = countOf("limit", context.value("limit") ?? DEFAULT_LIMIT);
     const hook = context.value("hook");
     let records: TraceRecord[] = [], torn = 0;
     for (const file of traceFiles(context.project()).reverse()) {

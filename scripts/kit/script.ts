@@ -60,6 +60,13 @@ export function command(script: Script): Script {
   return script;
 }
 
+/** The value of an option that counts something. */
+export function countOf(name: string, given: string | number): number {
+  const count = Number(given);
+  if (!Number.isInteger(count) || count < 1) throw new UsageError(`--${name} takes a whole number from 1 up`);
+  return count;
+}
+
 function usageOf(name: string, { summary, operands, options = {}, details }: Script): string {
   const width = Math.max(...Object.keys(options).map((key) => key.length), 0);
   const lines = Object.entries(options).map(([key, help]) => `  ${key.padEnd(width)}  ${help}`);
