@@ -3,13 +3,13 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import process from "node:process";
-import { Refusal } from "#kit/errors.ts";
-import { git } from "#kit/git_process.ts";
-import { readManifest } from "#kit/manifest.ts";
-import { join } from "#kit/path.ts";
-import { shellLine } from "#kit/quote.ts";
-import { command, countOf, JSON_OPTION, runIfMain } from "#kit/script.ts";
-import { age } from "./lib/aged_project.ts";
+import { command, countOf, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { git } from "#kit/git/process.ts";
+import { readManifest } from "#kit/install/manifest.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { shellLine } from "#kit/util/quote.ts";
+import { age } from "./lib/bench/aged_project.ts";
 import { packageFolder, SOURCE_ROOT } from "./lib/source.ts";
 
 const DEFAULT_ROUNDS = 100;
@@ -131,4 +131,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -2,12 +2,12 @@
 import { spawnSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import process from "node:process";
-import { Refusal } from "#kit/errors.ts";
-import { isFolder } from "#kit/files.ts";
-import { basename, join, resolve } from "#kit/path.ts";
-import { scratchFolder } from "#kit/scratch.ts";
-import { command, runIfMain } from "#kit/script.ts";
-import { buildTree, writeTree } from "./lib/dist.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { isFolder } from "#kit/fs/files.ts";
+import { scratchFolder } from "#kit/testing/scratch.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { basename, join, resolve } from "#kit/util/path.ts";
+import { buildTree, writeTree } from "./lib/build/dist.ts";
 
 const AUDITS = ["dependency_audit --offline", "assertion_audit", "contract_drift", "agentic_reliability"];
 const COPIES = 4;
@@ -53,4 +53,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -2,13 +2,13 @@
 import { spawnSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import process from "node:process";
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { join } from "#kit/path.ts";
-import { openState, projectAt } from "#kit/project.ts";
-import { scratchFolder, scratchProject } from "#kit/scratch.ts";
-import { command, runIfMain } from "#kit/script.ts";
-import { buildTree, writeTree } from "./lib/dist.ts";
-import { sampleSession } from "./lib/sample_records.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { openState, projectAt } from "#kit/project/project.ts";
+import { scratchFolder, scratchProject } from "#kit/testing/scratch.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { sampleSession } from "./lib/bench/sample_records.ts";
+import { buildTree, writeTree } from "./lib/build/dist.ts";
 
 const RECORDS_A_SESSION = 49;
 const FILE_BYTES = 8 * 2 ** 20;
@@ -65,4 +65,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

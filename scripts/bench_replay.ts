@@ -1,12 +1,12 @@
 /** Times `replay` on a made-up transcript, whose commands are those of the test corpus. None of them is run. */
 import { spawnSync } from "node:child_process";
 import process from "node:process";
-import { Refusal } from "#kit/errors.ts";
-import { readText, replaceFile } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
-import { join } from "#kit/path.ts";
-import { scratchFolder } from "#kit/scratch.ts";
-import { command, countOf, runIfMain } from "#kit/script.ts";
+import { command, countOf, runScriptIfMain } from "#kit/cli/command.ts";
+import { readText, replaceFile } from "#kit/fs/files.ts";
+import { git } from "#kit/git/process.ts";
+import { scratchFolder } from "#kit/testing/scratch.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
 import { SOURCE_ROOT } from "./lib/source.ts";
 
 const DEFAULT_CALLS = 10_000;
@@ -46,4 +46,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,13 +1,13 @@
 /** Times spire's roster on many domains, each with a handoff at a commit of its own. */
 import { spawnSync } from "node:child_process";
 import process from "node:process";
-import { Refusal } from "#kit/errors.ts";
-import { replaceFile } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
-import { join } from "#kit/path.ts";
-import { scratchFolder } from "#kit/scratch.ts";
-import { command, countOf, runIfMain } from "#kit/script.ts";
-import { buildTree, writeTree } from "./lib/dist.ts";
+import { command, countOf, runScriptIfMain } from "#kit/cli/command.ts";
+import { replaceFile } from "#kit/fs/files.ts";
+import { git } from "#kit/git/process.ts";
+import { scratchFolder } from "#kit/testing/scratch.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { buildTree, writeTree } from "./lib/build/dist.ts";
 
 const DEFAULT_DOMAINS = 500;
 const ROUNDS = 5;
@@ -59,4 +59,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

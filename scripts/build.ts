@@ -1,12 +1,12 @@
 /** Builds `dist/`: the compiled rig, and a plugin marketplace. */
 import { renameSync, rmSync } from "node:fs";
 import process from "node:process";
-import { Refusal } from "#kit/errors.ts";
-import { statOf } from "#kit/files.ts";
-import { basename, join, resolve } from "#kit/path.ts";
-import { command, runIfMain } from "#kit/script.ts";
-import { committedManifest, SOURCE_MANIFEST } from "#kit/tree_hashes.ts";
-import { buildTree, jsonFile, type Tree, writeTree } from "./lib/dist.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { statOf } from "#kit/fs/files.ts";
+import { committedManifest, SOURCE_MANIFEST } from "#kit/install/tree_hashes.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { basename, join, resolve } from "#kit/util/path.ts";
+import { buildTree, jsonFile, type Tree, writeTree } from "./lib/build/dist.ts";
 import { SOURCE_ROOT } from "./lib/source.ts";
 
 export const script = command({
@@ -32,4 +32,4 @@ function replaceFolder(out: string, tree: Tree): void {
   renameSync(fresh, out);
 }
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

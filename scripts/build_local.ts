@@ -1,11 +1,11 @@
 /** The human's verb that takes a team's own guards into the dispatcher and the manifest. */
-import { Refusal } from "#kit/errors.ts";
-import { readManifest } from "#kit/manifest.ts";
-import { resolve } from "#kit/path.ts";
-import { findUp } from "#kit/places.ts";
-import { isInstalledAt } from "#kit/project.ts";
-import { command, runIfMain } from "#kit/script.ts";
-import { install } from "./lib/installer.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { findUp } from "#kit/fs/real_path.ts";
+import { readManifest } from "#kit/install/manifest.ts";
+import { isInstalledAt } from "#kit/project/project.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { resolve } from "#kit/util/path.ts";
+import { install } from "./lib/install/installer.ts";
 
 export const script = command({
   summary:
@@ -20,4 +20,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

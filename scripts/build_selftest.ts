@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { filesBelow, readText } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { scratchFolder, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { filesBelow, readText } from "#kit/fs/files.ts";
+import { scratchFolder, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
 import { script } from "./build.ts";
 import { pluginNames, SOURCE_ROOT, sourceFiles } from "./lib/source.ts";
 

@@ -1,7 +1,7 @@
 /** Installs Riegel into a project, or upgrades it there. */
-import { resolve } from "#kit/path.ts";
-import { command, runIfMain } from "#kit/script.ts";
-import { install, INSTALL_OPTIONS } from "./lib/installer.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { resolve } from "#kit/util/path.ts";
+import { install, INSTALL_OPTIONS } from "./lib/install/installer.ts";
 
 export const script = command({
   summary: "Installs or upgrades Riegel in a project (the current folder by default), and proves it live.",
@@ -10,4 +10,4 @@ export const script = command({
   run: (context) => install(resolve(context.cwd, context.operands[0] ?? "."), context, false),
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

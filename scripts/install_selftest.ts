@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import process from "node:process";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { script } from "./install.ts";
 
 function unguarded(files: Record<string, string> = {}) {

@@ -1,10 +1,10 @@
 /** Finds what loads into Claude Code without complaint, and does nothing. Exit 0 no errors, 1 errors, 2 nothing to lint. */
-import { UsageError } from "#kit/errors.ts";
-import { exists, replaceFile } from "#kit/files.ts";
-import { join, relative, resolve } from "#kit/path.ts";
-import { excerpt, printable } from "#kit/quote.ts";
-import { sarif } from "#kit/sarif.ts";
-import { command, JSON_OPTION, runIfMain } from "#kit/script.ts";
+import { command, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { exists, replaceFile } from "#kit/fs/files.ts";
+import { sarif } from "#kit/report/sarif.ts";
+import { UsageError } from "#kit/util/errors.ts";
+import { join, relative, resolve } from "#kit/util/path.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
 import { baselineOf, beyond, lint, readBaseline } from "./lib/lint/findings.ts";
 import { linksOf } from "./lib/lint/linkage.ts";
 import { pluginsIn } from "./lib/lint/plugins.ts";
@@ -60,4 +60,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { replaceFile } from "#kit/files.ts";
-import { modulePath } from "#kit/main.ts";
-import { join } from "#kit/path.ts";
-import { sabotaged } from "#kit/sabotage.ts";
-import { scratchFolder, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { replaceFile } from "#kit/fs/files.ts";
+import { modulePath } from "#kit/process/entry_point.ts";
+import { sabotaged } from "#kit/testing/sabotage.ts";
+import { scratchFolder, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
 import { type Checker, CHECKERS, lint } from "./lib/lint/findings.ts";
 import { pluginsIn, RULES } from "./lib/lint/plugins.ts";
 import { script } from "./lint_plugins.ts";

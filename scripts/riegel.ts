@@ -1,14 +1,14 @@
 /** The `riegel` bin: runs a script by its name. Inside a guarded project, the project's own copy of a script is the one. */
 import { spawnSync } from "node:child_process";
 import process from "node:process";
-import { statOf } from "#kit/files.ts";
-import { isMain } from "#kit/main.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { join, toFileUrl } from "#kit/path.ts";
-import { findUp } from "#kit/places.ts";
-import { isInstalledAt } from "#kit/project.ts";
-import { scriptsIn, summaryLines, unitsOf } from "#kit/registry.ts";
-import { runHere } from "#kit/script.ts";
+import { runHere } from "#kit/cli/command.ts";
+import { scriptsIn, summaryLines, unitsOf } from "#kit/engine/registry.ts";
+import { statOf } from "#kit/fs/files.ts";
+import { findUp } from "#kit/fs/real_path.ts";
+import { isMain } from "#kit/process/entry_point.ts";
+import { isInstalledAt } from "#kit/project/project.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { join, toFileUrl } from "#kit/util/path.ts";
 import { PACKAGE, SOURCE_ROOT } from "./lib/source.ts";
 
 /** These work on the checkout, or only start other scripts. */

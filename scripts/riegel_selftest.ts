@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { join } from "#kit/path.ts";
-import { scratchFolder, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { scratchFolder, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
 import { PACKAGE, SOURCE_ROOT } from "./lib/source.ts";
 
 const riegel = (cwd: string, ...args: string[]) =>

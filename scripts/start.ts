@@ -1,12 +1,12 @@
 /** `npm start`: installs into the named project, or shows Riegel at work in a scratch one. */
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { UsageError } from "#kit/errors.ts";
-import { git } from "#kit/git_process.ts";
-import { join, resolve } from "#kit/path.ts";
-import { shellLine } from "#kit/quote.ts";
-import { command, runIfMain } from "#kit/script.ts";
-import { install, INSTALL_OPTIONS } from "./lib/installer.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { git } from "#kit/git/process.ts";
+import { UsageError } from "#kit/util/errors.ts";
+import { join, resolve } from "#kit/util/path.ts";
+import { shellLine } from "#kit/util/quote.ts";
+import { install, INSTALL_OPTIONS } from "./lib/install/installer.ts";
 
 export const script = command({
   summary: "Installs Riegel in a project and proves it live; without a project, in a scratch one.",
@@ -27,4 +27,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import process from "node:process";
-import { isInside } from "#kit/places.ts";
-import { isInstalledAt } from "#kit/project.ts";
-import { scratchFolder, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { isInside } from "#kit/fs/real_path.ts";
+import { isInstalledAt } from "#kit/project/project.ts";
+import { scratchFolder, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { script } from "./start.ts";
 
 selftest(import.meta, {

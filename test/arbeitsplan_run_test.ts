@@ -3,7 +3,7 @@ import { cpSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { beforeAll, expect, test } from "vitest";
-import { sampleSpec } from "../plugins/arbeitsplan/lib/sample_spec.ts";
+import { sampleSpec } from "../plugins/arbeitsplan/lib/spec/sample.ts";
 import {
   builtPlugin,
   git,

@@ -1,7 +1,7 @@
 // What arbeitsplan emits, takt enforces.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sampleSpec } from "../plugins/arbeitsplan/lib/sample_spec.ts";
+import { sampleSpec } from "../plugins/arbeitsplan/lib/spec/sample.ts";
 import { installedProject, launcher, REPO, send, write } from "./support/projects.ts";
 
 test("compiled beats are valid, deny, and open on the real artifact and on the run's own marker", () => {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Call } from "#kit/call.ts";
-import { shellLine } from "#kit/quote.ts";
+import { Call } from "#kit/engine/call.ts";
+import { shellLine } from "#kit/util/quote.ts";
 import { hook as bashScopeGuard } from "../plugins/zeugnis/hooks/compliance/bash_scope_guard.ts";
 import { corpusProject, HOOK_FOR, objectionsTo, rowsOf, ships, verdictOn } from "./support/corpus.ts";
 import { REPO, write } from "./support/projects.ts";

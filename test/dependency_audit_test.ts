@@ -1,6 +1,6 @@
 import { createServer } from "node:http";
 import { afterEach, expect, test } from "vitest";
-import { scratchProject } from "#kit/scratch.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
 import { ECOSYSTEMS } from "../plugins/zeugnis/lib/dependency/audit.ts";
 import { imitationFinder } from "../plugins/zeugnis/lib/dependency/typosquat.ts";
 import { script } from "../plugins/zeugnis/scripts/dependency_audit.ts";

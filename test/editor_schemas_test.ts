@@ -4,7 +4,7 @@ import { join } from "node:path";
 import Ajv from "ajv";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { settingsFiles } from "../harness/lib/settings_files.ts";
+import { settingsFiles } from "../harness/lib/catalog/settings_files.ts";
 import { installedProject, read, REPO } from "./support/projects.ts";
 
 const root = installedProject();

@@ -1,8 +1,8 @@
 // docs/all-hooks.md is what the code says. `npm run docs` writes it anew.
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { mdTable } from "../scripts/kit/markdown.ts";
-import { listHooks, unitsOf } from "../scripts/kit/registry.ts";
+import { listHooks, unitsOf } from "../scripts/kit/engine/registry.ts";
+import { mdTable } from "../scripts/kit/report/markdown.ts";
 import { installedProject, launcher, REPO } from "./support/projects.ts";
 
 const INTRODUCTION = `# All hooks

@@ -1,7 +1,7 @@
 // The shell line that keeps an inert plugin from starting Node.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { pluginHandler } from "../scripts/kit/registration.ts";
+import { pluginHandler } from "../scripts/kit/hosts/claude/hook_command.ts";
 import { git, newRepository, run, tempFolder, write } from "./support/projects.ts";
 
 function startsNode(cwd, project = cwd) {

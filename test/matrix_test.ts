@@ -1,9 +1,9 @@
 // The ablation matrix's statistics against published values, and the verdicts that it draws from them.
 import process from "node:process";
 import { expect, test } from "vitest";
-import { markdownOf } from "../plugins/arbeitsplan/lib/matrix_markdown.ts";
-import { reportOn } from "../plugins/arbeitsplan/lib/matrix_report.ts";
-import { callsNeeded, exactTest, holm, newcombe, wilson } from "../plugins/arbeitsplan/lib/matrix_stats.ts";
+import { markdownOf } from "../plugins/arbeitsplan/lib/matrix/markdown.ts";
+import { reportOn } from "../plugins/arbeitsplan/lib/matrix/report.ts";
+import { callsNeeded, exactTest, holm, newcombe, wilson } from "../plugins/arbeitsplan/lib/matrix/stats.ts";
 import { builtPlugin, read, REPO, run, tempFolder, write } from "./support/projects.ts";
 
 const of = (passed, measured) => ({ passed, measured });

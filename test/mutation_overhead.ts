@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, symlinkSync } from "node:fs";
 import process from "node:process";
-import { scratchProject } from "#kit/scratch.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
 import { REPO } from "./support/projects.ts";
 
 const files = { ".gitignore": "node_modules\n", "package.json": '{"type":"module","scripts":{"test":"vitest run"}}' };

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { generateKeyPairSync } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { describeSecrets, MAX_COMMITS, secretsInCommits } from "../harness/lib/secret_scan.ts";
+import { describeSecrets, MAX_COMMITS, secretsInCommits } from "../harness/lib/push/secret_scan.ts";
 import {
   bash,
   commit,

@@ -2,9 +2,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Call } from "#kit/call.ts";
-import { stagesIn } from "#kit/stages.ts";
-import { subjectsOf } from "../harness/lib/stage_subject.ts";
+import { Call } from "#kit/engine/call.ts";
+import { stagesIn } from "#kit/engine/shipping_stages.ts";
+import { subjectsOf } from "../harness/lib/gate/shipped_trees.ts";
 import { cleanEnv, commit, git, newRepository, run, tempFolder, write } from "./support/projects.ts";
 
 /** One file each is staged, changed, deleted, new and ignored. `other` and its tag are ahead of the remote. */

@@ -1,7 +1,7 @@
 // Which stage a call reaches, and for which branch. Whether it reaches one at all is the corpus's matter.
 import { expect, test } from "vitest";
-import { Call } from "#kit/call.ts";
-import { stagesIn } from "#kit/stages.ts";
+import { Call } from "#kit/engine/call.ts";
+import { stagesIn } from "#kit/engine/shipping_stages.ts";
 import { cleanEnv, tempFolder } from "./support/projects.ts";
 
 const cwd = tempFolder();

@@ -14,9 +14,9 @@ const NOBODY = 65534;
 const SIZE = 4_000_000;
 const WRITER = `
   import { writeSync } from "node:fs";
-  import { replaceFile } from "#kit/files.ts";
-  import { projectAt } from "#kit/project.ts";
-  import { appendTrace } from "#kit/trace.ts";
+  import { replaceFile } from "#kit/fs/files.ts";
+  import { projectAt } from "#kit/project/project.ts";
+  import { appendTrace } from "#kit/project/trace.ts";
   const project = projectAt(process.argv[1]);
   const texts = ["a", "b"].map((letter) => Buffer.alloc(${SIZE}, letter));
   for (let round = 0;; round++) {

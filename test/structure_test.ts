@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { git, installedProject, read, REPO } from "./support/projects.ts";
@@ -36,7 +36,7 @@ test("a script imports only the kit and its own unit's lib/, and a selftest its 
     if (isSelftest(from) && to === from.replace("_selftest", "")) return true;
     if (!isShared(to) || isSelftest(to)) return false;
     return unitOf(to) === unitOf(from) ||
-      written === `#kit/${relative("scripts/kit", to)}` && dirname(to) === "scripts/kit";
+      written === `#kit/${relative("scripts/kit", to)}`;
   };
   expect(edges.length).toBeGreaterThan(100);
   expect(edges.filter((edge) => !allowed(edge))).toEqual([]);
@@ -57,7 +57,7 @@ test("nothing that a hook imports can reach the network", async () => {
   const reaches = ([path, { imports }]) =>
     imports.some((each) => each.external && network.test(each.path)) ||
     /\b(?:fetch|WebSocket|EventSource)\(|\("node:(?:net|tls|dgram|dns|https?|http2)"\)/.test(read(REPO, path));
-  expect(inputs.map(([path]) => path)).toContain("scripts/kit/dispatch.ts");
+  expect(inputs.map(([path]) => path)).toContain("scripts/kit/engine/dispatch.ts");
   expect(inputs.filter(reaches).map(([path]) => path)).toEqual([]);
 });
 

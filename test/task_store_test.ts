@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { inspect } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { mirrorClaim } from "../harness/lib/task_mirror.ts";
-import { openTaskStore } from "../harness/lib/task_store.ts";
-import { projectAt } from "../scripts/kit/project.ts";
+import { mirrorClaim } from "../harness/lib/tasks/mirror.ts";
+import { openTaskStore } from "../harness/lib/tasks/store.ts";
+import { projectAt } from "../scripts/kit/project/project.ts";
 import { cleanEnv, installedProject, run, tempFolder, write } from "./support/projects.ts";
 
 // In no known format, so that only the store's own care can keep it out of a message.

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import process from "node:process";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
-import { loadHooks, unitsOf } from "#kit/registry.ts";
-import { appendUsage, KEPT_FILES, ROTATE_BYTES, usageFile } from "../harness/lib/telemetry.ts";
+import { loadHooks, unitsOf } from "#kit/engine/registry.ts";
+import { appendUsage, KEPT_FILES, ROTATE_BYTES, usageFile } from "../harness/lib/telemetry/usage_log.ts";
 import { bash, installedProject, read, REPO, send, tempFolder, traceOf, write } from "./support/projects.ts";
 
 const usageFiles = (state) => readdirSync(join(state, "telemetry")).filter((name) => name.startsWith("usage-")).sort();

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { scopeOf } from "../plugins/zeugnis/lib/cycle_cases.ts";
+import { scopeOf } from "../plugins/zeugnis/lib/testing/cycle_cases.ts";
 import { bash, builtPlugin, installedProject, read, send, tempFolder, write } from "./support/projects.ts";
 import { sendTogether } from "./support/racing.ts";
 

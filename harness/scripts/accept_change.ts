@@ -1,11 +1,11 @@
 /** The human's answer to a trip of integrity_guard, when the change is to stay. */
-import { actorOf } from "#kit/actor.ts";
-import { relative } from "#kit/path.ts";
-import { printable } from "#kit/quote.ts";
-import { command, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { appendTrace } from "#kit/trace.ts";
-import { openTrips, trips } from "#kit/trips.ts";
-import { requireHuman } from "../lib/human.ts";
+import { command, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { actorOf } from "#kit/project/actor.ts";
+import { openTrips, trips } from "#kit/project/tamper_alerts.ts";
+import { appendTrace } from "#kit/project/trace.ts";
+import { relative } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { requireHuman } from "../lib/require_human.ts";
 
 export const script = command({
   summary: "Accepts the changes that tripped integrity_guard, so that agents may write again. For humans only.",
@@ -29,4 +29,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { join } from "#kit/path.ts";
-import { projectAt } from "#kit/project.ts";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { readTraceFile, traceFiles } from "#kit/trace.ts";
-import { ABSENT, openTrips, stateOf, trips } from "#kit/trips.ts";
-import { runningCalls } from "../lib/snapshots.ts";
+import { projectAt } from "#kit/project/project.ts";
+import { ABSENT, openTrips, stateOf, trips } from "#kit/project/tamper_alerts.ts";
+import { readTraceFile, traceFiles } from "#kit/project/trace.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
+import { runningCalls } from "../lib/integrity/snapshots.ts";
 import { script } from "./accept_change.ts";
 
 function tripped() {

@@ -1,11 +1,11 @@
 /** The human's way out: lets exactly one refused call through, once. */
-import { actorOf } from "#kit/actor.ts";
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { CODE_LENGTH, grant, GRANT_MINUTES } from "#kit/grants.ts";
-import { printable } from "#kit/quote.ts";
-import { command, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { appendTrace, readTraceFile, traceFiles } from "#kit/trace.ts";
-import { requireHuman } from "../lib/human.ts";
+import { command, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { CODE_LENGTH, grant, GRANT_MINUTES } from "#kit/engine/grants.ts";
+import { actorOf } from "#kit/project/actor.ts";
+import { appendTrace, readTraceFile, traceFiles } from "#kit/project/trace.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { printable } from "#kit/util/quote.ts";
+import { requireHuman } from "../lib/require_human.ts";
 
 /** A code is looked for in this many of the newest daily trace files. */
 const DAYS_SEARCHED = 2;
@@ -36,4 +36,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

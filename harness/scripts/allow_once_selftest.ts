@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { Call } from "#kit/call.ts";
-import { CODE_LENGTH, fingerprintOf, grantFor } from "#kit/grants.ts";
-import { projectAt } from "#kit/project.ts";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { appendTrace, readTraceFile, traceFiles } from "#kit/trace.ts";
-import { runningCalls } from "../lib/snapshots.ts";
+import { Call } from "#kit/engine/call.ts";
+import { CODE_LENGTH, fingerprintOf, grantFor } from "#kit/engine/grants.ts";
+import { projectAt } from "#kit/project/project.ts";
+import { appendTrace, readTraceFile, traceFiles } from "#kit/project/trace.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { runningCalls } from "../lib/integrity/snapshots.ts";
 import { script } from "./allow_once.ts";
 
 const REFUSED = "git reset --hard";

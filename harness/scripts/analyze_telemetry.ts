@@ -1,22 +1,22 @@
 /** Reports on the telemetry and the trace through one lens or all. It only reads. */
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { isFolder } from "#kit/files.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { resolve } from "#kit/path.ts";
-import { harnessOf, unitsOf } from "#kit/registry.ts";
-import { command, type Context, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { analyse } from "../lib/lenses/analysis.ts";
-import { FORMATS } from "../lib/lenses/formats.ts";
-import { health } from "../lib/lenses/health.ts";
-import type { Lens } from "../lib/lenses/lens.ts";
-import { cost } from "../lib/lenses/cost.ts";
-import { memory } from "../lib/lenses/memory.ts";
-import { productMemory } from "../lib/lenses/product_memory.ts";
-import { reliability } from "../lib/lenses/reliability.ts";
-import { session } from "../lib/lenses/session.ts";
-import { usage } from "../lib/lenses/usage.ts";
-import { validate } from "../lib/lenses/validate.ts";
-import { workflow } from "../lib/lenses/workflow.ts";
+import { command, type Context, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { harnessOf, unitsOf } from "#kit/engine/registry.ts";
+import { isFolder } from "#kit/fs/files.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { resolve } from "#kit/util/path.ts";
+import { analyse } from "../lib/telemetry/lenses/analysis.ts";
+import { cost } from "../lib/telemetry/lenses/cost.ts";
+import { FORMATS } from "../lib/telemetry/lenses/formats.ts";
+import { health } from "../lib/telemetry/lenses/health.ts";
+import type { Lens } from "../lib/telemetry/lenses/lens.ts";
+import { memory } from "../lib/telemetry/lenses/memory.ts";
+import { productMemory } from "../lib/telemetry/lenses/product_memory.ts";
+import { reliability } from "../lib/telemetry/lenses/reliability.ts";
+import { session } from "../lib/telemetry/lenses/session.ts";
+import { usage } from "../lib/telemetry/lenses/usage.ts";
+import { validate } from "../lib/telemetry/lenses/validate.ts";
+import { workflow } from "../lib/telemetry/lenses/workflow.ts";
 
 const LENSES: Lens[] = [workflow, usage, session, health, reliability, validate, memory, productMemory, cost];
 const NAMES = LENSES.map(({ name }) => name);
@@ -66,4 +66,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

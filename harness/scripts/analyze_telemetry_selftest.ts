@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { filesBelow } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { type Scratch, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { filesBelow } from "#kit/fs/files.ts";
+import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
 import { script } from "./analyze_telemetry.ts";
 
 const ts = new Date().toISOString();

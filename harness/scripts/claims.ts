@@ -1,14 +1,14 @@
 /** Claims a task, and with it files, so that two agents do not take the same work. */
-import { messageOf, Refusal, UsageError } from "#kit/errors.ts";
-import { crypto } from "#kit/lazy.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { foldsCase } from "#kit/places.ts";
-import { openState, type Project, rootsOf } from "#kit/project.ts";
-import { excerpt, printable, shellLine } from "#kit/quote.ts";
-import { command, type Context, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { loadSettings } from "#kit/settings.ts";
-import { appendTrace } from "#kit/trace.ts";
-import { DEFAULT_LEASE_S } from "../lib/claim_files.ts";
+import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { foldsCase } from "#kit/fs/real_path.ts";
+import { openState, type Project, rootsOf } from "#kit/project/project.ts";
+import { loadSettings } from "#kit/project/settings.ts";
+import { appendTrace } from "#kit/project/trace.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
+import { crypto } from "#kit/util/lazy.ts";
+import { excerpt, printable, shellLine } from "#kit/util/quote.ts";
+import { DEFAULT_LEASE_S } from "../lib/claims/files.ts";
 import {
   type Caller,
   describeExpiry,
@@ -16,14 +16,14 @@ import {
   isHolder,
   scriptCaller,
   sweepCallers,
-} from "../lib/claim_holder.ts";
-import { type Claim, isLive, ledgerFolder, readLedger, type Snapshot, TASK_ID } from "../lib/claim_ledger.ts";
-import { namesFile, overlap, patternsFrom } from "../lib/claim_paths.ts";
-import { remoteLedger } from "../lib/claim_remote.ts";
-import { claimFor, decide, type Outcome, type Request } from "../lib/claim_rules.ts";
-import { knownClaims } from "../lib/claims.ts";
-import { mirrorClaim } from "../lib/task_mirror.ts";
-import { teamSettings } from "../lib/team.ts";
+} from "../lib/claims/holder.ts";
+import { knownClaims } from "../lib/claims/known.ts";
+import { type Claim, isLive, ledgerFolder, readLedger, type Snapshot, TASK_ID } from "../lib/claims/ledger.ts";
+import { namesFile, overlap, patternsFrom } from "../lib/claims/patterns.ts";
+import { remoteLedger } from "../lib/claims/remote.ts";
+import { claimFor, decide, type Outcome, type Request } from "../lib/claims/requests.ts";
+import { teamSettings } from "../lib/settings/team.ts";
+import { mirrorClaim } from "../lib/tasks/mirror.ts";
 
 const MAX_LEASE_S = 365 * 86_400;
 /** Each lost swap means that a rival's change went through, so only a crowd of this size exhausts them. */
@@ -246,4 +246,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

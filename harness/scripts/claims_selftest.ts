@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { utimesSync } from "node:fs";
-import { join } from "#kit/path.ts";
-import { projectAt } from "#kit/project.ts";
-import { type Scratch, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { readTraceFile, traceFiles } from "#kit/trace.ts";
-import { noteCaller } from "../lib/claim_holder.ts";
-import { EMPTY_LEDGER, ledgerFolder, namesIn, readLedger } from "../lib/claim_ledger.ts";
-import { namesFile, overlap } from "../lib/claim_paths.ts";
-import { liveClaims } from "../lib/claims.ts";
+import { projectAt } from "#kit/project/project.ts";
+import { readTraceFile, traceFiles } from "#kit/project/trace.ts";
+import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
+import { noteCaller } from "../lib/claims/holder.ts";
+import { liveClaims } from "../lib/claims/known.ts";
+import { EMPTY_LEDGER, ledgerFolder, namesIn, readLedger } from "../lib/claims/ledger.ts";
+import { namesFile, overlap } from "../lib/claims/patterns.ts";
 import { script } from "./claims.ts";
 
 const HUMAN = "";

@@ -1,9 +1,9 @@
 /** Records a decision in the trace, where it outlives the session that made it. */
-import { actorOf } from "#kit/actor.ts";
-import { UsageError } from "#kit/errors.ts";
-import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { mask } from "#kit/secrets.ts";
-import { appendTrace } from "#kit/trace.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { actorOf } from "#kit/project/actor.ts";
+import { appendTrace } from "#kit/project/trace.ts";
+import { UsageError } from "#kit/util/errors.ts";
+import { mask } from "#kit/util/secrets.ts";
 
 /** What surely fits into one record of the trace, so that no decision is cut. */
 const MAX_BYTES = 1400;
@@ -34,4 +34,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

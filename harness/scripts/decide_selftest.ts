@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { projectAt } from "#kit/project.ts";
-import { type Scratch, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { readTraceFile, traceFiles, type TraceRecord } from "#kit/trace.ts";
+import { projectAt } from "#kit/project/project.ts";
+import { readTraceFile, traceFiles, type TraceRecord } from "#kit/project/trace.ts";
+import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { script } from "./decide.ts";
 
 const traced = ({ root }: Scratch): TraceRecord[] =>

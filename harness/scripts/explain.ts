@@ -1,16 +1,16 @@
 /** Shows what the reader understood of a call and what each hook says, by the code that enforces. It writes nothing. */
 import { describeRun, type Shell } from "#kit/activity.ts";
-import { Call } from "#kit/call.ts";
-import { messageOf, Refusal, UsageError } from "#kit/errors.ts";
-import { readText } from "#kit/files.ts";
-import { judge, outcomeOf } from "#kit/judge.ts";
-import { resolve } from "#kit/path.ts";
-import { MAX_PAYLOAD_BYTES, parsePayload, type Payload } from "#kit/payload.ts";
-import { isInside } from "#kit/places.ts";
-import { excerpt, printable } from "#kit/quote.ts";
-import { harnessOf, loadHooks, unitsOf } from "#kit/registry.ts";
-import { command, type Context, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { readStdin } from "#kit/stdio.ts";
+import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { Call } from "#kit/engine/call.ts";
+import { judge, outcomeOf } from "#kit/engine/judge.ts";
+import { harnessOf, loadHooks, unitsOf } from "#kit/engine/registry.ts";
+import { readText } from "#kit/fs/files.ts";
+import { isInside } from "#kit/fs/real_path.ts";
+import { MAX_PAYLOAD_BYTES, parsePayload, type Payload } from "#kit/hosts/claude/payload.ts";
+import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
+import { resolve } from "#kit/util/path.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
+import { readStdin } from "#kit/util/stdio.ts";
 
 const MAX_LISTED = 40;
 
@@ -108,4 +108,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { statOf } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { statOf } from "#kit/fs/files.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
 import { script } from "./explain.ts";
 
 async function verdictOn(args: string[], files = {}): Promise<string> {

@@ -1,21 +1,21 @@
 /** Asks the stage gate directly: at a terminal, as git's pre-push hook, or in CI. */
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { command, type Context, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { type Stage, STAGES } from "#kit/stages.ts";
-import { readStdin } from "#kit/stdio.ts";
-import { describeGap, type Gap, gapsFor } from "../lib/evidence.ts";
-import { ciGaps } from "../lib/gate_ci.ts";
-import { prePush } from "../lib/gate_pre_push.ts";
-import { matterOf, settingOf, usualContent } from "../lib/matter.ts";
-import { ruleFor, stagePolicy } from "../lib/stage_policy.ts";
+import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { type Stage, STAGES } from "#kit/engine/shipping_stages.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { readStdin } from "#kit/util/stdio.ts";
+import { ciGaps } from "../lib/gate/ci.ts";
+import { describeGap, type Gap, gapsFor } from "../lib/gate/evidence.ts";
+import { gateContextOf, gateInputOf, usualContent } from "../lib/gate/gate_input.ts";
+import { ruleFor, stagePolicy } from "../lib/gate/policy.ts";
+import { prePush } from "../lib/gate/pre_push.ts";
 
 const MAX_INPUT_BYTES = 2 ** 24;
 
 function asPrePush(context: Context): number {
   const input = readStdin(MAX_INPUT_BYTES);
   if (input === undefined) throw new Refusal("git listed more refs than can be checked; push fewer at a time");
-  if (prePush(settingOf(context), context.operands[0] ?? "origin", input, context.err)) return 0;
+  if (prePush(gateContextOf(context), context.operands[0] ?? "origin", input, context.err)) return 0;
   context.err("riegel: a human who must push as it is can use git push --no-verify.\n");
   return 1;
 }
@@ -28,9 +28,9 @@ function stageNamed({ operands, flag }: Context): Stage {
   return stage;
 }
 
-function atTerminal(here: ReturnType<typeof settingOf>, stage: Stage): { gaps: Gap[]; hard: boolean } {
-  const matter = matterOf(here, usualContent(stage, here.project.repository.top));
-  return { gaps: gapsFor(ruleFor(here.settings(stagePolicy), stage), matter), hard: true };
+function atTerminal(here: ReturnType<typeof gateContextOf>, stage: Stage): { gaps: Gap[]; hard: boolean } {
+  const input = gateInputOf(here, usualContent(stage, here.project.repository.top));
+  return { gaps: gapsFor(ruleFor(here.settings(stagePolicy), stage), input), hard: true };
 }
 
 export const script = command({
@@ -47,7 +47,7 @@ export const script = command({
     if (context.flag("pre-push")) return asPrePush(context);
     if (context.value("base") && !context.flag("ci")) throw new UsageError("--base goes with --ci");
     const stage = stageNamed(context);
-    const here = settingOf(context);
+    const here = gateContextOf(context);
     const { gaps, hard } = context.flag("ci") ? await ciGaps(context, here.project, stage) : atTerminal(here, stage);
     const ok = gaps.length === 0 || !hard;
     const head = `gate ${ok ? "OK" : "BLOCKED"}: ${stage}${ok && gaps.length ? ", a soft stage, which lacks:" : ""}`;
@@ -56,4 +56,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import type { Scratch } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { writeArtifact } from "../lib/artifacts.ts";
-import { contentAt, hashOf } from "../lib/content.ts";
-import { approved, checksFile, reviewed, teamProject, verified } from "../lib/gate_samples.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { writeArtifact } from "../lib/gate/artifacts.ts";
+import { contentAt, hashOf } from "../lib/gate/content_hash.ts";
+import { approved, checksFile, reviewed, teamProject, verified } from "../lib/testing/gate_samples.ts";
 import { script } from "./gate.ts";
 
 async function missing(project: Scratch, ...args: string[]): Promise<string> {

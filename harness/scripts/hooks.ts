@@ -1,8 +1,8 @@
 /** Lists the hooks, from the code that runs and the settings in force. */
-import { hookSettings, modeOf } from "#kit/hook_settings.ts";
-import { harnessOf, loadHooks, unitsOf } from "#kit/registry.ts";
-import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { loadSettings } from "#kit/settings.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { hookSettings, modeOf } from "#kit/engine/hook_settings.ts";
+import { harnessOf, loadHooks, unitsOf } from "#kit/engine/registry.ts";
+import { loadSettings } from "#kit/project/settings.ts";
 
 export const script = command({
   summary: "Lists each hook's tier, mode and purpose.",
@@ -31,4 +31,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

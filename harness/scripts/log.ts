@@ -1,7 +1,7 @@
 /** Shows the newest records of the trace. */
-import { excerpt, printable } from "#kit/quote.ts";
-import { command, countOf, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { readTraceFile, traceFiles, type TraceRecord } from "#kit/trace.ts";
+import { command, countOf, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { readTraceFile, traceFiles, type TraceRecord } from "#kit/project/trace.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
 
 const DEFAULT_LIMIT = 20;
 const MAX_SHOWN = 200;
@@ -44,4 +44,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

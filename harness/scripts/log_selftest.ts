@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { script } from "./log.ts";
 
 const line = (note: string, hook = "write_guard"): string =>

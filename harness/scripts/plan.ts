@@ -1,19 +1,19 @@
 /** Starts a plan, shows how one stands, or marks it completed. */
-import { actorOf } from "#kit/actor.ts";
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { createExclusive, readText, replaceFile } from "#kit/files.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { join } from "#kit/path.ts";
-import { projectSettings } from "#kit/project_settings.ts";
-import { printable } from "#kit/quote.ts";
-import { currentBranch } from "#kit/repository.ts";
-import { command, type Context, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { approvalFault } from "../lib/evidence.ts";
-import { planFor, settingOf } from "../lib/matter.ts";
-import { filesOnDisk } from "../lib/plan_files.ts";
-import { type Plan, planHashes } from "../lib/plans.ts";
-import { teamSettings } from "../lib/team.ts";
-import { PLAN_OPTION } from "../lib/verdict_options.ts";
+import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { createExclusive, readText, replaceFile } from "#kit/fs/files.ts";
+import { currentBranch } from "#kit/git/repository.ts";
+import { actorOf } from "#kit/project/actor.ts";
+import { projectSettings } from "#kit/project/project_settings.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { approvalFault } from "../lib/gate/evidence.ts";
+import { gateContextOf, planFor } from "../lib/gate/gate_input.ts";
+import { filesOnDisk } from "../lib/gate/plan_files.ts";
+import { type Plan, planHashes } from "../lib/gate/plans.ts";
+import { PLAN_OPTION } from "../lib/gate/verdict_options.ts";
+import { teamSettings } from "../lib/settings/team.ts";
 
 const MAX_SLUG_LENGTH = 50;
 /** A plan that is drafted here will be carried out on a branch that does not exist yet. */
@@ -24,7 +24,7 @@ function start(context: Context): void {
   const title = context.operands.slice(1).join(" ").replace(/\s+/g, " ").trim();
   const slug = title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, MAX_SLUG_LENGTH).replace(/^-|-$/g, "");
   if (!slug) throw new UsageError("a new plan needs a title");
-  const { project } = settingOf(context);
+  const { project } = gateContextOf(context);
   const name = `${new Date().toISOString().slice(2, 16).replace(/[-:]/g, "").replace("T", "-")}-${slug}`;
   const branch = currentBranch(project.repository);
   const head = [
@@ -39,12 +39,12 @@ function start(context: Context): void {
   context.report({ name, path }, [`Fill in ${path}.`]);
 }
 
-function chosen(context: Context): { plan: Plan } & ReturnType<typeof settingOf> {
+function chosen(context: Context): { plan: Plan } & ReturnType<typeof gateContextOf> {
   if (context.operands.length > 1) throw new UsageError("too many arguments; name a plan with --plan");
-  const setting = settingOf(context);
-  const { plan } = planFor(context, setting.project);
-  if (!plan) throw new Refusal(`no plan is in progress; ${setting.riegel("plan new <title>")} starts one`);
-  return { ...setting, plan };
+  const gate = gateContextOf(context);
+  const { plan } = planFor(context, gate.project);
+  if (!plan) throw new Refusal(`no plan is in progress; ${gate.riegel("plan new <title>")} starts one`);
+  return { ...gate, plan };
 }
 
 function show(context: Context): number {
@@ -92,4 +92,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,17 +1,17 @@
 /** Records a human's verdict on a plan, bound to the plan's hash. */
-import { actorOf } from "#kit/actor.ts";
-import { Refusal } from "#kit/errors.ts";
-import { git } from "#kit/git_process.ts";
-import { projectSettings } from "#kit/project_settings.ts";
-import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { appendTrace } from "#kit/trace.ts";
-import { writeArtifact } from "../lib/artifacts.ts";
-import { requireHuman } from "../lib/human.ts";
-import { planFor, settingOf } from "../lib/matter.ts";
-import { filesOnDisk } from "../lib/plan_files.ts";
-import { planHashes } from "../lib/plans.ts";
-import { reviewerFault, teamSettings } from "../lib/team.ts";
-import { verdictGiven, verdictOptions } from "../lib/verdict_options.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { git } from "#kit/git/process.ts";
+import { actorOf } from "#kit/project/actor.ts";
+import { projectSettings } from "#kit/project/project_settings.ts";
+import { appendTrace } from "#kit/project/trace.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { writeArtifact } from "../lib/gate/artifacts.ts";
+import { gateContextOf, planFor } from "../lib/gate/gate_input.ts";
+import { filesOnDisk } from "../lib/gate/plan_files.ts";
+import { planHashes } from "../lib/gate/plans.ts";
+import { verdictGiven, verdictOptions } from "../lib/gate/verdict_options.ts";
+import { requireHuman } from "../lib/require_human.ts";
+import { reviewerFault, teamSettings } from "../lib/settings/team.ts";
 
 const VERDICTS = ["APPROVED", "REJECTED"];
 
@@ -30,7 +30,7 @@ export const script = command({
   },
   run(context): void {
     const given = verdictGiven(context, VERDICTS);
-    const { project, settings } = settingOf(context);
+    const { project, settings } = gateContextOf(context);
     requireHuman(project, context.env);
     const { plan } = planFor(context, project);
     if (!plan) throw new Refusal("no plan is in progress; name one with --plan");
@@ -65,4 +65,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { projectAt } from "#kit/project.ts";
-import type { Scratch } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { PLAN, teamProject } from "../lib/gate_samples.ts";
-import { runningCalls } from "../lib/snapshots.ts";
+import { projectAt } from "#kit/project/project.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { runningCalls } from "../lib/integrity/snapshots.ts";
+import { PLAN, teamProject } from "../lib/testing/gate_samples.ts";
 import { script } from "./plan_approval.ts";
 
 function approve(project: Scratch, user = "reviewer@EXAMPLE.com", ...more: string[]) {

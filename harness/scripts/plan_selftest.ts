@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { readText } from "#kit/files.ts";
-import { selftest } from "#kit/selftest.ts";
-import { approved, PLAN, teamProject } from "../lib/gate_samples.ts";
+import { readText } from "#kit/fs/files.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { approved, PLAN, teamProject } from "../lib/testing/gate_samples.ts";
 import { script } from "./plan.ts";
 
 selftest(import.meta, {

@@ -5,27 +5,27 @@
  */
 import type { Buffer } from "node:buffer";
 import { chmodSync, constants, rmSync } from "node:fs";
-import { actorOf } from "#kit/actor.ts";
-import { dropCache } from "#kit/code_cache.ts";
-import { messageOf, Refusal } from "#kit/errors.ts";
-import { readBytes, replaceFile, statOf } from "#kit/files.ts";
-import { committedBytes, committedFiles } from "#kit/git_process.ts";
-import { contentHash } from "#kit/hash.ts";
-import { LOCAL_SETTINGS, readHostSettings, SHARED_SETTINGS, switchesIn } from "#kit/host_settings.ts";
-import { rewrite, setJson, usersText } from "#kit/json_edit.ts";
-import { registrationEdits } from "#kit/local_registration.ts";
-import { isUserFile, type Manifest, readManifest } from "#kit/manifest.ts";
-import { basename, join, relative } from "#kit/path.ts";
-import { applyHookEdits, prePushPlan } from "#kit/pre_push.ts";
-import { keepDisplaced, pristineBytes } from "#kit/pristine.ts";
-import { isInstalledAt, MANIFEST, type Project } from "#kit/project.ts";
-import { printable } from "#kit/quote.ts";
-import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { lastValidPath } from "#kit/settings.ts";
-import { appendTrace } from "#kit/trace.ts";
-import { driftOf, installedFiles, packageDrift } from "#kit/tree_hashes.ts";
-import { ABSENT, type Change, openTrips, stateOf } from "#kit/trips.ts";
-import { trustedManifests } from "#kit/trusted_manifest.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { rewrite, setJson, usersText } from "#kit/formats/json_edit.ts";
+import { readBytes, replaceFile, statOf } from "#kit/fs/files.ts";
+import { committedBytes, committedFiles } from "#kit/git/process.ts";
+import { registrationEdits } from "#kit/hosts/claude/register_local.ts";
+import { LOCAL_SETTINGS, readHostSettings, SHARED_SETTINGS, switchesIn } from "#kit/hosts/claude/settings_file.ts";
+import { isUserFile, type Manifest, readManifest } from "#kit/install/manifest.ts";
+import { applyHookEdits, prePushPlan } from "#kit/install/pre_push.ts";
+import { keepDisplaced, restoreCopyBytes } from "#kit/install/restore_copy.ts";
+import { driftOf, installedFiles, packageDrift } from "#kit/install/tree_hashes.ts";
+import { trustedManifests } from "#kit/install/trusted_manifest.ts";
+import { actorOf } from "#kit/project/actor.ts";
+import { isInstalledAt, MANIFEST, type Project } from "#kit/project/project.ts";
+import { lastValidPath } from "#kit/project/settings.ts";
+import { ABSENT, type Change, openTrips, stateOf } from "#kit/project/tamper_alerts.ts";
+import { appendTrace } from "#kit/project/trace.ts";
+import { dropCache } from "#kit/start/code_cache.ts";
+import { messageOf, Refusal } from "#kit/util/errors.ts";
+import { contentHash } from "#kit/util/hash.ts";
+import { basename, join, relative } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
 
 interface Outcome {
   restored: string[];
@@ -78,7 +78,7 @@ function restoreFiles(
     }
     const wanted = own ? before.get(path)! : manifest.files[path];
     const sources = [
-      pristineBytes(project, wanted),
+      restoreCopyBytes(project, wanted),
       committed.get(path),
       own ? readBytes(lastValidPath(project, basename(path))) : undefined,
     ];
@@ -169,4 +169,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

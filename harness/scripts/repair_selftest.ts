@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { renameSync, symlinkSync } from "node:fs";
-import { filesBelow, readText, statOf } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { projectAt } from "#kit/project.ts";
-import { type Scratch, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { stateOf, trips } from "#kit/trips.ts";
+import { filesBelow, readText, statOf } from "#kit/fs/files.ts";
+import { projectAt } from "#kit/project/project.ts";
+import { stateOf, trips } from "#kit/project/tamper_alerts.ts";
+import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
 import { script } from "./repair.ts";
 
 const DISPATCH = "harness/hooks/dispatch.js";

@@ -1,19 +1,19 @@
 /** Runs a project's past sessions through the guards. It needs no install, runs no command and writes nothing. */
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { isFolder } from "#kit/files.ts";
-import { type Objection, outcomeOf } from "#kit/judge.ts";
-import { resolve } from "#kit/path.ts";
-import { physical } from "#kit/places.ts";
-import { findProject, type Project, rootsOf } from "#kit/project.ts";
-import { excerpt, printable } from "#kit/quote.ts";
-import { harnessOf, loadHooks, unitsOf } from "#kit/registry.ts";
-import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
-import { plural } from "#kit/text.ts";
-import { sessionsIn, sessionsOf, transcriptFiles } from "#kit/transcripts.ts";
-import { callsIn, type PastCall, type Reading } from "../lib/past_calls.ts";
-import { replayer, settingsWith } from "../lib/replaying.ts";
-import { exampleProblems } from "../lib/rule_examples.ts";
-import { ruleSettings } from "../lib/rules.ts";
+import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { type Objection, outcomeOf } from "#kit/engine/judge.ts";
+import { harnessOf, loadHooks, unitsOf } from "#kit/engine/registry.ts";
+import { isFolder } from "#kit/fs/files.ts";
+import { realPath } from "#kit/fs/real_path.ts";
+import { sessionsIn, sessionsOf, transcriptFiles } from "#kit/hosts/claude/transcripts.ts";
+import { findProject, type Project, rootsOf } from "#kit/project/project.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { resolve } from "#kit/util/path.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
+import { plural } from "#kit/util/text.ts";
+import { callsIn, type PastCall, type TranscriptCalls } from "../lib/replay/past_calls.ts";
+import { replayer, settingsWith } from "../lib/replay/replay.ts";
+import { exampleProblems } from "../lib/rules/examples.ts";
+import { ruleSettings } from "../lib/rules/rules.ts";
 
 const MAX_SHOWN = 8;
 const MAX_TARGET_LENGTH = 200;
@@ -99,7 +99,7 @@ export const script = command({
     const days = Number(value("days") ?? Infinity);
     if (!(days > 0)) throw new UsageError("--days takes a number above 0");
     const since = new Date(Math.max(0, Date.now() - days * DAY_MS)).toISOString();
-    const project = findProject(physical(start));
+    const project = findProject(realPath(start));
     const all = await loadHooks(unitsOf(harnessOf(import.meta)));
     const guards = all.filter(({ tier, on }) => tier === "compliance" && on.PreToolUse);
     const replayed = guards.filter(({ needsPast, liveWhen }) => !needsPast && !liveWhen);
@@ -115,7 +115,7 @@ export const script = command({
     const [now, proposed] = settings.map((each) => replayer(project, env, replayed, each));
     const sessions = sessionsFor(context, project);
 
-    const reading: Reading = { unreadable: 0, problems: [], seen: new Set() };
+    const reading: TranscriptCalls = { unreadable: 0, problems: [], seen: new Set() };
     const [groups, changes, failed] = [new Groups(), new Groups(), new Set<string>()];
     const counts = { calls: 0, deny: 0, ask: 0, warn: 0, pass: 0, unjudged: 0, altered: 0 };
     for (const file of sessions.flatMap(transcriptFiles)) {
@@ -167,4 +167,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,12 +1,12 @@
 /** Records what a review found, bound to the content that was reviewed. */
-import { actorOf } from "#kit/actor.ts";
-import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { mask } from "#kit/secrets.ts";
-import { appendTrace } from "#kit/trace.ts";
-import { writeArtifact } from "../lib/artifacts.ts";
-import { hashOf, workTreeContent } from "../lib/content.ts";
-import { planFor, settingOf } from "../lib/matter.ts";
-import { verdictGiven, verdictOptions } from "../lib/verdict_options.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { actorOf } from "#kit/project/actor.ts";
+import { appendTrace } from "#kit/project/trace.ts";
+import { mask } from "#kit/util/secrets.ts";
+import { writeArtifact } from "../lib/gate/artifacts.ts";
+import { hashOf, workTreeContent } from "../lib/gate/content_hash.ts";
+import { gateContextOf, planFor } from "../lib/gate/gate_input.ts";
+import { verdictGiven, verdictOptions } from "../lib/gate/verdict_options.ts";
 
 const VERDICTS = ["PASS", "PASS_WITH_RISK", "BLOCKED"];
 
@@ -20,7 +20,7 @@ export const script = command({
   },
   run(context): void {
     const given = verdictGiven(context, VERDICTS);
-    const { project } = settingOf(context);
+    const { project } = gateContextOf(context);
     const { plan, folder } = planFor(context, project);
     const reviewer = actorOf(project, context.env);
     const decision = {
@@ -43,4 +43,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

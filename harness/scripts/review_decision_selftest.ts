@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { exists } from "#kit/files.ts";
-import { selftest } from "#kit/selftest.ts";
-import { readArtifact } from "../lib/artifacts.ts";
-import { contentAt, hashOf } from "../lib/content.ts";
-import { teamProject } from "../lib/gate_samples.ts";
-import { filesOnDisk } from "../lib/plan_files.ts";
+import { exists } from "#kit/fs/files.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { readArtifact } from "../lib/gate/artifacts.ts";
+import { contentAt, hashOf } from "../lib/gate/content_hash.ts";
+import { filesOnDisk } from "../lib/gate/plan_files.ts";
+import { teamProject } from "../lib/testing/gate_samples.ts";
 import { script } from "./review_decision.ts";
 
 selftest(import.meta, {

@@ -3,13 +3,13 @@ import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import process from "node:process";
-import { UsageError } from "#kit/errors.ts";
-import { filesBelow, statOf } from "#kit/files.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { basename, join } from "#kit/path.ts";
-import { isInstalledAt } from "#kit/project.ts";
-import { harnessOf } from "#kit/registry.ts";
-import { command, runIfMain } from "#kit/script.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { harnessOf } from "#kit/engine/registry.ts";
+import { filesBelow, statOf } from "#kit/fs/files.ts";
+import { isInstalledAt } from "#kit/project/project.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { UsageError } from "#kit/util/errors.ts";
+import { basename, join } from "#kit/util/path.ts";
 
 const TIMEOUT_MS = 300_000;
 
@@ -79,4 +79,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,17 +1,17 @@
 /** One screen: the active plan, the claims, the evidence, and what blocks each stage. */
-import { messageOf } from "#kit/errors.ts";
-import { projectSettings } from "#kit/project_settings.ts";
-import { excerpt, printable } from "#kit/quote.ts";
-import { currentBranch } from "#kit/repository.ts";
-import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { STAGES } from "#kit/stages.ts";
-import { readArtifact } from "../lib/artifacts.ts";
-import { liveClaims } from "../lib/claims.ts";
-import { contentAt, workTreeContent } from "../lib/content.ts";
-import { describeGap, gapsFor } from "../lib/evidence.ts";
-import { judgesCommits, matterOf, planFor, settingOf } from "../lib/matter.ts";
-import { filesOnDisk } from "../lib/plan_files.ts";
-import { EVIDENCE, ruleFor, stagePolicy } from "../lib/stage_policy.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { STAGES } from "#kit/engine/shipping_stages.ts";
+import { currentBranch } from "#kit/git/repository.ts";
+import { projectSettings } from "#kit/project/project_settings.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
+import { liveClaims } from "../lib/claims/known.ts";
+import { readArtifact } from "../lib/gate/artifacts.ts";
+import { contentAt, workTreeContent } from "../lib/gate/content_hash.ts";
+import { describeGap, gapsFor } from "../lib/gate/evidence.ts";
+import { gateContextOf, gateInputOf, judgesCommits, planFor } from "../lib/gate/gate_input.ts";
+import { filesOnDisk } from "../lib/gate/plan_files.ts";
+import { EVIDENCE, ruleFor, stagePolicy } from "../lib/gate/policy.ts";
 
 const MAX_CLAIMS_SHOWN = 8;
 const MAX_LINE_LENGTH = 400;
@@ -22,7 +22,7 @@ export const script = command({
   summary: "Shows the active plan, the claims, the evidence and what blocks each stage.",
   options: { ...JSON_OPTION, ...ROOT_OPTION },
   run(context): number {
-    const here = settingOf(context);
+    const here = gateContextOf(context);
     const { project } = here;
     const { top } = project.repository;
     const problems: string[] = [];
@@ -47,8 +47,8 @@ export const script = command({
         kind,
       ) => [kind, folder && attempt(() => readArtifact(filesOnDisk(project.root), folder, kind)) || null]),
     );
-    const present = matterOf(here, workTreeContent(top));
-    const committed = matterOf(here, contentAt(top, "HEAD") ?? present.content);
+    const present = gateInputOf(here, workTreeContent(top));
+    const committed = gateInputOf(here, contentAt(top, "HEAD") ?? present.content);
     const stages = STAGES.map((stage) => {
       const rule = ruleFor(here.settings(stagePolicy), stage);
       const missing = gapsFor(rule, judgesCommits(stage) ? committed : present);
@@ -93,4 +93,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

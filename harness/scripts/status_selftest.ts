@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { selftest } from "#kit/selftest.ts";
-import { teamProject, verified } from "../lib/gate_samples.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { teamProject, verified } from "../lib/testing/gate_samples.ts";
 import { script } from "./status.ts";
 
 selftest(import.meta, {

@@ -1,10 +1,10 @@
 /** Reads and comments on the project's tasks in GitHub. */
-import { UsageError } from "#kit/errors.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { printable } from "#kit/quote.ts";
-import { command, type Context, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { issueNumber, openTaskStore, type Task, type TaskFilter, type TaskStore } from "../lib/task_store.ts";
-import { TaskStoreError } from "../lib/task_store_errors.ts";
+import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { UsageError } from "#kit/util/errors.ts";
+import { printable } from "#kit/util/quote.ts";
+import { TaskStoreError } from "../lib/tasks/errors.ts";
+import { issueNumber, openTaskStore, type Task, type TaskFilter, type TaskStore } from "../lib/tasks/store.ts";
 
 const STATES = ["open", "closed", "all"] as const;
 /** For each method, its operands. */
@@ -77,4 +77,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

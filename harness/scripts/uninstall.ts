@@ -1,23 +1,23 @@
 /** Removes Riegel from a project, with all that deleting `harness/` leaves behind. */
 import { readlinkSync, rmdirSync, rmSync } from "node:fs";
-import { cacheFolder } from "#kit/code_cache.ts";
-import { Refusal } from "#kit/errors.ts";
-import { entriesOf, filesBelow, isFolder, peek, removeFile, statOf } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
-import { LOCAL_SETTINGS, SHARED_SETTINGS } from "#kit/host_settings.ts";
-import { rewrite, usersText } from "#kit/json_edit.ts";
-import { registrationEdits } from "#kit/local_registration.ts";
-import { STAGING } from "#kit/manifest.ts";
-import { withMarkedLines } from "#kit/marked_lines.ts";
-import { dirname, join, relative, resolve } from "#kit/path.ts";
-import { findUp, isInside, physical } from "#kit/places.ts";
-import { applyHookEdits, type HookEdit, prePushPlan } from "#kit/pre_push.ts";
-import { isInstalledAt, isOurState, type Project, projectAt, rootsOf } from "#kit/project.ts";
-import { printable } from "#kit/quote.ts";
-import { findRepository } from "#kit/repository.ts";
-import { command, runIfMain } from "#kit/script.ts";
-import { toolIgnores } from "#kit/tool_ignores.ts";
-import { requireHuman } from "../lib/human.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { rewrite, usersText } from "#kit/formats/json_edit.ts";
+import { entriesOf, filesBelow, isFolder, peek, removeFile, statOf } from "#kit/fs/files.ts";
+import { withMarkedLines } from "#kit/fs/managed_block.ts";
+import { findUp, isInside, realPath } from "#kit/fs/real_path.ts";
+import { git } from "#kit/git/process.ts";
+import { findRepository } from "#kit/git/repository.ts";
+import { registrationEdits } from "#kit/hosts/claude/register_local.ts";
+import { LOCAL_SETTINGS, SHARED_SETTINGS } from "#kit/hosts/claude/settings_file.ts";
+import { toolIgnores } from "#kit/install/formatter_ignores.ts";
+import { STAGING } from "#kit/install/manifest.ts";
+import { applyHookEdits, type HookEdit, prePushPlan } from "#kit/install/pre_push.ts";
+import { isInstalledAt, isOurState, type Project, projectAt, rootsOf } from "#kit/project/project.ts";
+import { cacheFolder } from "#kit/start/code_cache.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { dirname, join, relative, resolve } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { requireHuman } from "../lib/require_human.ts";
 
 const SKILLS = ".claude/skills";
 const OWN_GUARDS = "harness/local";
@@ -91,7 +91,7 @@ export const script = command({
   run(context): void {
     const [named] = context.operands;
     if (named !== undefined && !isFolder(resolve(context.cwd, named))) throw new Refusal(`${named}: no such folder`);
-    const start = physical(named === undefined ? context.home ?? context.cwd : resolve(context.cwd, named));
+    const start = realPath(named === undefined ? context.home ?? context.cwd : resolve(context.cwd, named));
     const top = findRepository(start)?.top ?? start;
     const around = (): string => findUp(start, (folder) => folder === top || wasInstalledAt(folder))!;
     const project = projectAt(named === undefined ? around() : start);
@@ -123,4 +123,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
-import { readText, statOf } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { projectAt } from "#kit/project.ts";
-import { type Scratch, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { runningCalls } from "../lib/snapshots.ts";
+import { readText, statOf } from "#kit/fs/files.ts";
+import { projectAt } from "#kit/project/project.ts";
+import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
+import { runningCalls } from "../lib/integrity/snapshots.ts";
 import { script } from "./uninstall.ts";
 
 const RECORDS = { "state/.gitignore": "# Riegel\n*\n", "state/trace/trace-20260101.jsonl": "" };

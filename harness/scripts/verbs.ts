@@ -1,11 +1,11 @@
 /** The launcher's help: lists the scripts that are there. */
-import { readDocument } from "#kit/documents.ts";
-import { readManifest } from "#kit/manifest.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { basename, dirname, join } from "#kit/path.ts";
-import { isInstalledAt } from "#kit/project.ts";
-import { harnessOf, scriptsIn, summaryLines, unitsOf } from "#kit/registry.ts";
-import { command, runIfMain } from "#kit/script.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { harnessOf, scriptsIn, summaryLines, unitsOf } from "#kit/engine/registry.ts";
+import { readDocument } from "#kit/formats/json_documents.ts";
+import { readManifest } from "#kit/install/manifest.ts";
+import { isInstalledAt } from "#kit/project/project.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { basename, dirname, join } from "#kit/util/path.ts";
 
 const OF_THE_PACKAGE = ["install", "build_local", "lint_plugins"];
 
@@ -39,4 +39,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

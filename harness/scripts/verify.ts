@@ -1,19 +1,19 @@
 /** Runs the project's checks, and writes a receipt that is bound to the content that they ran on. */
-import { actorOf } from "#kit/actor.ts";
-import { Refusal } from "#kit/errors.ts";
-import { peek } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { sweep } from "#kit/records.ts";
-import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { readSettings } from "#kit/settings.ts";
-import { appendTrace } from "#kit/trace.ts";
-import { receipts, writeArtifact } from "../lib/artifacts.ts";
-import { checkSettings } from "../lib/check_settings.ts";
-import { checksOf, runChecks } from "../lib/checks.ts";
-import { differences, hashOf, someOf, workTreeContent } from "../lib/content.ts";
-import { checksFault } from "../lib/evidence.ts";
-import { planFor, settingOf } from "../lib/matter.ts";
-import { PLAN_OPTION } from "../lib/verdict_options.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { peek } from "#kit/fs/files.ts";
+import { actorOf } from "#kit/project/actor.ts";
+import { sweep } from "#kit/project/records.ts";
+import { readSettings } from "#kit/project/settings.ts";
+import { appendTrace } from "#kit/project/trace.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { receipts, writeArtifact } from "../lib/gate/artifacts.ts";
+import { checkSettings } from "../lib/gate/check_settings.ts";
+import { checksOf, runChecks } from "../lib/gate/checks.ts";
+import { differences, hashOf, someOf, workTreeContent } from "../lib/gate/content_hash.ts";
+import { checksFault } from "../lib/gate/evidence.ts";
+import { gateContextOf, planFor } from "../lib/gate/gate_input.ts";
+import { PLAN_OPTION } from "../lib/gate/verdict_options.ts";
 
 const KEPT_MS = 90 * 86_400_000;
 const MAX_KEPT = 1000;
@@ -22,7 +22,7 @@ export const script = command({
   summary: "Runs the project's checks, and writes the receipt that a push needs.",
   options: { ...PLAN_OPTION, ...JSON_OPTION, ...ROOT_OPTION },
   async run(context): Promise<number> {
-    const { project } = settingOf(context);
+    const { project } = gateContextOf(context);
     const { root, repository: { top } } = project;
     const { plan, folder } = planFor(context, project);
     const due = checksOf(readSettings(root, checkSettings).value.checks, (path) => peek(join(root, path), 2 ** 26));
@@ -63,4 +63,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

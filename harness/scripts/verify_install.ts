@@ -1,9 +1,9 @@
 /** Proves the tree intact: every file against the manifest, the registration, the settings and the rules' examples. */
-import { dropCache } from "#kit/code_cache.ts";
-import { messageOf, Refusal } from "#kit/errors.ts";
-import { filesBelow, isFolder, readText, statOf } from "#kit/files.ts";
-import { committedFiles, git } from "#kit/git_process.ts";
-import { contentHash } from "#kit/hash.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { harnessOf, listHooks, unitsOf } from "#kit/engine/registry.ts";
+import { filesBelow, isFolder, readText, statOf } from "#kit/fs/files.ts";
+import { type Environment, isInside, realPath } from "#kit/fs/real_path.ts";
+import { committedFiles, git } from "#kit/git/process.ts";
 import {
   LOCAL_SETTINGS,
   readHostSettings,
@@ -11,17 +11,9 @@ import {
   SHARED_SETTINGS,
   switchesIn,
   userSettingsPath,
-} from "#kit/host_settings.ts";
-import { isUserFile, type Manifest, readManifest } from "#kit/manifest.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { join, resolve } from "#kit/path.ts";
-import { type Environment, isInside, physical } from "#kit/places.ts";
-import { prePushPlan } from "#kit/pre_push.ts";
-import { isInstalledAt, MANIFEST, type Project, projectAt } from "#kit/project.ts";
-import { printable } from "#kit/quote.ts";
-import { harnessOf, listHooks, unitsOf } from "#kit/registry.ts";
-import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { readSettings } from "#kit/settings.ts";
+} from "#kit/hosts/claude/settings_file.ts";
+import { isUserFile, type Manifest, readManifest } from "#kit/install/manifest.ts";
+import { prePushPlan } from "#kit/install/pre_push.ts";
 import {
   committedManifest,
   type Drift,
@@ -31,13 +23,21 @@ import {
   SOURCE_MANIFEST,
   SOURCE_PATHS,
   type SourceManifest,
-} from "#kit/tree_hashes.ts";
-import { stateOf } from "#kit/trips.ts";
-import { trustedManifests } from "#kit/trusted_manifest.ts";
-import { exampleProblems } from "../lib/rule_examples.ts";
-import { ruleSettings } from "../lib/rules.ts";
-import { settingsFiles } from "../lib/settings_files.ts";
-import { checkSeals, type SealCheck } from "../lib/telemetry_seals.ts";
+} from "#kit/install/tree_hashes.ts";
+import { trustedManifests } from "#kit/install/trusted_manifest.ts";
+import { isInstalledAt, MANIFEST, type Project, projectAt } from "#kit/project/project.ts";
+import { readSettings } from "#kit/project/settings.ts";
+import { stateOf } from "#kit/project/tamper_alerts.ts";
+import { dropCache } from "#kit/start/code_cache.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { messageOf, Refusal } from "#kit/util/errors.ts";
+import { contentHash } from "#kit/util/hash.ts";
+import { join, resolve } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { settingsFiles } from "../lib/catalog/settings_files.ts";
+import { exampleProblems } from "../lib/rules/examples.ts";
+import { ruleSettings } from "../lib/rules/rules.ts";
+import { checkSeals, type SealCheck } from "../lib/telemetry/seals.ts";
 
 const OK = "verify_install OK: manifest + hook registration consistent";
 
@@ -169,7 +169,7 @@ export const script = command({
   run(context): number {
     const ownRoot = join(harnessOf(import.meta), "..");
     // Elsewhere the question is about that project, and an OK for the checkout would be a wrong answer.
-    const inCheckout = !context.value("root") && isSource(ownRoot) && isInside(physical(context.cwd), ownRoot);
+    const inCheckout = !context.value("root") && isSource(ownRoot) && isInside(realPath(context.cwd), ownRoot);
     const project = inCheckout ? projectAt(ownRoot) : context.project();
     const { root } = project;
     if (!isFolder(join(root, "harness"))) throw new Refusal(`Riegel is not installed in ${root}`);
@@ -198,4 +198,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

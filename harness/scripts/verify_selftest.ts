@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { exists, readText } from "#kit/files.ts";
-import { projectAt } from "#kit/project.ts";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { receipts } from "../lib/artifacts.ts";
-import { contentAt, hashOf } from "../lib/content.ts";
-import { checksFile, teamProject } from "../lib/gate_samples.ts";
+import { exists, readText } from "#kit/fs/files.ts";
+import { projectAt } from "#kit/project/project.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { receipts } from "../lib/gate/artifacts.ts";
+import { contentAt, hashOf } from "../lib/gate/content_hash.ts";
+import { checksFile, teamProject } from "../lib/testing/gate_samples.ts";
 import { script } from "./verify.ts";
 
 const RECEIPT = "plans/p/artifacts/verification.json";

@@ -5,13 +5,13 @@
  * describeRun(shell.runs[0]); // "`git reset --hard`"
  * ```
  */
-import { excerpt, printable, shellLine } from "./quote.ts";
-import { type Run, shown } from "./shell/types.ts";
+import { type Run, shown } from "./shell/model.ts";
+import { excerpt, printable, shellLine } from "./util/quote.ts";
 
-export { type Access, isKnown, MKTEMP, type Run, type Shell, shown, UNSET } from "./shell/types.ts";
+export { type Access, isKnown, MKTEMP, type Run, type Shell, shown, UNSET } from "./shell/model.ts";
 export { parseOptions } from "./shell/options.ts";
-export { TooComplex } from "./shell/types.ts";
-export { matcher } from "./shell/patterns.ts";
+export { TooComplex } from "./shell/model.ts";
+export { matcher } from "./globs/shell_patterns.ts";
 
 const MAX_QUOTED = 160;
 

@@ -5,11 +5,11 @@
  * gitCalls(shell).find((call) => call.verb === "push" && call.has("--force"));
  * ```
  */
-import { statOf } from "./files.ts";
-import { type GitCall, gitCallOf, restoredPaths } from "./programs/git_call.ts";
-import { configValue, currentBranch, findRepository, refsBelow, type Repository } from "./repository.ts";
-import { matcher } from "./shell/patterns.ts";
-import { isKnown, type Shell, UNKNOWN } from "./shell/types.ts";
+import { statOf } from "./fs/files.ts";
+import { configValue, currentBranch, findRepository, refsBelow, type Repository } from "./git/repository.ts";
+import { matcher } from "./globs/shell_patterns.ts";
+import { isKnown, type Shell, UNKNOWN } from "./shell/model.ts";
+import { type GitCall, gitCallOf, restoredPaths } from "./shell/programs/git_call.ts";
 
 export { type GitCall, gitCallOf, restoredPaths };
 

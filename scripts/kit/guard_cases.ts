@@ -7,12 +7,13 @@
  * ```
  */
 import assert from "node:assert/strict";
-import { respond } from "./dispatch.ts";
-import { moduleName, modulePath } from "./main.ts";
-import { sabotaged } from "./sabotage.ts";
-import { type Scratch, scratchProject } from "./scratch.ts";
-import { selftest } from "./selftest.ts";
-import type { Hook } from "./verdict.ts";
+import { respond } from "./engine/dispatch.ts";
+import type { Hook } from "./engine/verdict.ts";
+import { moduleName, modulePath } from "./process/entry_point.ts";
+import { sabotaged } from "./testing/sabotage.ts";
+import { type Scratch, scratchProject } from "./testing/scratch.ts";
+import { selftest } from "./testing/selftest.ts";
+import { dirname, resolve } from "./util/path.ts";
 
 type Outcome = "deny" | "ask" | "warn" | "pass";
 type Fields = Record<string, unknown>;
@@ -34,13 +35,15 @@ export interface Detailed {
 export interface Sabotage {
   /** Source text that must occur, and what replaces it. */
   edit: [from: string, to: string];
+  /** The file to edit, relative to the guard's. Without it, the guard's own. */
+  in?: string;
   breaks: string[];
 }
 
 /** A shell command is its own name. */
-type Entry = string | [command: string, ...says: string[]] | Detailed;
+type GuardCase = string | [command: string, ...says: string[]] | Detailed;
 
-export type GuardTable = { [outcome in Outcome]?: Entry[] } & {
+export type GuardTable = { [outcome in Outcome]?: GuardCase[] } & {
   /** Files that every case's project has. */
   files?: Record<string, string>;
   sabotages: Sabotage[];
@@ -57,7 +60,7 @@ export const tool = (tool_name: string, tool_input: Fields, more: Fields = {}): 
   ...more,
 });
 
-function detailed(entry: Entry): Detailed {
+function detailed(entry: GuardCase): Detailed {
   if (typeof entry !== "string" && !Array.isArray(entry)) return entry;
   const [command, ...says] = [entry].flat();
   return { name: command, call: bash(command), says: says.length ? says : undefined };
@@ -104,8 +107,9 @@ export function guardSelftest(meta: ImportMeta, hook: Hook, table: GuardTable): 
       });
     }
   }
-  const sabotages = table.sabotages.map(({ edit, breaks }) => [`sabotage: ${edit.join(" => ")}`, async () => {
-    const subject = (await sabotaged(modulePath(meta).replace(/_selftest\.ts$/, ".ts"), edit)).hook as Hook;
+  const sabotages = table.sabotages.map(({ edit, in: file, breaks }) => [`sabotage: ${edit.join(" => ")}`, async () => {
+    const source = modulePath(meta).replace(/_selftest\.ts$/, ".ts");
+    const subject = (await sabotaged(source, edit, file && resolve(dirname(source), file))).hook as Hook;
     assert.ok(breaks.length > 0, "the sabotage names no case");
     for (const title of breaks) {
       assert.ok(cases.has(title), `there is no case called ${title}`);

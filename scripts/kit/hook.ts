@@ -6,12 +6,12 @@
  * runIfMain(import.meta, hook);
  * ```
  */
-import { dispatch } from "./dispatch.ts";
-import { isMain, moduleName } from "./main.ts";
-import type { Hook, Tier } from "./verdict.ts";
+import { dispatch } from "./engine/dispatch.ts";
+import type { Hook, Tier } from "./engine/verdict.ts";
+import { isMain, moduleName } from "./process/entry_point.ts";
 
-export type { Call } from "./call.ts";
-export { ask, deny, type Effect, type Hook, type Verdict, warn } from "./verdict.ts";
+export type { Call } from "./engine/call.ts";
+export { ask, deny, type Effect, type Hook, type Verdict, warn } from "./engine/verdict.ts";
 
 type Definition = Omit<Hook, "tier">;
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import process from "node:process";
 import { expect, test } from "vitest";
-import { sampleSpec } from "../../plugins/arbeitsplan/lib/sample_spec.ts";
+import { sampleSpec } from "../../plugins/arbeitsplan/lib/spec/sample.ts";
 import { exists, expectRan, readFile, session, shell, subagent, writeFile } from "../support/host.ts";
 import { claude, hostHome } from "../support/host_process.ts";
 import { builtPlugin, git, installedProject, newRepository, read, run, write } from "../support/projects.ts";

@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { withRegistration } from "#kit/registering.ts";
-import { projectHandler } from "#kit/registration.ts";
+import { projectHandler } from "#kit/hosts/claude/hook_command.ts";
+import { withRegistration } from "#kit/hosts/claude/register.ts";
 import { launcher, read, write } from "../support/projects.ts";
 import { install, OK, repositoryWith, snapshot, succeeds, verify } from "./support.ts";
 

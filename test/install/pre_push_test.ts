@@ -2,8 +2,8 @@
 import { chmodSync, existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { applyHookEdits, prePushPlan } from "#kit/pre_push.ts";
-import { projectAt } from "#kit/project.ts";
+import { applyHookEdits, prePushPlan } from "#kit/install/pre_push.ts";
+import { projectAt } from "#kit/project/project.ts";
 import {
   bash,
   commit,

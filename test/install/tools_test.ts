@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { toolIgnores } from "#kit/tool_ignores.ts";
+import { toolIgnores } from "#kit/install/formatter_ignores.ts";
 import { commit, git, REPO, run, tempFolder, write } from "../support/projects.ts";
 import { expectWorking, install, repositoryWith, succeeds } from "./support.ts";
 

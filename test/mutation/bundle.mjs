@@ -6,7 +6,7 @@ import { compileFunction } from "node:vm";
 import { build } from "esbuild";
 
 const GUARDS = "harness/hooks/compliance";
-const SCRATCH = "scripts/kit/scratch.ts";
+const SCRATCH = "scripts/kit/testing/scratch.ts";
 
 const selftestsIn = (root, folder) =>
   readdirSync(join(root, folder)).filter((name) => name.endsWith("_selftest.ts")).map((name) => `${folder}/${name}`);
@@ -17,8 +17,8 @@ export const selftestOf = (path) => path.replace(/\.ts$/, "_selftest.ts");
 /** The selftests that judge a file: a guard's own, or all of the shell reader's. */
 export function judgesOf(root, path) {
   if (isGuard(path)) return [selftestOf(path)].filter((each) => existsSync(join(root, each)));
-  const folders = ["scripts/kit/shell", "scripts/kit/programs"];
-  return ["scripts/kit/shell_selftest.ts", ...folders.flatMap((folder) => selftestsIn(root, folder))];
+  const folders = ["scripts/kit/shell", "scripts/kit/shell/reader", "scripts/kit/shell/programs"];
+  return folders.flatMap((folder) => selftestsIn(root, folder));
 }
 
 async function compile(root, contents, replaced) {
@@ -57,7 +57,7 @@ export async function bundleSelftests(root, selftests) {
   const scratch = (await compile(root, `module.exports = require("./${SCRATCH}")`, {}))();
   const table = selftests.map((path) => `"${path}": () => require("./${path}")`);
   const evaluate = await compile(root, `module.exports = { ${table} }`, {
-    "scripts/kit/selftest.ts": "export const selftest = (_meta, cases) => host.register(cases);",
+    "scripts/kit/testing/selftest.ts": "export const selftest = (_meta, cases) => host.register(cases);",
     [SCRATCH]: "export const { scratchProject, scratchFolder } = host;",
   });
   return () => {

@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { handIn, standingClaims } from "../../plugins/zeugnis/lib/agent_findings.ts";
+import { handIn, standingClaims } from "../../plugins/zeugnis/lib/audit/agent_findings.ts";
+import { Repo } from "../../plugins/zeugnis/lib/languages/repo.ts";
 import { countsOf } from "../../plugins/zeugnis/lib/mutation/formats.ts";
 import { mutmut } from "../../plugins/zeugnis/lib/mutation/mutmut.ts";
-import { Repo } from "../../plugins/zeugnis/lib/repo.ts";
 import { readSettings } from "../../plugins/zeugnis/lib/settings.ts";
 import { PRICES, recordedOutput, SAMPLE } from "../support/mutmut.ts";
 import { newRepository, write } from "../support/projects.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { sampleSpec } from "../../plugins/arbeitsplan/lib/sample_spec.ts";
+import { sampleSpec } from "../../plugins/arbeitsplan/lib/spec/sample.ts";
 import { expectSoundPage, HOSTILE, openPage, pageTest } from "../support/browser.ts";
 import { installedProject, launcher, REPO } from "../support/projects.ts";
 

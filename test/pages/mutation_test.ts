@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { summarySchema } from "../../plugins/zeugnis/lib/mutation/formats.ts";
-import { validate } from "../../scripts/kit/schema.ts";
+import { validate } from "../../scripts/kit/formats/schema.ts";
 import { expectSoundPage, HOSTILE, openPage, pageTest } from "../support/browser.ts";
 import { builtPlugin, read, REPO, run, tempFolder, write } from "../support/projects.ts";
 

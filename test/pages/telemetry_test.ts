@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { sampleSession } from "../../scripts/lib/sample_records.ts";
+import { sampleSession } from "../../scripts/lib/bench/sample_records.ts";
 import { expectSoundPage, HOSTILE, openPage, pageTest } from "../support/browser.ts";
 import { installedProject, launcher, write } from "../support/projects.ts";
 

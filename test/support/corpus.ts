@@ -1,10 +1,10 @@
 // Judges commands in this process, by the code that enforces. No command is ever run.
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Call } from "#kit/call.ts";
-import { judge } from "#kit/judge.ts";
-import { loadHooks } from "#kit/registry.ts";
-import { stagesIn } from "#kit/stages.ts";
+import { Call } from "#kit/engine/call.ts";
+import { judge } from "#kit/engine/judge.ts";
+import { loadHooks } from "#kit/engine/registry.ts";
+import { stagesIn } from "#kit/engine/shipping_stages.ts";
 import { newRepository, REPO, tempFolder, write } from "./projects.ts";
 
 const hooks = await loadHooks([join(REPO, "harness")]);

@@ -1,8 +1,8 @@
 // Runs the given selftests in this one process, which spares each the start of tsx, and prints their outputs as JSON.
 import process from "node:process";
 import { pathToFileURL } from "node:url";
-import { invoke } from "../../scripts/kit/script.ts";
-import { selftests } from "../../scripts/kit/selftest.ts";
+import { invoke } from "../../scripts/kit/cli/command.ts";
+import { selftests } from "../../scripts/kit/testing/selftest.ts";
 
 const outputs = {};
 for (const path of process.argv.slice(2)) {

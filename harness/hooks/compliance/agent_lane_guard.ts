@@ -3,22 +3,22 @@
  * A write to a path that cannot be known passes, with a warning.
  */
 import { type Access, isKnown } from "#kit/activity.ts";
-import { holds, placeOf } from "#kit/glob.ts";
+import { homeFolder, isInside, isScratch, realPath } from "#kit/fs/real_path.ts";
+import { includesPath, type PathSet, pathSetOf } from "#kit/globs/path_patterns.ts";
 import { type Call, compliance, deny, runIfMain, warn } from "#kit/hook.ts";
-import { join } from "#kit/path.ts";
-import { homeFolder, isInside, isScratch, physical } from "#kit/places.ts";
-import { type Place, reached } from "#kit/reach.ts";
-import { laneOf } from "../../lib/lanes.ts";
+import { touchedPath } from "#kit/shell/access_match.ts";
+import { join } from "#kit/util/path.ts";
+import { laneOf } from "../../lib/settings/lanes.ts";
 
-function strayPath(access: Access, lane: Place[], roots: string[], call: Call): string | undefined {
-  const path = physical(access.path, !access.keepsLink);
-  const inLane = (each: string): boolean => lane.some((place) => holds(place, each));
+function strayPath(access: Access, lane: PathSet[], roots: string[], call: Call): string | undefined {
+  const path = realPath(access.path, !access.keepsLink);
+  const inLane = (each: string): boolean => lane.some((place) => includesPath(place, each));
   // Making the folders that lead to the lane is part of writing in it.
   if (access.by === "mkdir" && lane.some(({ base }) => isInside(base, path) || isInside(path, base))) return undefined;
   const root = roots.find((each) => isInside(path, each) || isInside(each, path));
   if (root === undefined) return inLane(path) || isScratch(path, call.env) ? undefined : path;
   if (access.blind) return inLane(path) ? undefined : path;
-  return reached({ ...access, path }, { base: root, matches: (relative) => !inLane(join(root, relative)) }, call);
+  return touchedPath({ ...access, path }, { base: root, matches: (relative) => !inLane(join(root, relative)) }, call);
 }
 
 export const hook = compliance({
@@ -28,9 +28,9 @@ export const hook = compliance({
     const type = call.payload.agent_type;
     const patterns = type ? laneOf(type, call) : undefined;
     if (!patterns) return;
-    const roots = call.roots().map((root) => physical(root)).sort((a, b) => b.length - a.length);
+    const roots = call.roots().map((root) => realPath(root)).sort((a, b) => b.length - a.length);
     const lane = roots.flatMap((root) =>
-      patterns.map((pattern) => placeOf(pattern, root, homeFolder(call.env), call.foldsCase()))
+      patterns.map((pattern) => pathSetOf(pattern, root, homeFolder(call.env), call.foldsCase()))
     );
     const allowed = patterns.length ? `may write only ${patterns.join(", ")}` : "may write nothing";
     return call.changes.flatMap((access) => {

@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
-import { join } from "#kit/path.ts";
+import { join } from "#kit/util/path.ts";
 import { hook } from "./agent_lane_guard.ts";
 
 const runs = (agent_type: string | undefined, command: string, ...says: string[]): Detailed => ({

@@ -3,13 +3,13 @@
  * A change to a path that cannot be known passes. Claims on a remote count as they were last fetched.
  */
 import { type Access, isKnown, parseOptions } from "#kit/activity.ts";
-import { exists } from "#kit/files.ts";
+import { riegelVerb } from "#kit/engine/riegel_calls.ts";
+import { exists } from "#kit/fs/files.ts";
+import { isInside } from "#kit/fs/real_path.ts";
 import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
-import { isInside } from "#kit/places.ts";
-import { shellLine } from "#kit/quote.ts";
-import { reached } from "#kit/reach.ts";
-import { riegelVerb } from "#kit/riegel_calls.ts";
-import { claimsFolder, isFor, isLive, ledgerClaims } from "../../lib/claim_ledger.ts";
+import { touchedPath } from "#kit/shell/access_match.ts";
+import { shellLine } from "#kit/util/quote.ts";
+import { claimsFolder, isFor, isLive, ledgerClaims } from "../../lib/claims/ledger.ts";
 
 type Request = { verb: string; task: string };
 
@@ -35,7 +35,7 @@ function removesWorkTree({ kind, tree, pick, path }: Access, call: Call): boolea
 async function before(call: Call, requests: Request[]): Promise<Verdict[]> {
   const live = ledgerClaims(call.project).filter(isLive);
   if (requests.length === 0 && live.every(({ paths }) => paths.length === 0)) return [];
-  const holders = await import("../../lib/claim_holder.ts");
+  const holders = await import("../../lib/claims/holder.ts");
   const { describeExpiry, describeHolder, isHolder, mayWrite, noteCaller, ownerOf } = holders;
   const { session_id: session = "unnamed", agent_type, tool_use_id } = call.payload;
   const agent_id = typeof call.payload.agent_id === "string" ? call.payload.agent_id : undefined;
@@ -56,13 +56,16 @@ async function before(call: Call, requests: Request[]): Promise<Verdict[]> {
 
   const foreign = call.changes.length ? live.filter((claim) => claim.paths.length && !mayWrite(claim, caller)) : [];
   if (foreign.length === 0) return verdicts;
-  const { reservedPlace } = await import("../../lib/claim_paths.ts");
+  const { reservedPlace } = await import("../../lib/claims/patterns.ts");
   const roots = call.roots();
   const changes = call.changes.filter((change) => !removesWorkTree(change, call));
   for (const claim of foreign) {
     const places = roots.flatMap((root) => claim.paths.map((path) => reservedPlace(path, root, call.foldsCase())));
     for (const change of changes) {
-      const hit = places.reduce<string | undefined>((found, place) => found ?? reached(change, place, call), undefined);
+      const hit = places.reduce<string | undefined>(
+        (found, place) => found ?? touchedPath(change, place, call),
+        undefined,
+      );
       if (hit === undefined) continue;
       const refresh = claim.remote === undefined
         ? ""
@@ -82,7 +85,7 @@ async function before(call: Call, requests: Request[]): Promise<Verdict[]> {
 }
 
 async function after({ project, payload }: Call, requests: Request[]): Promise<Verdict> {
-  const { forgetCaller } = await import("../../lib/claim_holder.ts");
+  const { forgetCaller } = await import("../../lib/claims/holder.ts");
   const { session_id = "unnamed", tool_use_id } = payload;
   return { effects: requests.map(({ task }) => ({ run: () => forgetCaller(project, session_id, task, tool_use_id) })) };
 }

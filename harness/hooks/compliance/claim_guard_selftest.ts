@@ -1,9 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
-import { join } from "#kit/path.ts";
-import { openState, projectAt } from "#kit/project.ts";
-import type { Scratch } from "#kit/scratch.ts";
-import { type Claim, EMPTY_LEDGER, ledgerFolder, readLedger } from "../../lib/claim_ledger.ts";
+import { openState, projectAt } from "#kit/project/project.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
+import { join } from "#kit/util/path.ts";
+import { type Claim, EMPTY_LEDGER, ledgerFolder, readLedger } from "../../lib/claims/ledger.ts";
 import { hook } from "./claim_guard.ts";
 
 function claimed({ root }: Scratch, fields: Partial<Claim> = {}): void {

@@ -1,5 +1,5 @@
 /** Keeps a settings change that turns hooks off from taking effect in the running session. */
-import { messageOf } from "#kit/errors.ts";
+import { realPath } from "#kit/fs/real_path.ts";
 import { type Call, compliance, deny, runIfMain } from "#kit/hook.ts";
 import {
   type HostSettings,
@@ -9,17 +9,17 @@ import {
   SHARED_SETTINGS,
   switchesIn,
   userSettingsPath,
-} from "#kit/host_settings.ts";
-import { readManifest } from "#kit/manifest.ts";
-import { join, resolve } from "#kit/path.ts";
-import { physical } from "#kit/places.ts";
-import { isInstalledAt } from "#kit/project.ts";
+} from "#kit/hosts/claude/settings_file.ts";
+import { readManifest } from "#kit/install/manifest.ts";
+import { isInstalledAt } from "#kit/project/project.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { join, resolve } from "#kit/util/path.ts";
 
 function problemsOf(file: string, { project: { root }, env }: Call): string[] {
-  const startedAtRoot = physical(resolve(env.CLAUDE_PROJECT_DIR || root)) === physical(root);
+  const startedAtRoot = realPath(resolve(env.CLAUDE_PROJECT_DIR || root)) === realPath(root);
   // A session that was started in a subfolder has its hooks from the local file.
   const registers = isInstalledAt(root) &&
-    physical(file) === physical(join(root, startedAtRoot ? SHARED_SETTINGS : LOCAL_SETTINGS));
+    realPath(file) === realPath(join(root, startedAtRoot ? SHARED_SETTINGS : LOCAL_SETTINGS));
   let settings: HostSettings;
   try {
     settings = readHostSettings(file);

@@ -3,14 +3,14 @@
  * wipe disks. It asks where the loss is routine. A path whose beginning cannot be known passes.
  */
 import { type Access, describeRun, isKnown, MKTEMP, UNSET } from "#kit/activity.ts";
-import { statOf } from "#kit/files.ts";
+import { statOf } from "#kit/fs/files.ts";
+import { homeFolder, isInside, realPath, tempFolders } from "#kit/fs/real_path.ts";
 import { type GitCall, gitCalls, pushedRefs, repositoryOf, restoredPaths } from "#kit/git.ts";
-import { git } from "#kit/git_process.ts";
+import { git } from "#kit/git/process.ts";
+import { refsBelow } from "#kit/git/repository.ts";
 import { ask, type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
-import { join, resolve } from "#kit/path.ts";
-import { homeFolder, isInside, physical, tempFolders } from "#kit/places.ts";
-import { reached } from "#kit/reach.ts";
-import { refsBelow } from "#kit/repository.ts";
+import { touchedPath } from "#kit/shell/access_match.ts";
+import { join, resolve } from "#kit/util/path.ts";
 
 const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|r?disk|md\d|md\/|dm-\d|mapper\/|loop\d|nbd\d|vg\w*\/)/;
 const EVERYTHING = /^(?:\.\/?|:\/|\*)$/;
@@ -182,17 +182,17 @@ function judgeGit({ shell }: Call): Verdict[] {
 function protection(access: Access, call: Call): string | undefined {
   const { root, repository } = call.project;
   if (!access.tree && !access.pick && !access.path.includes(".git")) return undefined;
-  const path = physical(access.path, !access.keepsLink);
+  const path = realPath(access.path, !access.keepsLink);
   const history = repository &&
     [join(repository.commonDir, "HEAD"), join(repository.commonDir, "objects"), join(repository.commonDir, "refs")];
-  if (isInside(physical(root), path) && !access.pick) return "the whole project";
+  if (isInside(realPath(root), path) && !access.pick) return "the whole project";
   const isLock = access.pick ? false : path.endsWith(".lock");
-  if (!isLock && history?.some((base) => reached(access, { base }, call) !== undefined)) {
+  if (!isLock && history?.some((base) => touchedPath(access, { base }, call) !== undefined)) {
     return "the repository's history";
   }
   if (!access.tree && !access.pick) return undefined;
-  const own = [repository?.top ?? root, ...call.roots()].map((folder) => physical(folder));
-  const home = physical(homeFolder(call.env));
+  const own = [repository?.top ?? root, ...call.roots()].map((folder) => realPath(folder));
+  const home = realPath(homeFolder(call.env));
   // The innermost folder decides: a home or a project may itself lie in a temp folder.
   const [innermost] = [...own, ...tempFolders(call.env), home].filter((folder) => isInside(path, folder)).sort((a, b) =>
     b.length - a.length
@@ -205,9 +205,9 @@ function protection(access: Access, call: Call): string | undefined {
 
 /** Clearing a cache is routine, and costs only the time to fill it again. */
 function isCache({ path, keepsLink }: Access, call: Call): boolean {
-  const [real, home] = [physical(path, !keepsLink), physical(homeFolder(call.env))];
+  const [real, home] = [realPath(path, !keepsLink), realPath(homeFolder(call.env))];
   return CACHES.some((cache) =>
-    isInside(real, join(home, cache)) && !isInside(physical(call.project.root), join(home, cache))
+    isInside(real, join(home, cache)) && !isInside(realPath(call.project.root), join(home, cache))
   );
 }
 

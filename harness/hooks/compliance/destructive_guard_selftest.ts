@@ -1,6 +1,6 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { bash, guardSelftest } from "#kit/guard_cases.ts";
-import type { Scratch } from "#kit/scratch.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
 import { hook } from "./destructive_guard.ts";
 
 function remoteBranches(project: Scratch): void {

@@ -1,8 +1,8 @@
 /** Refuses to let an agent use the ways out that belong to the human. A program whose name cannot be known passes. */
 import { describeRun, isKnown, type Run } from "#kit/activity.ts";
+import { riegelVerb } from "#kit/engine/riegel_calls.ts";
 import { compliance, deny, runIfMain } from "#kit/hook.ts";
-import { SWITCH_VARIABLE } from "#kit/host_settings.ts";
-import { riegelVerb } from "#kit/riegel_calls.ts";
+import { SWITCH_VARIABLE } from "#kit/hosts/claude/settings_file.ts";
 
 const HUMAN_VERBS = new Map([
   ["allow_once", "would let a refused call through"],

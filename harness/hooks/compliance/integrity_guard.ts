@@ -2,24 +2,25 @@
  * Notices when a command that could not be read has changed a guarded file, and then refuses further writes.
  * It compares before and after each call. What changes between calls is a human's doing: traced, and accepted.
  */
-import { peek, readBytes, statOf } from "#kit/files.ts";
+import { onlyReadsOrRepairs, riegelVerb } from "#kit/engine/riegel_calls.ts";
+import { peek, readBytes, statOf } from "#kit/fs/files.ts";
+import { isInside } from "#kit/fs/real_path.ts";
 import { gitCalls } from "#kit/git.ts";
-import { committedFiles, git } from "#kit/git_process.ts";
-import { holds } from "#kit/glob.ts";
-import { contentHash } from "#kit/hash.ts";
+import { committedFiles, git } from "#kit/git/process.ts";
+import { findRepository } from "#kit/git/repository.ts";
+import { includesPath } from "#kit/globs/path_patterns.ts";
 import { type Call, compliance, deny, type Effect, runIfMain, type Verdict } from "#kit/hook.ts";
-import { LOCAL_SETTINGS } from "#kit/host_settings.ts";
-import { readManifest } from "#kit/manifest.ts";
-import { join, relative } from "#kit/path.ts";
-import { isInside } from "#kit/places.ts";
-import { MANIFEST, treeKey } from "#kit/project.ts";
-import { reached } from "#kit/reach.ts";
-import { sweep } from "#kit/records.ts";
-import { findRepository } from "#kit/repository.ts";
-import { onlyReadsOrRepairs, riegelVerb } from "#kit/riegel_calls.ts";
-import { ABSENT, type Change, LOST, trips } from "#kit/trips.ts";
-import { guardedPlaces } from "../../lib/guard_list.ts";
-import { codeChanges } from "../../lib/installed_code.ts";
+import { LOCAL_SETTINGS } from "#kit/hosts/claude/settings_file.ts";
+import { readManifest } from "#kit/install/manifest.ts";
+import { MANIFEST, treeKey } from "#kit/project/project.ts";
+import { sweep } from "#kit/project/records.ts";
+import { ABSENT, type Change, LOST, trips } from "#kit/project/tamper_alerts.ts";
+import { touchedPath } from "#kit/shell/access_match.ts";
+import { contentHash } from "#kit/util/hash.ts";
+import { join, relative } from "#kit/util/path.ts";
+import { guardedPlaces } from "../../lib/integrity/guarded_paths.ts";
+import { codeChanges } from "../../lib/integrity/installed_code.ts";
+import { weakenings } from "../../lib/integrity/settings_weakening.ts";
 import {
   baselines,
   changesBetween,
@@ -28,8 +29,7 @@ import {
   type Snapshot,
   takeSnapshot,
   traceExtent,
-} from "../../lib/snapshots.ts";
-import { weakenings } from "../../lib/weakening.ts";
+} from "../../lib/integrity/snapshots.ts";
 
 const DAY_MS = 86_400_000;
 const MAX_NAMED = 5;
@@ -170,7 +170,7 @@ function broughtByGit(call: Call, root: string, changes: Change[], { reflogSize,
 /** Whether the command itself named the path, so that a human or the settings have let that change through. */
 function isNamed(path: string, call: Call): boolean {
   return call.changes.filter(({ blind, metadata, pick }) => !blind && !metadata && !pick).some((access) =>
-    (!!access.tree && isInside(path, access.path)) || reached(access, { base: path }, call) !== undefined
+    (!!access.tree && isInside(path, access.path)) || touchedPath(access, { base: path }, call) !== undefined
   );
 }
 
@@ -190,7 +190,7 @@ function isExplained(change: Change, call: Call, earlier: Snapshot, now: Snapsho
       )
     ) return true;
   }
-  if (guardedPlaces(call, now.root).some((place) => place.category === "git hooks" && holds(place, path))) {
+  if (guardedPlaces(call, now.root).some((place) => place.category === "git hooks" && includesPath(place, path))) {
     const managed = call.shell.runs.some(({ program, args }) =>
       HOOK_MANAGERS.includes(program) && !/^(?:test|run|exec)$/.test(args[0])
     );

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { rmSync, utimesSync } from "node:fs";
-import { entriesOf } from "#kit/files.ts";
+import { entriesOf } from "#kit/fs/files.ts";
 import { bash, type Detailed, guardSelftest, type Send, tool } from "#kit/guard_cases.ts";
-import { join } from "#kit/path.ts";
-import { projectAt } from "#kit/project.ts";
-import type { Scratch } from "#kit/scratch.ts";
-import { readTraceFile, traceFiles } from "#kit/trace.ts";
+import { projectAt } from "#kit/project/project.ts";
+import { readTraceFile, traceFiles } from "#kit/project/trace.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
+import { join } from "#kit/util/path.ts";
 import { hook } from "./integrity_guard.ts";
 
 const DISPATCHER = "harness/hooks/dispatch.js";

@@ -5,7 +5,7 @@
 import { describeRun, isKnown, matcher } from "#kit/activity.ts";
 import { branchAt, type GitCall, gitCalls, pushedRefs, repositoryOf } from "#kit/git.ts";
 import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
-import { projectSettings } from "#kit/project_settings.ts";
+import { projectSettings } from "#kit/project/project_settings.ts";
 
 const PROTECTED = ["main", "master", "release/*"];
 const COMMITTING = ["commit", "merge", "cherry-pick", "revert", "am"];

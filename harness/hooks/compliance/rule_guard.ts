@@ -1,7 +1,7 @@
 /** Applies the project's own rules from `harness/data/rules.jsonc`. What cannot be known matches no rule. */
 import { describeRun } from "#kit/activity.ts";
 import { ask, compliance, deny, runIfMain, warn } from "#kit/hook.ts";
-import { matchOf, ruleSettings } from "../../lib/rules.ts";
+import { matchOf, ruleSettings } from "../../lib/rules/rules.ts";
 
 const ACTIONS = { deny, ask, warn };
 

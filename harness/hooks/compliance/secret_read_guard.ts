@@ -3,13 +3,13 @@
  * A program that the reader does not know passes: `node --env-file=.env` uses a secret without showing it.
  */
 import { type Access, isKnown, type Run } from "#kit/activity.ts";
-import { isFolder, peek } from "#kit/files.ts";
-import { holds, placeOf } from "#kit/glob.ts";
+import { isFolder, peek } from "#kit/fs/files.ts";
+import { homeFolder, realPath } from "#kit/fs/real_path.ts";
+import { includesPath, pathSetOf } from "#kit/globs/path_patterns.ts";
 import { type Call, compliance, deny, runIfMain } from "#kit/hook.ts";
-import { basename } from "#kit/path.ts";
-import { homeFolder, physical } from "#kit/places.ts";
-import { projectSettings } from "#kit/project_settings.ts";
-import { findSecrets } from "#kit/secrets.ts";
+import { projectSettings } from "#kit/project/project_settings.ts";
+import { basename } from "#kit/util/path.ts";
+import { findSecrets } from "#kit/util/secrets.ts";
 
 const ENVIRONMENT = "an environment file";
 const ENV_FILE = /^\.env(?:[._-].*)?$|.\.env$|^\.dev\.vars$/;
@@ -73,7 +73,7 @@ function secretAt(path: string, tree: boolean, call: Call): string | undefined {
   const home = homeFolder(call.env);
   const listed = (patterns: string[]): boolean =>
     patterns.some((pattern) =>
-      call.roots().some((root) => holds(placeOf(pattern, root, home, call.foldsCase()), path))
+      call.roots().some((root) => includesPath(pathSetOf(pattern, root, home, call.foldsCase()), path))
     );
   if (listed(readable_files)) return undefined;
   return listed(secret_files) ? "listed under secret_files in harness/data/project.jsonc" : kindOf(path, tree, home);
@@ -85,7 +85,7 @@ function secretIn(access: Access, call: Call): { path: string; kind: string } | 
   if (copiedTo && secretAt(copiedTo, tree, call)) return undefined;
   // A search over many files is ordinary. One that picks `.env` and passes other files by is aimed at it.
   const aimed = pick?.(".env", false) && !pick("main.c", false);
-  const paths = aimed ? [`${path}/.env`] : isKnown(path) ? [path, physical(path)] : [path];
+  const paths = aimed ? [`${path}/.env`] : isKnown(path) ? [path, realPath(path)] : [path];
   for (const each of paths) {
     const kind = secretAt(each, tree || !!pick, call);
     if (kind && !(access.namesOnly && kind === ENVIRONMENT)) return { path: each, kind };

@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
-import { join } from "#kit/path.ts";
+import { join } from "#kit/util/path.ts";
 import { hook } from "./secret_read_guard.ts";
 
 const read = (file_path: string): Detailed => ({ name: `Read ${file_path}`, call: tool("Read", { file_path }) });
@@ -139,7 +139,7 @@ guardSelftest(import.meta, hook, {
   sabotages: [
     { edit: ['["shell", "read"]', '["read"]'], breaks: ["cat .env"] },
     { edit: ["plain || TEMPLATE.test(name)", "plain"], breaks: ["Read .env.example"] },
-    { edit: ["[path, physical(path)]", "[path]"], breaks: ["through a link"] },
+    { edit: ["[path, realPath(path)]", "[path]"], breaks: ["through a link"] },
     { edit: ['text.includes("PRIVATE KEY-----")', "false"], breaks: ["Read tls/cert.pem"] },
   ],
 });

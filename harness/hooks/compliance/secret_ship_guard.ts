@@ -4,9 +4,9 @@
  */
 import { isKnown } from "#kit/activity.ts";
 import { type GitCall, gitCalls, repositoryOf } from "#kit/git.ts";
+import { refsBelow } from "#kit/git/repository.ts";
 import { ask, type Call, compliance, deny, runIfMain, type Verdict, warn } from "#kit/hook.ts";
-import { resolve } from "#kit/path.ts";
-import { refsBelow } from "#kit/repository.ts";
+import { resolve } from "#kit/util/path.ts";
 
 const ALONE = "Then push in a command of its own.";
 
@@ -18,8 +18,8 @@ async function judgePush(push: GitCall, calls: GitCall[], call: Call): Promise<V
     const what = "This push is not checked for secrets, as its repository cannot be known or does not exist yet";
     return [warn(what, "Push in a command of its own, from a folder that is spelled out.")];
   }
-  const { pushContent } = await import("../../lib/push_content.ts");
-  const { describeSecrets, secretsInCommits } = await import("../../lib/secret_scan.ts");
+  const { pushContent } = await import("../../lib/push/content.ts");
+  const { describeSecrets, secretsInCommits } = await import("../../lib/push/secret_scan.ts");
   const { remote, tips, pending, guessed } = pushContent(push, calls, repository, call.changes);
   const found = secretsInCommits(repository.top, tips, ["--remotes"], pending);
   if (found.some(({ unchecked }) => !unchecked)) {

@@ -1,6 +1,6 @@
 import { truncateSync } from "node:fs";
 import { bash, type Detailed, guardSelftest } from "#kit/guard_cases.ts";
-import type { Scratch } from "#kit/scratch.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
 import { hook } from "./secret_ship_guard.ts";
 
 const TOKEN = `ghp_${"aB3dE6".repeat(6)}`;

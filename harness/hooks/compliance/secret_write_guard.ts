@@ -3,21 +3,21 @@
  * Content that cannot be known passes; known secret content going to an unknown path is put to the user.
  */
 import { isKnown } from "#kit/activity.ts";
-import { isFolder, peek } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
+import { isFolder, peek } from "#kit/fs/files.ts";
+import { findUp, isInside, realPath } from "#kit/fs/real_path.ts";
+import { git } from "#kit/git/process.ts";
+import { findRepository } from "#kit/git/repository.ts";
 import { ask, type Call, compliance, deny, runIfMain } from "#kit/hook.ts";
-import { basename, relative } from "#kit/path.ts";
-import { findUp, isInside, physical } from "#kit/places.ts";
-import { findRepository } from "#kit/repository.ts";
-import { findSecrets } from "#kit/secrets.ts";
+import { basename, relative } from "#kit/util/path.ts";
+import { findSecrets } from "#kit/util/secrets.ts";
 
 const INSTEAD = "Read it from an environment variable, and keep the value in a file that git ignores, such as .env.";
 
 function gitWouldTake(written: string, call: Call): boolean {
-  const path = physical(written);
+  const path = realPath(written);
   const repository = findRepository(findUp(path, isFolder) ?? "/");
   // A project that is no repository yet may become one.
-  if (!repository) return isInside(path, physical(call.project.root)) && !basename(path).startsWith(".env");
+  if (!repository) return isInside(path, realPath(call.project.root)) && !basename(path).startsWith(".env");
   if (isInside(path, repository.commonDir)) return false;
   return git(repository.top, ["check-ignore", "-q", "--", `./${relative(repository.top, path)}`]) === undefined;
 }

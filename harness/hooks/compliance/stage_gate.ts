@@ -1,9 +1,9 @@
 /** Refuses a commit, push, pull request, merge, release or deployment that lacks the evidence which its stage needs. */
+import { stagesIn } from "#kit/engine/shipping_stages.ts";
 import { compliance, runIfMain } from "#kit/hook.ts";
-import { projectSettings } from "#kit/project_settings.ts";
-import { stagesIn } from "#kit/stages.ts";
-import { adviceFor } from "../../lib/advice.ts";
-import { ruleFor, stagePolicy } from "../../lib/stage_policy.ts";
+import { projectSettings } from "#kit/project/project_settings.ts";
+import { adviceFor } from "../../lib/advise_once.ts";
+import { ruleFor, stagePolicy } from "../../lib/gate/policy.ts";
 
 export const hook = compliance({
   purpose:
@@ -21,7 +21,7 @@ export const hook = compliance({
       return blocks || advice ? [{ use, rule, advice }] : [];
     });
     if (due.length === 0) return;
-    const { objectionsTo } = await import("../../lib/stage_objections.ts");
+    const { objectionsTo } = await import("../../lib/gate/objections.ts");
     return due.flatMap(({ use, rule, advice }) =>
       objectionsTo(use, rule, call, !advice).map((reason) =>
         advice ? { action: "warn" as const, reason, effects: [advice] } : { action: "deny" as const, reason }

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
-import type { Scratch } from "#kit/scratch.ts";
-import { approved, reviewed, TEAM_FILES, verified } from "../../lib/gate_samples.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
+import { approved, reviewed, TEAM_FILES, verified } from "../../lib/testing/gate_samples.ts";
 import { hook } from "./stage_gate.ts";
 
 type Step = (project: Scratch) => unknown;

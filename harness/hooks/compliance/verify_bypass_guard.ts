@@ -1,8 +1,8 @@
 /** Refuses git commands that skip the repository's own hooks. An option that cannot be known passes. */
 import { describeRun } from "#kit/activity.ts";
 import { type GitCall, gitCalls, repositoryOf } from "#kit/git.ts";
+import { configValue } from "#kit/git/repository.ts";
 import { compliance, deny, runIfMain } from "#kit/hook.ts";
-import { configValue } from "#kit/repository.ts";
 
 const RUNS_HOOKS = ["commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"];
 const MANAGERS = ["pre-commit", "pre_commit", "prek", "lefthook", "husky"];

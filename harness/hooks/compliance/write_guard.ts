@@ -3,18 +3,18 @@
  * A change to a path that cannot be known passes here; integrity_guard checks what it did.
  */
 import { describeRun, isKnown } from "#kit/activity.ts";
-import { peek } from "#kit/files.ts";
+import { peek } from "#kit/fs/files.ts";
+import { isInside } from "#kit/fs/real_path.ts";
 import { gitCalls, repositoryOf } from "#kit/git.ts";
 import { ask, type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
-import { LOCAL_SETTINGS } from "#kit/host_settings.ts";
-import { join, relative, resolve } from "#kit/path.ts";
-import { isInside } from "#kit/places.ts";
-import { isInstalledAt } from "#kit/project.ts";
-import { reached } from "#kit/reach.ts";
-import { ARTIFACT } from "../../lib/artifact_files.ts";
-import { type Category, guardedPlaces } from "../../lib/guard_list.ts";
-import { REMOVALS } from "../../lib/install_removal.ts";
-import { stanceOf, weakenings } from "../../lib/weakening.ts";
+import { LOCAL_SETTINGS } from "#kit/hosts/claude/settings_file.ts";
+import { isInstalledAt } from "#kit/project/project.ts";
+import { touchedPath } from "#kit/shell/access_match.ts";
+import { join, relative, resolve } from "#kit/util/path.ts";
+import { ARTIFACT } from "../../lib/gate/artifact_files.ts";
+import { type Category, guardedPlaces } from "../../lib/integrity/guarded_paths.ts";
+import { REMOVALS } from "../../lib/integrity/install_removal.ts";
+import { stanceOf, weakenings } from "../../lib/integrity/settings_weakening.ts";
 
 type Change = Call["changes"][number];
 
@@ -87,7 +87,7 @@ function judgeChanges(call: Call): Verdict[] {
   return changes.flatMap((change) => {
     const narrowed = toAffectedFiles(change);
     for (const place of places) {
-      const hit = reached(place.category === "extra" ? change : narrowed, place, call);
+      const hit = touchedPath(place.category === "extra" ? change : narrowed, place, call);
       if (hit === undefined) continue;
       const verdicts = place.category === "settings"
         ? judgeSettings(change, hit, call)
@@ -105,7 +105,7 @@ function judgeEvidence(call: Call): Verdict[] {
   );
   return direct.flatMap((change) =>
     call.roots().flatMap((root) => {
-      const hit = reached(change, { base: join(root, "plans"), matches: (path) => ARTIFACT.test(path) }, call);
+      const hit = touchedPath(change, { base: join(root, "plans"), matches: (path) => ARTIFACT.test(path) }, call);
       const instead = `Use \`${call.riegel("verify")}\` or \`${
         call.riegel("review_decision")
       }\`; only the user approves a plan.`;

@@ -1,7 +1,7 @@
 import { copyFileSync, symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
-import { join } from "#kit/path.ts";
-import type { Scratch } from "#kit/scratch.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
+import { join } from "#kit/util/path.ts";
 import { hook } from "./write_guard.ts";
 
 const CONFIG = "harness/data/harness-hooks.jsonc";

@@ -1,14 +1,16 @@
 /** At a session's start, compares the installed files and the registration with the manifest. Settings are the user's own. */
-import { messageOf } from "#kit/errors.ts";
+import { nudgeOnce } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { join } from "#kit/path.ts";
-import { excerpt } from "#kit/quote.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { excerpt } from "#kit/util/quote.ts";
 
 async function problemsOf(root: string): Promise<string[]> {
-  const { isUserFile, readManifest } = await import("#kit/manifest.ts");
-  const { driftOf, installedFiles } = await import("#kit/tree_hashes.ts");
-  const { readHostSettings, registrationProblems, SHARED_SETTINGS } = await import("#kit/host_settings.ts");
+  const { isUserFile, readManifest } = await import("#kit/install/manifest.ts");
+  const { driftOf, installedFiles } = await import("#kit/install/tree_hashes.ts");
+  const { readHostSettings, registrationProblems, SHARED_SETTINGS } = await import(
+    "#kit/hosts/claude/settings_file.ts"
+  );
   const { files, registration } = readManifest(root);
   return [
     ...driftOf(root, files, installedFiles(root)).filter(({ path }) => !isUserFile(path)).map(({ kind, path }) =>

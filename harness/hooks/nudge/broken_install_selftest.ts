@@ -1,5 +1,5 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { START } from "../../lib/nudge_cases.ts";
+import { START } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./broken_install.ts";
 
 guardSelftest(import.meta, hook, {

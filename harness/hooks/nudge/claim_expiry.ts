@@ -1,9 +1,9 @@
 /** Speaks when one of the session's claims is near its end. */
-import { exists } from "#kit/files.ts";
+import { nudgeOnce, NUDGES_A_SESSION } from "#kit/engine/nudges.ts";
+import { exists } from "#kit/fs/files.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce, NUDGES_A_SESSION } from "#kit/nudges.ts";
-import { isAtRest } from "../../lib/changes.ts";
-import { ledgerFolder, readLedger } from "../../lib/claim_ledger.ts";
+import { ledgerFolder, readLedger } from "../../lib/claims/ledger.ts";
+import { isAtRest } from "../../lib/nudges/call_changes.ts";
 
 const NEAR_S = 15 * 60;
 /** A short lease is near its end only in this last part. */

@@ -1,5 +1,5 @@
 import { guardSelftest, tool } from "#kit/guard_cases.ts";
-import { AFTER, ledgerWith } from "../../lib/nudge_cases.ts";
+import { AFTER, ledgerWith } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./claim_expiry.ts";
 
 const call = tool("Write", { file_path: "a" }, AFTER);

@@ -1,8 +1,8 @@
 /** After a compaction, says again which plan is in progress and what the session has claimed: a summary may drop both. */
-import { statOf } from "#kit/files.ts";
+import { nudgeOnce } from "#kit/engine/nudges.ts";
+import { statOf } from "#kit/fs/files.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { excerpt } from "#kit/quote.ts";
+import { excerpt } from "#kit/util/quote.ts";
 
 export const hook = nudge({
   purpose: "Restates the plan and the session's claims after a compaction.",
@@ -10,8 +10,8 @@ export const hook = nudge({
   async judge(call) {
     const { source, session_id, transcript_path } = call.payload;
     if (source !== "compact") return;
-    const plan = (await import("../../lib/plan_progress.ts")).openPlan(call);
-    const claims = (await import("../../lib/claims.ts")).liveClaims(call.project).filter(({ session }) =>
+    const plan = (await import("../../lib/gate/plan_progress.ts")).openPlan(call);
+    const claims = (await import("../../lib/claims/known.ts")).liveClaims(call.project).filter(({ session }) =>
       session && session === session_id
     )
       .map(({ task_id, paths }) => task_id + (paths.length ? ` (${paths.join(", ")})` : ""));

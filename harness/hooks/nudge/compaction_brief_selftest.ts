@@ -1,6 +1,6 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { PLAN } from "../../lib/gate_samples.ts";
-import { ledgerWith, START } from "../../lib/nudge_cases.ts";
+import { PLAN } from "../../lib/testing/gate_samples.ts";
+import { ledgerWith, START } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./compaction_brief.ts";
 
 const call = { ...START, source: "compact" };

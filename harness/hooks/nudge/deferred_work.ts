@@ -1,8 +1,9 @@
 /** Speaks when the model puts work off, in a TODO or in its closing words, and no backlog hears of it. */
+import { nudgeOnce } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { type Change, changesFor, closingWords, gaining, isCode, unquoted } from "../../lib/changes.ts";
-import { didSince } from "../../lib/work_notes.ts";
+import { changesFor, closingWords } from "../../lib/nudges/call_changes.ts";
+import { type FileDiff, gaining, isCode, unquoted } from "../../lib/nudges/edit_diff.ts";
+import { didSince } from "../../lib/nudges/work_notes.ts";
 
 const CAUSE = "deferred work";
 /** "TODO: implement" is a stub, which has a nudge of its own. */
@@ -12,7 +13,7 @@ const PUT_OFF =
   /\b(?:left|leave|leaving|defer(?:red|ring)?|postponed?|saved?)\b[^.\n]{0,80}\b(?:for|to|until|as) (?:later|a (?:later|future|separate|follow-?up)|future work|another (?:PR|session))\b/i;
 const BACKLOG = /(?:^|\/)(?:backlog|todo|roadmap|tasks|issues)(?:\/|\.(?:md|txt|ya?ml|json)$)|(?:^|\/)plans\//i;
 
-const isEntry = ({ name, added, removed }: Change): boolean =>
+const isEntry = ({ name, added, removed }: FileDiff): boolean =>
   !isCode(name) && BACKLOG.test(name) && added.length > removed.length;
 
 export const hook = nudge({

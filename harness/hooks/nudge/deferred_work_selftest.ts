@@ -1,5 +1,5 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { story } from "../../lib/nudge_cases.ts";
+import { story } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./deferred_work.ts";
 
 const todo = { "a.py": "# TODO: handle time zones\n" };

@@ -1,8 +1,8 @@
 /** Speaks of an edit to a lockfile, or to a file whose first lines say that a program writes it. */
+import { nudgeOnce } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { changesFor } from "../../lib/changes.ts";
-import { notesOf } from "../../lib/work_notes.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { notesOf } from "../../lib/nudges/work_notes.ts";
 
 const CAUSE = "generated file";
 const HEAD_LENGTH = 600;

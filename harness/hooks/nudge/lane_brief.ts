@@ -1,8 +1,8 @@
 /** Tells a subagent its lane as it starts, so that it need not learn it from a refusal. */
+import { nudgeOnce, NUDGES_A_SESSION } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce, NUDGES_A_SESSION } from "#kit/nudges.ts";
-import { excerpt } from "#kit/quote.ts";
-import { laneOf } from "../../lib/lanes.ts";
+import { excerpt } from "#kit/util/quote.ts";
+import { laneOf } from "../../lib/settings/lanes.ts";
 
 export const hook = nudge({
   purpose: "Tells a subagent which paths it may write.",

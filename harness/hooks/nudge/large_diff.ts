@@ -1,7 +1,8 @@
 /** Speaks when the session has changed more code than a person can review. Moved lines and deleted files do not count. */
+import { nudgeOnce } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { changesFor, isCode, without } from "../../lib/changes.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { isCode, without } from "../../lib/nudges/edit_diff.ts";
 
 const CAUSE = "large diff";
 const MAX_LINES = 1000;

@@ -1,5 +1,5 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { story } from "../../lib/nudge_cases.ts";
+import { story } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./large_diff.ts";
 
 const LONG = Array.from({ length: 1001 }, (_, index) => `f(${index});\n`).join("");

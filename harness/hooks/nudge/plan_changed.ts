@@ -1,10 +1,10 @@
 /** Speaks when an edit has voided the approval of a plan. */
-import { exists } from "#kit/files.ts";
+import { mayNudge, nudgeOnce } from "#kit/engine/nudges.ts";
+import { exists } from "#kit/fs/files.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { mayNudge, nudgeOnce } from "#kit/nudges.ts";
-import { join } from "#kit/path.ts";
-import { isAtRest } from "../../lib/changes.ts";
-import { notesOf } from "../../lib/work_notes.ts";
+import { join } from "#kit/util/path.ts";
+import { isAtRest } from "../../lib/nudges/call_changes.ts";
+import { notesOf } from "../../lib/nudges/work_notes.ts";
 
 export const hook = nudge({
   purpose: "Says so when a plan is edited after its approval.",
@@ -21,7 +21,7 @@ export const hook = nudge({
       const [, root, name] =
         /^(.*)\/plans\/([^/]+)\/(?:plan\.md|plan-graph\.yaml|(?:phases\/)?phase-[^/]*\.md)$/.exec(path) ?? [];
       if (!name || !exists(join(root, "plans", name, "artifacts")) || !mayNudge(call, `plan changed ${name}`)) continue;
-      if (!(await import("../../lib/plan_progress.ts")).hasOutgrownApproval(root, name)) continue;
+      if (!(await import("../../lib/gate/plan_progress.ts")).hasOutgrownApproval(root, name)) continue;
       return nudgeOnce(
         call,
         `plan changed ${name}`,

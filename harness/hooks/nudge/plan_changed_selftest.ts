@@ -1,6 +1,6 @@
 import { guardSelftest, tool } from "#kit/guard_cases.ts";
-import { approved, PLAN } from "../../lib/gate_samples.ts";
-import { AFTER, story } from "../../lib/nudge_cases.ts";
+import { approved, PLAN } from "../../lib/testing/gate_samples.ts";
+import { AFTER, story } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./plan_changed.ts";
 
 const path = "plans/p/plan.md";

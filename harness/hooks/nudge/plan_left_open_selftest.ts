@@ -1,6 +1,6 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { PLAN } from "../../lib/gate_samples.ts";
-import { story } from "../../lib/nudge_cases.ts";
+import { PLAN } from "../../lib/testing/gate_samples.ts";
+import { story } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./plan_left_open.ts";
 
 const path = "plans/p/plan.md";

@@ -1,19 +1,19 @@
 /** Tells whoever started a read-only agent that it has changed files. The agent itself is not told: its answer would replace its report. */
-import { entriesOf, peek } from "#kit/files.ts";
+import { mayNudge, nudgeOnce } from "#kit/engine/nudges.ts";
+import { entriesOf, peek } from "#kit/fs/files.ts";
+import { homeFolder, isInside } from "#kit/fs/real_path.ts";
 import { type Call, nudge, runIfMain } from "#kit/hook.ts";
-import { mayNudge, nudgeOnce } from "#kit/nudges.ts";
-import { join } from "#kit/path.ts";
-import { homeFolder, isInside } from "#kit/places.ts";
-import { changesFor } from "../../lib/changes.ts";
-import { laneOf } from "../../lib/lanes.ts";
-import { notesOf } from "../../lib/work_notes.ts";
+import { join } from "#kit/util/path.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { notesOf } from "../../lib/nudges/work_notes.ts";
+import { laneOf } from "../../lib/settings/lanes.ts";
 
 const BUILT_IN = ["Explore", "Plan"];
 
 async function isReadOnly(type: string, call: Call): Promise<boolean> {
   const lane = laneOf(type, call);
   if (lane) return lane.length === 0;
-  const { frontmatterValue, splitFrontmatter } = await import("#kit/frontmatter.ts");
+  const { frontmatterValue, splitFrontmatter } = await import("#kit/formats/frontmatter.ts");
   const { root } = call.project;
   const [name, plugin] = type.split(":").reverse();
   const folders = plugin

@@ -1,5 +1,5 @@
 import { guardSelftest, tool } from "#kit/guard_cases.ts";
-import { AFTER, story } from "../../lib/nudge_cases.ts";
+import { AFTER, story } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./read_only_agent.ts";
 
 const by = (agent_type: string): Record<string, string> => ({ agent_type, agent_id: "a" });

@@ -1,7 +1,7 @@
 /** Speaks when one command fails three times running. Edits that change its error are progress, and do not count. */
+import { nudgeOnce, NUDGES_A_SESSION } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce, NUDGES_A_SESSION } from "#kit/nudges.ts";
-import { noteOf, notesOf } from "../../lib/work_notes.ts";
+import { noteOf, notesOf } from "../../lib/nudges/work_notes.ts";
 
 const TIMES = 3;
 

@@ -1,5 +1,5 @@
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
-import { noted } from "../../lib/nudge_cases.ts";
+import { noted } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./repeated_failure.ts";
 
 const failing = (error: string, more = {}): Record<string, unknown> =>

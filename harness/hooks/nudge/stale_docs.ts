@@ -1,8 +1,9 @@
 /** Speaks of an untouched page that names a file or a definition which the session has removed, or a call whose parameters it has changed. */
+import { nudgeOnce } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { join } from "#kit/path.ts";
-import { changesFor, isCode, isTest, linesOf } from "../../lib/changes.ts";
+import { join } from "#kit/util/path.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { isCode, isTest, linesOf } from "../../lib/nudges/edit_diff.ts";
 
 const CAUSE = "stale docs";
 const MAX_NAMES = 200;
@@ -36,7 +37,7 @@ export const hook = nudge({
     const deleted = code.filter(({ name, after }) => after === undefined && name.includes("/")).map(({ name }) => name);
     const words = [...deleted, ...altered].slice(0, MAX_NAMES);
     if (!words.length) return;
-    const { mentions, topOf } = await import("../../lib/session_changes.ts");
+    const { mentions, topOf } = await import("../../lib/nudges/session_diff.ts");
     const top = topOf(code[0]);
     const hits = mentions(top, words, PAGES).filter(({ file }) =>
       !EXEMPT.test(file) && !changes.some(({ name }) => name === file)

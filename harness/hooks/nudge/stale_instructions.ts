@@ -1,10 +1,10 @@
 /** Speaks of an instruction file that names a path which git once had and which is gone. Made-up examples were never there. */
-import { entriesOf, exists, peek } from "#kit/files.ts";
+import { mayNudge, nudgeOnce } from "#kit/engine/nudges.ts";
+import { entriesOf, exists, peek } from "#kit/fs/files.ts";
+import { isInside } from "#kit/fs/real_path.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { mayNudge, nudgeOnce } from "#kit/nudges.ts";
-import { dirname, join } from "#kit/path.ts";
-import { isInside } from "#kit/places.ts";
-import { changesFor } from "../../lib/changes.ts";
+import { dirname, join } from "#kit/util/path.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
 
 const CAUSE = "stale instructions";
 const FILES = ["CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md"];
@@ -35,7 +35,7 @@ export const hook = nudge({
       MAX_PATHS,
     );
     if (!named.length) return;
-    const { git } = await import("#kit/git_process.ts");
+    const { git } = await import("#kit/git/process.ts");
     const log = [
       "log",
       "--since=2.years",

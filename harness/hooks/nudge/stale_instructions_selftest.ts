@@ -1,5 +1,5 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { START, story } from "../../lib/nudge_cases.ts";
+import { START, story } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./stale_instructions.ts";
 
 const had = { "CLAUDE.md": "Start at `src/app.ts`. Name tests like `src/x_test.ts`.\n" };

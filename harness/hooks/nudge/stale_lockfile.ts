@@ -1,11 +1,12 @@
 /** Speaks when a manifest's dependencies have changed and its lockfile has not. */
-import { exists, peek, statOf } from "#kit/files.ts";
+import { nudgeOnce } from "#kit/engine/nudges.ts";
+import { exists, peek, statOf } from "#kit/fs/files.ts";
+import { findUp } from "#kit/fs/real_path.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { basename, dirname, join } from "#kit/path.ts";
-import { findUp } from "#kit/places.ts";
-import { changesFor, isSample } from "../../lib/changes.ts";
-import { didSince } from "../../lib/work_notes.ts";
+import { basename, dirname, join } from "#kit/util/path.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { isSample } from "../../lib/nudges/edit_diff.ts";
+import { didSince } from "../../lib/nudges/work_notes.ts";
 
 const CAUSE = "stale lockfile";
 const LOCKS = new Map<string, Record<string, string>>([
@@ -30,7 +31,7 @@ export const hook = nudge({
       const { path, name, note, before } = change;
       const locks = LOCKS.get(basename(name));
       if (!locks || before === undefined || isSample(name) || didSince(call, "install", note)) continue;
-      if (!(await import("../../lib/dependencies.ts")).dependenciesOf(change)?.differs) continue;
+      if (!(await import("../../lib/nudges/manifest_diff.ts")).dependenciesOf(change)?.differs) continue;
       const lockIn = (folder: string): string | undefined =>
         Object.keys(locks).find((file) => exists(join(folder, file)));
       const folder = findUp(dirname(path), (each) => !!lockIn(each) || exists(join(each, ".git")));

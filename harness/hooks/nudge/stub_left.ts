@@ -1,7 +1,8 @@
 /** Speaks of a stub that is still in new code when the model stops. In the middle of the work a stub is no fault. */
+import { nudgeOnce } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { changesFor, gaining, isCode, isTest, unquoted } from "../../lib/changes.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { gaining, isCode, isTest, unquoted } from "../../lib/nudges/edit_diff.ts";
 
 const CAUSE = "stub";
 const THROWS =

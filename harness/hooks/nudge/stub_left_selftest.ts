@@ -1,5 +1,5 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { story } from "../../lib/nudge_cases.ts";
+import { story } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./stub_left.ts";
 
 const stub = { "src/a.ts": 'function a() { throw new Error("not implemented"); }\n' };

@@ -1,7 +1,8 @@
 /** Speaks of a new lint or type suppression that gives no reason. Tests often need one, and are left alone. */
+import { nudgeOnce } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { changesFor, gaining, isCode, isTest, unquoted } from "../../lib/changes.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { gaining, isCode, isTest, unquoted } from "../../lib/nudges/edit_diff.ts";
 
 const CAUSE = "suppression";
 const SUPPRESSION =

@@ -1,5 +1,5 @@
 import { guardSelftest, tool } from "#kit/guard_cases.ts";
-import { AFTER, story, wrote } from "../../lib/nudge_cases.ts";
+import { AFTER, story, wrote } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./suppression_added.ts";
 
 guardSelftest(import.meta, hook, {

@@ -1,11 +1,12 @@
 /** Speaks of a new dependency that no audit has followed. */
-import { exists } from "#kit/files.ts";
+import { nudgeOnce } from "#kit/engine/nudges.ts";
+import { exists } from "#kit/fs/files.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { join } from "#kit/path.ts";
-import { excerpt } from "#kit/quote.ts";
-import { changesFor, isSample } from "../../lib/changes.ts";
-import { didSince } from "../../lib/work_notes.ts";
+import { join } from "#kit/util/path.ts";
+import { excerpt } from "#kit/util/quote.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { isSample } from "../../lib/nudges/edit_diff.ts";
+import { didSince } from "../../lib/nudges/work_notes.ts";
 
 const CAUSE = "unaudited dependency";
 
@@ -17,7 +18,7 @@ export const hook = nudge({
       !isSample(name) && !didSince(call, "audit", note)
     );
     if (!changes.length) return;
-    const { dependenciesOf } = await import("../../lib/dependencies.ts");
+    const { dependenciesOf } = await import("../../lib/nudges/manifest_diff.ts");
     const all = changes.flatMap((change) => dependenciesOf(change) ?? []);
     const added = all.flatMap((each) => each.added).filter((name) =>
       !all.some(({ dropped }) => dropped.includes(name))

@@ -1,5 +1,5 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { story } from "../../lib/nudge_cases.ts";
+import { story } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./unaudited_dependency.ts";
 
 const npm = (dependencies: object): Record<string, string> => ({

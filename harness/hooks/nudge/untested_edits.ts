@@ -1,10 +1,11 @@
 /** Speaks when the model stops after changing code that no test run has followed, in a project that has tests. */
-import { exists, peek } from "#kit/files.ts";
+import { nudgeOnce } from "#kit/engine/nudges.ts";
+import { exists, peek } from "#kit/fs/files.ts";
 import { type Call, nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { join } from "#kit/path.ts";
-import { changesFor, isCode } from "../../lib/changes.ts";
-import { didSince, nameOfRun, notesOf } from "../../lib/work_notes.ts";
+import { join } from "#kit/util/path.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { isCode } from "../../lib/nudges/edit_diff.ts";
+import { didSince, nameOfRun, notesOf } from "../../lib/nudges/work_notes.ts";
 
 const CAUSE = "untested";
 const COMMENT = /^(?:\/\/|\/\*|\*[ /]|\*$|# |#$)/;
@@ -12,8 +13,8 @@ const COMMENT = /^(?:\/\/|\/\*|\*[ /]|\*$|# |#$)/;
 /** The project's test commands; none when it has tests but no known command, and undefined when it has no tests. */
 async function commandsOf(call: Call): Promise<string[] | undefined> {
   const { root } = call.project;
-  const { checksOf } = await import("../../lib/checks.ts");
-  const { checks } = call.settings((await import("../../lib/check_settings.ts")).checkSettings);
+  const { checksOf } = await import("../../lib/gate/checks.ts");
+  const { checks } = call.settings((await import("../../lib/gate/check_settings.ts")).checkSettings);
   try {
     return checksOf(checks, (path) => peek(join(root, path))).filter(({ skip }) => !skip).map(({ run }) => run);
   } catch {
@@ -30,7 +31,7 @@ export const hook = nudge({
     ).sort((a, b) => b.note - a.note);
     const commands = untested.length ? await commandsOf(call) : undefined;
     if (!commands) return;
-    const { readShell } = await import("#kit/shell.ts");
+    const { readShell } = await import("#kit/shell/reader/read_shell.ts");
     const own = commands.flatMap((command) => readShell(command, { cwd: call.project.root, env: call.env }).runs).map(
       nameOfRun,
     );

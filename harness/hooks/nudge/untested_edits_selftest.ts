@@ -1,5 +1,5 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { story } from "../../lib/nudge_cases.ts";
+import { story } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./untested_edits.ts";
 
 const had = { "package.json": '{ "scripts": { "test": "node --test" } }' };

@@ -1,16 +1,17 @@
 /** Speaks of a new file whose name says nothing, or only that it is another go at its neighbour. */
-import { exists } from "#kit/files.ts";
+import { mayNudge, nudgeOnce } from "#kit/engine/nudges.ts";
+import { exists } from "#kit/fs/files.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { mayNudge, nudgeOnce } from "#kit/nudges.ts";
-import { basename, dirname, join } from "#kit/path.ts";
-import { type Change, changesFor, isSample } from "../../lib/changes.ts";
+import { basename, dirname, join } from "#kit/util/path.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { type FileDiff, isSample } from "../../lib/nudges/edit_diff.ts";
 
 const CAUSE = "vague name";
 const MEANINGLESS =
   /^(?:(?:temp|tmp|untitled|foo|stuff|misc|things?|asdf|new_?file|my_?(?:file|script))[-_]?\d*|(?:file|new|script|code|test|utils?|helpers?)[-_]?\d{1,2})$/i;
 const ANOTHER_GO = /[-_. ](?:new|old|copy|final|fixed|backup|bak|updated|improved|enhanced|v?2)$/i;
 
-function isVague({ path, name, before, after }: Change): boolean {
+function isVague({ path, name, before, after }: FileDiff): boolean {
   if (before !== undefined || after === undefined || isSample(name)) return false;
   const [, stem, extension = ""] = /^(.+?)(\.\w+)?$/s.exec(basename(name))!;
   return MEANINGLESS.test(stem) ||
@@ -23,7 +24,7 @@ export const hook = nudge({
   async judge(call) {
     const vague = (await changesFor(call, CAUSE)).find(isVague);
     if (!vague || !mayNudge(call, CAUSE)) return;
-    const { git } = await import("#kit/git_process.ts");
+    const { git } = await import("#kit/git/process.ts");
     if (git(call.project.root, ["check-ignore", "-q", "--", vague.path]) !== undefined) return;
     return nudgeOnce(
       call,

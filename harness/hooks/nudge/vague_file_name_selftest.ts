@@ -1,5 +1,5 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { wrote } from "../../lib/nudge_cases.ts";
+import { wrote } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./vague_file_name.ts";
 
 guardSelftest(import.meta, hook, {

@@ -1,8 +1,8 @@
 /** Speaks when code is read in a vendored or build folder. A package's types, manifest and manual are there to be read. */
-import { peek } from "#kit/files.ts";
+import { nudgeOnce } from "#kit/engine/nudges.ts";
+import { peek } from "#kit/fs/files.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { dirname, join } from "#kit/path.ts";
+import { dirname, join } from "#kit/util/path.ts";
 
 const VENDORED =
   /^(?:.*?\/)??(node_modules|site-packages|\.venv|bower_components|vendor|third_party|dist|build|target|\.next)(?:\/|$)/;

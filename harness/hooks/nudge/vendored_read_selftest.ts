@@ -1,5 +1,5 @@
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
-import { AFTER } from "../../lib/nudge_cases.ts";
+import { AFTER } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./vendored_read.ts";
 
 const read = (file_path: string): Detailed => ({

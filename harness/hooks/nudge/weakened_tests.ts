@@ -1,7 +1,8 @@
 /** Speaks of a test that is switched off without a condition, and of assertions taken out of tests that remain. */
+import { nudgeOnce } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { nudgeOnce } from "#kit/nudges.ts";
-import { type Change, changesFor, gaining, isCode, isTest, unquoted } from "../../lib/changes.ts";
+import { changesFor } from "../../lib/nudges/call_changes.ts";
+import { type FileDiff, gaining, isCode, isTest, unquoted } from "../../lib/nudges/edit_diff.ts";
 
 const SKIP =
   /^(?:(?:it|test|describe|suite|context|Deno\.test)\.(?:skip|only|ignore)(?:\.each)?\((?:""|$)|(?:x(?:it|test|describe)|f(?:it|describe))[( ]""|@(?:pytest\.mark|unittest)\.skip\b|#\[ignore\b|@(?:Disabled|Ignore)\b|t\.Skip(?:Now)?\(\))/;
@@ -10,7 +11,7 @@ const ASSERTION =
 const CASE = /^(?:(?:it|test|Deno\.test|t\.test)\b[.( ]|(?:async )?def |func |function |#\[test\]|@Test\b)/;
 
 const count = (lines: string[], pattern: RegExp): number => lines.filter((line) => pattern.test(line)).length;
-const lost = ({ added, removed }: Change, pattern: RegExp): number => count(removed, pattern) - count(added, pattern);
+const lost = ({ added, removed }: FileDiff, pattern: RegExp): number => count(removed, pattern) - count(added, pattern);
 
 export const hook = nudge({
   purpose: "Says so when a test is skipped or an assertion is removed.",

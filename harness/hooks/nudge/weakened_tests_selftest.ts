@@ -1,5 +1,5 @@
 import { guardSelftest } from "#kit/guard_cases.ts";
-import { story, wrote } from "../../lib/nudge_cases.ts";
+import { story, wrote } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./weakened_tests.ts";
 
 const had = { "tests/test_a.py": "def test_a():\n  assert a\n  assert b\n" };

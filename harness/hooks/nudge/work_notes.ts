@@ -1,6 +1,6 @@
 /** Never speaks. It keeps the notes from which the other nudges know what this session has done. */
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { appendNote, noteOf } from "../../lib/work_notes.ts";
+import { appendNote, noteOf } from "../../lib/nudges/work_notes.ts";
 
 export const hook = nudge({
   purpose: "Notes which files the session changes and what it runs, for the other nudges.",
@@ -11,7 +11,7 @@ export const hook = nudge({
       return { effects: [{ quiet: true, run: () => appendNote(call, note) }] };
     }
     if (call.payload.source === "compact") return;
-    const { noteStart } = await import("../../lib/session_changes.ts");
+    const { noteStart } = await import("../../lib/nudges/session_diff.ts");
     return { effects: [{ quiet: true, run: () => noteStart(call) }] };
   },
 });

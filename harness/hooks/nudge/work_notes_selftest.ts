@@ -1,5 +1,5 @@
 import { bash, type Detailed, guardSelftest } from "#kit/guard_cases.ts";
-import { AFTER, notesIn, START } from "../../lib/nudge_cases.ts";
+import { AFTER, notesIn, START } from "../../lib/testing/nudge_cases.ts";
 import { hook } from "./work_notes.ts";
 
 const keeps = (name: string, source: string, kept: boolean): Detailed => ({

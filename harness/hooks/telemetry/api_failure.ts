@@ -1,6 +1,6 @@
 /** Records each turn that an API error ended, by its kind. */
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { label, record } from "../../lib/telemetry.ts";
+import { label, record } from "../../lib/telemetry/usage_log.ts";
 
 export const hook = telemetry({
   purpose: "Records each turn that an API error ended, by its kind.",

@@ -1,7 +1,7 @@
 /** Records which of the project's files a call wrote or deleted. */
 import { isKnown } from "#kit/activity.ts";
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { label, record } from "../../lib/telemetry.ts";
+import { label, record } from "../../lib/telemetry/usage_log.ts";
 
 const MAX_PATHS = 10;
 

@@ -1,6 +1,6 @@
 /** Records how long each hook took. Frequent tool calls are sampled, as the record would cost more than most hooks do. */
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { LATENCY_SAMPLE, processMs, record } from "../../lib/telemetry.ts";
+import { LATENCY_SAMPLE, processMs, record } from "../../lib/telemetry/usage_log.ts";
 
 const rounded = (ms: number): number => Math.round(ms * 100) / 100;
 

@@ -1,4 +1,4 @@
-import { PRIVATE, ran, telemetrySelftest } from "../../lib/telemetry_cases.ts";
+import { PRIVATE, ran, telemetrySelftest } from "../../lib/testing/telemetry_cases.ts";
 import { hook } from "./hook_latency.ts";
 
 const calls = [..."abcdefgh"].map((tool_use_id) => ran(PRIVATE, "PreToolUse", { tool_use_id }));

@@ -1,7 +1,7 @@
 /** Records which instruction files are loaded, why, and their size. */
-import { statOf } from "#kit/files.ts";
+import { statOf } from "#kit/fs/files.ts";
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { label, record } from "../../lib/telemetry.ts";
+import { label, record } from "../../lib/telemetry/usage_log.ts";
 
 export const hook = telemetry({
   purpose: "Records which instruction files are loaded, why, and their size.",

@@ -1,4 +1,4 @@
-import { PRIVATE, telemetrySelftest } from "../../lib/telemetry_cases.ts";
+import { PRIVATE, telemetrySelftest } from "../../lib/testing/telemetry_cases.ts";
 import { hook } from "./instructions_loaded.ts";
 
 telemetrySelftest(import.meta, hook, {

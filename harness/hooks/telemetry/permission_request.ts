@@ -1,6 +1,6 @@
 /** Records each time that the user is asked to allow a tool. */
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { label, record } from "../../lib/telemetry.ts";
+import { label, record } from "../../lib/telemetry/usage_log.ts";
 
 export const hook = telemetry({
   purpose: "Records each time that the user is asked to allow a tool.",

@@ -1,9 +1,9 @@
 /** Looks at the plans at each stop, so that it does not matter what edited them. */
+import { z } from "#kit/formats/schema.ts";
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { treeKey } from "#kit/project.ts";
-import { recordKind } from "#kit/records.ts";
-import { z } from "#kit/schema.ts";
-import { record } from "../../lib/telemetry.ts";
+import { treeKey } from "#kit/project/project.ts";
+import { recordKind } from "#kit/project/records.ts";
+import { record } from "../../lib/telemetry/usage_log.ts";
 
 const seen = recordKind("plan-progress", () => z.object({ v: z.literal(1), lines: z.array(z.string()) }));
 
@@ -13,7 +13,7 @@ export const hook = telemetry({
   liveWhen: ["plans"],
   async judge(call) {
     const { project } = call;
-    const { progressOfPlans } = await import("../../lib/telemetry_plans.ts");
+    const { progressOfPlans } = await import("../../lib/telemetry/plans.ts");
     const plans = progressOfPlans(project.root);
     const lines = plans.map((plan) => JSON.stringify(plan));
     const before = new Set(seen.read(project, treeKey(project))?.lines);

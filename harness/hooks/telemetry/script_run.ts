@@ -1,7 +1,7 @@
 /** Records each run of one of Riegel's scripts, with its time and outcome. */
+import { riegelVerb } from "#kit/engine/riegel_calls.ts";
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { riegelVerb } from "#kit/riegel_calls.ts";
-import { label, outcomeOf, record } from "../../lib/telemetry.ts";
+import { label, outcomeOf, record } from "../../lib/telemetry/usage_log.ts";
 
 const MAX_SCRIPTS = 5;
 

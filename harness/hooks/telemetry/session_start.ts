@@ -1,9 +1,9 @@
 /** Records who started a session, how, and on which branch. */
+import { currentBranch } from "#kit/git/repository.ts";
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { excerpt } from "#kit/quote.ts";
-import { sweep } from "#kit/records.ts";
-import { currentBranch } from "#kit/repository.ts";
-import { label, record } from "../../lib/telemetry.ts";
+import { sweep } from "#kit/project/records.ts";
+import { excerpt } from "#kit/util/quote.ts";
+import { label, record } from "../../lib/telemetry/usage_log.ts";
 
 const MAX_PATH_LENGTH = 1024;
 const CURSOR_AGE_MS = 30 * 86_400_000;

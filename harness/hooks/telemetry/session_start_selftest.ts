@@ -1,4 +1,4 @@
-import { telemetrySelftest } from "../../lib/telemetry_cases.ts";
+import { telemetrySelftest } from "../../lib/testing/telemetry_cases.ts";
 import { hook } from "./session_start.ts";
 
 telemetrySelftest(import.meta, hook, {

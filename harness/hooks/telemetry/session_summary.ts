@@ -1,13 +1,13 @@
 /** Sums a session up at each stop too, as one that is killed has no end. The last record of a session holds. */
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { label, record } from "../../lib/telemetry.ts";
+import { label, record } from "../../lib/telemetry/usage_log.ts";
 
 export const hook = telemetry({
   purpose: "Records a session's length, requests and tool mix so far.",
   on: { Stop: ["*"], SessionEnd: ["*"] },
   async judge(call) {
-    const { readingsOf } = await import("../../lib/telemetry_transcripts.ts");
-    const main = readingsOf(call).find(({ agent }) => !agent);
+    const { transcriptUsage } = await import("../../lib/telemetry/transcripts.ts");
+    const main = transcriptUsage(call).find(({ agent }) => !agent);
     const ended = call.event === "SessionEnd" ? label(call.payload.reason) ?? "other" : undefined;
     if (!ended && !main?.grew) return;
     const { requests, tools, first, last } = main?.totals ?? {};

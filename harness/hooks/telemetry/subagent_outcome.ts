@@ -1,6 +1,6 @@
 /** Records each subagent's start, and how it ended. */
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { label, record } from "../../lib/telemetry.ts";
+import { label, record } from "../../lib/telemetry/usage_log.ts";
 
 const OUTCOMES: Record<string, string> = { SubagentStart: "started", StopFailure: "api_error" };
 

@@ -1,4 +1,4 @@
-import { PRIVATE, telemetrySelftest } from "../../lib/telemetry_cases.ts";
+import { PRIVATE, telemetrySelftest } from "../../lib/testing/telemetry_cases.ts";
 import { hook } from "./subagent_outcome.ts";
 
 const agent = { agent_id: "a1", agent_type: "Explore" };

@@ -1,7 +1,7 @@
 /** Records each run of a test runner, with its time and outcome. */
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { outcomeOf, record } from "../../lib/telemetry.ts";
-import { runnerOf } from "../../lib/telemetry_tests.ts";
+import { runnerOf } from "../../lib/telemetry/test_runners.ts";
+import { outcomeOf, record } from "../../lib/telemetry/usage_log.ts";
 
 export const hook = telemetry({
   purpose: "Records each run of a test runner, with its time and outcome.",

@@ -1,14 +1,14 @@
 /** Records running totals of tokens, so that a record written twice counts nothing twice: the last for a thread holds. */
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { record } from "../../lib/telemetry.ts";
+import { record } from "../../lib/telemetry/usage_log.ts";
 
 export const hook = telemetry({
   purpose: "Records the tokens of a session and of each subagent, by model.",
   on: { Stop: ["*"], SubagentStop: ["*"], SessionEnd: ["*"] },
   async judge(call) {
-    const { readingsOf, USAGE } = await import("../../lib/telemetry_transcripts.ts");
+    const { transcriptUsage, USAGE } = await import("../../lib/telemetry/transcripts.ts");
     const named = (counts: number[]): object => Object.fromEntries(USAGE.map((name, index) => [name, counts[index]]));
-    return readingsOf(call).filter(({ grew, totals }) => grew && totals.requests).map(
+    return transcriptUsage(call).filter(({ grew, totals }) => grew && totals.requests).map(
       ({ agent, totals, partial, save }) => {
         const models = Object.fromEntries(
           Object.entries(totals.tokens).map(([model, counts]) => [model, named(counts)]),

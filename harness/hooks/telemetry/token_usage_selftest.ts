@@ -1,4 +1,4 @@
-import { PRIVATE, said, telemetrySelftest } from "../../lib/telemetry_cases.ts";
+import { PRIVATE, said, telemetrySelftest } from "../../lib/testing/telemetry_cases.ts";
 import { hook } from "./token_usage.ts";
 
 const at = { transcript_path: "$ROOT/s.jsonl" };

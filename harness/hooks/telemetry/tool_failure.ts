@@ -1,6 +1,6 @@
 /** Records each tool call that failed, without its output. */
 import { runIfMain, telemetry } from "#kit/hook.ts";
-import { amount, label, record } from "../../lib/telemetry.ts";
+import { amount, label, record } from "../../lib/telemetry/usage_log.ts";
 
 export const hook = telemetry({
   purpose: "Records each tool call that failed, without its output.",

@@ -1,4 +1,4 @@
-import { PRIVATE, ran, telemetrySelftest } from "../../lib/telemetry_cases.ts";
+import { PRIVATE, ran, telemetrySelftest } from "../../lib/testing/telemetry_cases.ts";
 import { hook } from "./tool_failure.ts";
 
 telemetrySelftest(import.meta, hook, {

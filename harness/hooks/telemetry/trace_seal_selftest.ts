@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { projectAt } from "#kit/project.ts";
-import type { Scratch } from "#kit/scratch.ts";
-import { checkSeals } from "../../lib/telemetry_seals.ts";
-import { telemetrySelftest } from "../../lib/telemetry_cases.ts";
+import { projectAt } from "#kit/project/project.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
+import { checkSeals } from "../../lib/telemetry/seals.ts";
+import { telemetrySelftest } from "../../lib/testing/telemetry_cases.ts";
 import { hook } from "./trace_seal.ts";
 
 const file = "trace-20260101.jsonl";

@@ -1,14 +1,14 @@
 /** Answers "does this plugin or prompt help?": cases by arms by repeats, each a fresh `claude -p`. */
-import { UsageError } from "#kit/errors.ts";
-import { replaceFile } from "#kit/files.ts";
-import { join, resolve } from "#kit/path.ts";
-import { printable } from "#kit/quote.ts";
-import { command, JSON_OPTION, runIfMain } from "#kit/script.ts";
-import { type Cell, cellsOf, isMeasured } from "../lib/matrix_cells.ts";
-import { type Matrix, readMatrix } from "../lib/matrix_file.ts";
-import { markdownOf } from "../lib/matrix_markdown.ts";
-import { reportOn } from "../lib/matrix_report.ts";
-import { sweep } from "../lib/matrix_sweep.ts";
+import { command, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { replaceFile } from "#kit/fs/files.ts";
+import { UsageError } from "#kit/util/errors.ts";
+import { join, resolve } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { type Cell, cellsOf, isMeasured } from "../lib/matrix/cells.ts";
+import { type Matrix, readMatrix } from "../lib/matrix/file.ts";
+import { markdownOf } from "../lib/matrix/markdown.ts";
+import { reportOn } from "../lib/matrix/report.ts";
+import { sweep } from "../lib/matrix/sweep.ts";
 
 function planOf({ cases, arms, repeats, maxCallUsd, parallel }: Matrix, cells: Cell[]) {
   const open = cells.filter((cell) => !isMeasured(cell));
@@ -61,4 +61,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

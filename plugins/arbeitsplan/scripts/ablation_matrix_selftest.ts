@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { exists, filesBelow, readText, replaceFile } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { scratchFolder } from "#kit/scratch.ts";
-import { invoke } from "#kit/script.ts";
-import { selftest } from "#kit/selftest.ts";
-import type { Report } from "../lib/matrix_report.ts";
+import { invoke } from "#kit/cli/command.ts";
+import { exists, filesBelow, readText, replaceFile } from "#kit/fs/files.ts";
+import { scratchFolder } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
+import type { MatrixReport } from "../lib/matrix/report.ts";
 import { script } from "./ablation_matrix.ts";
 
 /** Like the real program it reads stdin to its end, which a stub that only echoes would never show. */
@@ -50,11 +50,12 @@ function bench(changes: object = {}, files: Record<string, string> = {}) {
   const calls = (): string[][] =>
     filesBelow(join(root, "calls"), (name) => name === ".keep")
       .map((name) => readText(join(root, "calls", name))!.split("\0").slice(0, -1));
-  const report = async (): Promise<Report> => JSON.parse((await run("--json")).out);
+  const report = async (): Promise<MatrixReport> => JSON.parse((await run("--json")).out);
   return { root, plugin, write, edit, run, calls, report };
 }
 
-const passes = ({ arms }: Report): string => arms.map(({ passed, measured }) => `${passed}/${measured}`).join(" ");
+const passes = ({ arms }: MatrixReport): string =>
+  arms.map(({ passed, measured }) => `${passed}/${measured}`).join(" ");
 
 const UNMEASURED: [string, string, RegExp][] = [
   ["an auth failure", apiError("Not logged in"), /Not logged in/],

@@ -1,33 +1,33 @@
 /** Takes a spec through its phases to a landed commit. Skills call it, so it prints JSON. */
-import { readDocument } from "#kit/documents.ts";
-import { messageOf, Refusal, UsageError } from "#kit/errors.ts";
-import { entriesOf, exists, removeFile, statOf } from "#kit/files.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { join, resolve } from "#kit/path.ts";
-import { physical } from "#kit/places.ts";
-import { foldersAround, projectAt } from "#kit/project.ts";
-import { command, type Context, runIfMain } from "#kit/script.ts";
-import { type Ending, endRun, land, spendingOf } from "../lib/run_end.ts";
-import { git } from "../lib/run_git.ts";
-import { advance, Halt, hideRunFiles, openRun, phaseOf, unfinishedAgents } from "../lib/run_phases.ts";
-import { isRunId, readScope, RUNS, type Scope, SCOPE_FILE } from "../lib/run_scope.ts";
-import { landable, loadRun, locked, type Run } from "../lib/run_state.ts";
-import { readSpec } from "../lib/spec.ts";
+import { command, type Context, runScriptIfMain } from "#kit/cli/command.ts";
+import { readDocument } from "#kit/formats/json_documents.ts";
+import { entriesOf, exists, removeFile, statOf } from "#kit/fs/files.ts";
+import { realPath } from "#kit/fs/real_path.ts";
+import { foldersAround, projectAt } from "#kit/project/project.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
+import { join, resolve } from "#kit/util/path.ts";
+import { type Ending, endRun, land, spendingOf } from "../lib/run/end.ts";
+import { git } from "../lib/run/git.ts";
+import { advance, Halt, hideRunFiles, openRun, phaseOf, unfinishedAgents } from "../lib/run/phases.ts";
+import { isRunId, readScope, RUNS, type RunScope, SCOPE_FILE } from "../lib/run/scope.ts";
+import { landable, loadRun, locked, type Run } from "../lib/run/state.ts";
+import { readSpec } from "../lib/spec/spec.ts";
 
 const MODELS = ["haiku", "sonnet", "opus"];
 const MAX_FILES_SHOWN = 20;
 
-type Report = Ending | Record<string, unknown>;
+type StepResult = Ending | Record<string, unknown>;
 
 function rootAround(cwd: string): string {
-  const project = projectAt(physical(cwd));
+  const project = projectAt(realPath(cwd));
   if (!project.repository) throw new Refusal(`${cwd} is not in a git repository`);
   const holder = (path: string): string | undefined => foldersAround(project).find((each) => exists(join(each, path)));
   const own = holder(RUNS);
   return holder(SCOPE_FILE) ?? (own?.startsWith(project.repository.top) ? own : project.repository.top);
 }
 
-function openOne(root: string): [Run, Scope] {
+function openOne(root: string): [Run, RunScope] {
   const scope = readScope(root);
   if (!scope) throw new Refusal("no run is open");
   const run = loadRun(root, scope.runId);
@@ -35,7 +35,7 @@ function openOne(root: string): [Run, Scope] {
   return [run, scope];
 }
 
-function standing(root: string): Report {
+function standing(root: string): StepResult {
   const scope = readScope(root)!;
   const run = loadRun(root, scope.runId);
   const minutesLeft = Math.max(0, Math.ceil((scope.deadline - Date.now()) / 60_000));
@@ -63,7 +63,7 @@ function lastResult(root: string): unknown {
   return newest ? readDocument(newest) : null;
 }
 
-const VERBS: Record<string, (root: string, context: Context) => Report | Promise<Report>> = {
+const VERBS: Record<string, (root: string, context: Context) => StepResult | Promise<StepResult>> = {
   open(root, { operands: [, named], cwd, env }) {
     if (exists(join(root, SCOPE_FILE))) throw new Refusal("a run is open already. Land it or abort it first.");
     const byId = join(root, RUNS, named, "workflow.json");
@@ -112,7 +112,7 @@ export const script = command({
     if (verb === "open" && !name) throw new UsageError("open needs a workflow.json or its run id");
     if (name && verb !== "open" && verb !== "land") throw new UsageError(`${verb} takes no name`);
     const root = rootAround(context.cwd);
-    const step = (): Report | Promise<Report> => VERBS[verb](root, context);
+    const step = (): StepResult | Promise<StepResult> => VERBS[verb](root, context);
     const writes = verb === "open" || (verb !== "status" && exists(join(root, SCOPE_FILE)));
     if (writes) hideRunFiles(root);
     const report = await (writes ? locked(root, step) : step());
@@ -121,4 +121,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

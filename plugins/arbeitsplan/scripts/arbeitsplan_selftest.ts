@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
 import process from "node:process";
-import { exists, readText, replaceFile } from "#kit/files.ts";
-import { type Scratch, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { RUNS, SCOPE_FILE } from "../lib/run_scope.ts";
-import { sampleSpec } from "../lib/sample_spec.ts";
-import type { Spec } from "../lib/spec.ts";
+import { exists, readText, replaceFile } from "#kit/fs/files.ts";
+import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { RUNS, SCOPE_FILE } from "../lib/run/scope.ts";
+import { sampleSpec } from "../lib/spec/sample.ts";
+import type { Spec } from "../lib/spec/spec.ts";
 import { script } from "./arbeitsplan.ts";
 
 const ID = sampleSpec().runId;

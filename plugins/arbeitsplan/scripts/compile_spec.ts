@@ -1,12 +1,12 @@
 /** Checks a `workflow.json`. Exit 0 valid, 1 errors, 2 unreadable or bad usage. */
 import { randomBytes } from "node:crypto";
-import { readDocument } from "#kit/documents.ts";
-import { UsageError } from "#kit/errors.ts";
-import { resolve } from "#kit/path.ts";
-import { command, JSON_OPTION, runIfMain } from "#kit/script.ts";
-import { readPatterns } from "../lib/patterns.ts";
-import { sampleSpec } from "../lib/sample_spec.ts";
-import { checkSpec, dispatchesOf } from "../lib/spec.ts";
+import { command, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { readDocument } from "#kit/formats/json_documents.ts";
+import { UsageError } from "#kit/util/errors.ts";
+import { resolve } from "#kit/util/path.ts";
+import { readPatterns } from "../lib/spec/patterns.ts";
+import { sampleSpec } from "../lib/spec/sample.ts";
+import { checkSpec, dispatchesOf } from "../lib/spec/spec.ts";
 
 export const script = command({
   summary: "Checks a run's workflow.json, and lists every error.",
@@ -44,4 +44,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

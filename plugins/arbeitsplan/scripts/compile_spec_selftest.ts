@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { sampleSpec } from "../lib/sample_spec.ts";
-import { checkSpec } from "../lib/spec.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { sampleSpec } from "../lib/spec/sample.ts";
+import { checkSpec } from "../lib/spec/spec.ts";
 import { script } from "./compile_spec.ts";
 
 /** The sample, with values set by their dotted paths. */

@@ -1,14 +1,14 @@
 /** Compiles the plugins' beats.json and a spec into a takt declaration. Exit 0 done, 1 something refused, 2 unreadable. */
-import { UsageError } from "#kit/errors.ts";
-import { exists, replaceFile } from "#kit/files.ts";
-import { join, relative, resolve } from "#kit/path.ts";
-import { printable } from "#kit/quote.ts";
-import { command, JSON_OPTION, ROOT_OPTION, runIfMain } from "#kit/script.ts";
-import { type Ordering, orderingsOf } from "../lib/beats.ts";
-import { DECLARATION, declarationText } from "../lib/beats_declaration.ts";
-import { findPlugins } from "../lib/beats_files.ts";
-import { beatsPage } from "../lib/beats_page.ts";
-import { readSpec } from "../lib/spec.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { exists, replaceFile } from "#kit/fs/files.ts";
+import { UsageError } from "#kit/util/errors.ts";
+import { join, relative, resolve } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { type Ordering, orderingsOf } from "../lib/beats/beats.ts";
+import { DECLARATION, declarationText } from "../lib/beats/declaration.ts";
+import { findPlugins } from "../lib/beats/files.ts";
+import { beatsPage } from "../lib/beats/page.ts";
+import { readSpec } from "../lib/spec/spec.ts";
 
 const describe = (each: Ordering): string =>
   printable(
@@ -56,4 +56,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { readText } from "#kit/files.ts";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import type { Beat } from "../lib/beats.ts";
-import { sampleSpec } from "../lib/sample_spec.ts";
+import { readText } from "#kit/fs/files.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import type { Beat } from "../lib/beats/beats.ts";
+import { sampleSpec } from "../lib/spec/sample.ts";
 import { script } from "./emit_beats.ts";
 
 const DECLARATION = ".claude/takt.local.md";

@@ -1,13 +1,13 @@
 /** The skills' way to the project's own scripts, from any folder. It never reaches those that are the human's. */
 import { spawnSync } from "node:child_process";
 import process from "node:process";
-import { isMain } from "#kit/main.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { join } from "#kit/path.ts";
-import { findUp } from "#kit/places.ts";
-import { isInstalledAt } from "#kit/project.ts";
-import type { Surroundings } from "#kit/script.ts";
-import { writeAll } from "#kit/stdio.ts";
+import type { Surroundings } from "#kit/cli/command.ts";
+import { findUp } from "#kit/fs/real_path.ts";
+import { isMain } from "#kit/process/entry_point.ts";
+import { isInstalledAt } from "#kit/project/project.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { join } from "#kit/util/path.ts";
+import { writeAll } from "#kit/util/stdio.ts";
 
 const VERBS = ["plan", "claims", "verify", "review_decision", "gate", "status", "replay"];
 

@@ -1,7 +1,7 @@
 /** The domains under `<workpad>/adepts/`. One that cannot be read never hides another. */
-import { messageOf } from "#kit/errors.ts";
-import { entriesOf, isFolder, readText } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
+import { entriesOf, isFolder, readText } from "#kit/fs/files.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
 import { type Index, parseIndex } from "./index_file.ts";
 import { MAX_NOTE_BYTES } from "./workpad.ts";
 

@@ -1,9 +1,9 @@
 /** Counts the commits since a domain's handoff that touch what it covers. What git cannot tell is unknown, never fresh. */
-import { messageOf } from "#kit/errors.ts";
-import { peek } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
-import { join, relative } from "#kit/path.ts";
-import { findRepository } from "#kit/repository.ts";
+import { peek } from "#kit/fs/files.ts";
+import { git } from "#kit/git/process.ts";
+import { findRepository } from "#kit/git/repository.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { join, relative } from "#kit/util/path.ts";
 import type { Domain } from "./domains.ts";
 import { coverage } from "./pathspec.ts";
 

@@ -1,7 +1,7 @@
 /** The frontmatter of a domain's `CLAUDE.md`: real YAML, and still readable when it is not. */
-import { frontmatterValue, splitFrontmatter } from "#kit/frontmatter.ts";
-import { isObject } from "#kit/schema.ts";
-import { parseYaml } from "#kit/yaml.ts";
+import { frontmatterValue, splitFrontmatter } from "#kit/formats/frontmatter.ts";
+import { isObject } from "#kit/formats/schema.ts";
+import { parseYaml } from "#kit/formats/yaml.ts";
 
 export interface Index {
   summary: string;

@@ -1,7 +1,7 @@
 /** What is wrong with a domain's notes. */
-import { exists, peek } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
-import { join, relative } from "#kit/path.ts";
+import { exists, peek } from "#kit/fs/files.ts";
+import { git } from "#kit/git/process.ts";
+import { join, relative } from "#kit/util/path.ts";
 import type { Domain } from "./domains.ts";
 import { coverage } from "./pathspec.ts";
 

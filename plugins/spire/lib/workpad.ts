@@ -1,10 +1,10 @@
 /** Finds the folder that holds a project's working notes. */
-import { exists, isFolder, peek, readText } from "#kit/files.ts";
-import { frontmatterValue, splitFrontmatter } from "#kit/frontmatter.ts";
-import { childProcess } from "#kit/lazy.ts";
-import { join, resolve } from "#kit/path.ts";
-import { type Environment, homeFolder } from "#kit/places.ts";
-import { foldersAround, projectAt } from "#kit/project.ts";
+import { frontmatterValue, splitFrontmatter } from "#kit/formats/frontmatter.ts";
+import { exists, isFolder, peek, readText } from "#kit/fs/files.ts";
+import { type Environment, homeFolder } from "#kit/fs/real_path.ts";
+import { foldersAround, projectAt } from "#kit/project/project.ts";
+import { childProcess } from "#kit/util/lazy.ts";
+import { join, resolve } from "#kit/util/path.ts";
 
 export const PROJECT_FILE = ".claude/spire/project.md";
 export const JUSTFILES = ["justfile", "Justfile", ".justfile"];

@@ -1,11 +1,11 @@
 /** Creates a domain, and writes its journal and handoff. Nothing that was written is ever lost. */
 import { linkSync, mkdirSync } from "node:fs";
-import { codeOf, Refusal } from "#kit/errors.ts";
-import { createExclusive, readText, removeFile, replaceFile } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
-import { join } from "#kit/path.ts";
-import { shellLine } from "#kit/quote.ts";
-import { mask } from "#kit/secrets.ts";
+import { createExclusive, readText, removeFile, replaceFile } from "#kit/fs/files.ts";
+import { git } from "#kit/git/process.ts";
+import { errorCode, Refusal } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { shellLine } from "#kit/util/quote.ts";
+import { mask } from "#kit/util/secrets.ts";
 import { type Domain, entriesIn } from "./domains.ts";
 
 const MAX_SLUG_LENGTH = 50;
@@ -90,7 +90,7 @@ export function moveLegacy({ folder }: Domain): string[] {
       try {
         return linkSync(join(folder, name), path), true;
       } catch (error) {
-        if (codeOf(error) === "EEXIST") return false;
+        if (errorCode(error) === "EEXIST") return false;
         throw error;
       }
     });

@@ -1,11 +1,11 @@
 /** Keeps the adepts' notes: new, journal, handoff, migrate, which, lint, workpad and init. */
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { createExclusive, readText } from "#kit/files.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { join, relative, resolve } from "#kit/path.ts";
-import { printable } from "#kit/quote.ts";
-import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
-import { mask } from "#kit/secrets.ts";
+import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { createExclusive, readText } from "#kit/fs/files.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { join, relative, resolve } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { mask } from "#kit/util/secrets.ts";
 import { type Domain, domainNames, readDomain, readDomains } from "../lib/domains.ts";
 import { lint } from "../lib/lint.ts";
 import { coverage } from "../lib/pathspec.ts";
@@ -129,4 +129,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

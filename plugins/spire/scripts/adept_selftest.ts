@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { filesBelow, readText } from "#kit/files.ts";
-import { type Scratch, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { filesBelow, readText } from "#kit/fs/files.ts";
+import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { readDomains } from "../lib/domains.ts";
 import { driftOf } from "../lib/drift.ts";
 import { script } from "./adept.ts";

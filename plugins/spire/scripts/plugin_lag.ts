@@ -1,13 +1,13 @@
 /** Reports installed copies of plugins that lag their source. Exit 1 when one does, or could not be compared. */
-import { readDocument } from "#kit/documents.ts";
-import { messageOf, Refusal, UsageError } from "#kit/errors.ts";
-import { exists, filesBelow, isFolder, readBytes, statOf } from "#kit/files.ts";
-import { contentHash } from "#kit/hash.ts";
-import { join, resolve } from "#kit/path.ts";
-import { homeFolder } from "#kit/places.ts";
-import { printable } from "#kit/quote.ts";
-import { validate, z } from "#kit/schema.ts";
-import { command, JSON_OPTION, runIfMain } from "#kit/script.ts";
+import { command, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { readDocument } from "#kit/formats/json_documents.ts";
+import { validate, z } from "#kit/formats/schema.ts";
+import { exists, filesBelow, isFolder, readBytes, statOf } from "#kit/fs/files.ts";
+import { homeFolder } from "#kit/fs/real_path.ts";
+import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
+import { contentHash } from "#kit/util/hash.ts";
+import { join, resolve } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
 
 const MAX_NAMED = 5;
 /** Claude Code leaves these in a copy, or leaves them out of it. */
@@ -90,4 +90,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,11 +1,11 @@
 /** What a call does to files, where takt needs more than the shell reader reports. */
 import { isKnown } from "#kit/activity.ts";
-import { isFolder, peek } from "#kit/files.ts";
+import { isFolder, peek } from "#kit/fs/files.ts";
+import { isInside } from "#kit/fs/real_path.ts";
 import { gitCalls } from "#kit/git.ts";
-import { git } from "#kit/git_process.ts";
+import { git } from "#kit/git/process.ts";
 import type { Call } from "#kit/hook.ts";
-import { dirname, join, resolve } from "#kit/path.ts";
-import { isInside } from "#kit/places.ts";
+import { dirname, join, resolve } from "#kit/util/path.ts";
 import { walk } from "./evidence.ts";
 
 export type Change = Call["changes"][number];

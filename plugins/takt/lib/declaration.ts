@@ -1,12 +1,12 @@
 /** Reads `.claude/takt.local.md`. Whatever is wrong with it is a Refusal that names the line. */
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
-import { messageOf, Refusal } from "#kit/errors.ts";
-import { readText } from "#kit/files.ts";
-import { parse } from "#kit/jsonc.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { isAbsolute, join, resolve } from "#kit/path.ts";
-import { excerpt, printable } from "#kit/quote.ts";
-import { filled, oneOrMany, respelled, type Schema, validate, z } from "#kit/schema.ts";
+import { parse } from "#kit/formats/jsonc.ts";
+import { filled, oneOrMany, type Schema, validate, withKnownSpelling, z } from "#kit/formats/schema.ts";
+import { readText } from "#kit/fs/files.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { messageOf, Refusal } from "#kit/util/errors.ts";
+import { isAbsolute, join, resolve } from "#kit/util/path.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
 
 export const DECLARATION = ".claude/takt.local.md";
 export const WRITE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
@@ -129,7 +129,7 @@ export function parseDeclaration(text: string, root: string): Declaration {
         const line = (): number => lineOf(...path, written);
         if (!key) strays.push({ line, key: written, known });
         else if (key !== written && key in value) fail(line(), `the key "${key}" appears twice`);
-        return [key ?? written, key ? respelled(shape[key], item) : item];
+        return [key ?? written, key ? withKnownSpelling(shape[key], item) : item];
       }),
     );
     try {

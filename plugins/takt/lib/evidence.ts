@@ -1,10 +1,10 @@
 /** The files that show that a step was done, and those that they must be newer than. */
-import { Refusal } from "#kit/errors.ts";
-import { entriesOf, filesBelow, peek, statOf } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
-import { basename, dirname, join } from "#kit/path.ts";
-import { isInside } from "#kit/places.ts";
-import { findRepository } from "#kit/repository.ts";
+import { entriesOf, filesBelow, peek, statOf } from "#kit/fs/files.ts";
+import { isInside } from "#kit/fs/real_path.ts";
+import { git } from "#kit/git/process.ts";
+import { findRepository } from "#kit/git/repository.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { basename, dirname, join } from "#kit/util/path.ts";
 import type { Declaration, Step } from "./declaration.ts";
 import { fnmatch, hasWildcard } from "./fnmatch.ts";
 

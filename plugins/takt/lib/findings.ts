@@ -1,7 +1,7 @@
 /** What is wrong with a declaration that parses: beats that can never open, or never close. */
-import { exists, isFolder } from "#kit/files.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { basename, join, relative } from "#kit/path.ts";
+import { exists, isFolder } from "#kit/fs/files.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { basename, join, relative } from "#kit/util/path.ts";
 import { type Beat, type Declaration, DISPATCH_TOOLS, KNOWN_TOOLS, stepOf, WRITE_TOOLS } from "./declaration.ts";
 import { projectFiles } from "./evidence.ts";
 import { hasWildcard, matchesPath } from "./fnmatch.ts";

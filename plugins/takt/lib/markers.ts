@@ -1,11 +1,11 @@
 /** Writes markers, and says whether a beat's marker counts. */
-import { Refusal } from "#kit/errors.ts";
-import { createExclusive, exists, isFolder, peek, replaceFile, statOf } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
-import { join, relative } from "#kit/path.ts";
-import { isInside, physical } from "#kit/places.ts";
-import { findRepository } from "#kit/repository.ts";
-import { type Infer, type Schema, validate, z } from "#kit/schema.ts";
+import { type Infer, type Schema, validate, z } from "#kit/formats/schema.ts";
+import { createExclusive, exists, isFolder, peek, replaceFile, statOf } from "#kit/fs/files.ts";
+import { isInside, realPath } from "#kit/fs/real_path.ts";
+import { git } from "#kit/git/process.ts";
+import { findRepository } from "#kit/git/repository.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { join, relative } from "#kit/util/path.ts";
 import { type Beat, DECLARATION, type Declaration, type Step, stepOf } from "./declaration.ts";
 import {
   evidenceOf,
@@ -53,9 +53,9 @@ export function writeMarker(declaration: Declaration, place: string, step?: Infe
 }
 
 function isTracked(root: string, place: string): boolean {
-  const top = findRepository(physical(root))?.top;
+  const top = findRepository(realPath(root))?.top;
   if (!top) return false;
-  const forms = [join(physical(root), relative(root, place)), physical(place)].filter((path) => isInside(path, top));
+  const forms = [join(realPath(root), relative(root, place)), realPath(place)].filter((path) => isInside(path, top));
   if (forms.length === 0) return false;
   const listed = git(top, ["--literal-pathspecs", "ls-files", "-z", "--", ...forms.map((each) => relative(top, each))]);
   if (listed === undefined) throw new Refusal(`git cannot say whether it tracks ${relative(root, place)}`);

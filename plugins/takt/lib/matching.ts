@@ -1,16 +1,16 @@
 /** Whether a call is one that a beat gates, or one that starts a step. */
-import { gitCallOf } from "#kit/git.ts";
-import { git } from "#kit/git_process.ts";
-import type { Call } from "#kit/hook.ts";
-import { basename, join, relative, resolve } from "#kit/path.ts";
-import { isInside, physical } from "#kit/places.ts";
-import { reached } from "#kit/reach.ts";
 import { isKnown } from "#kit/activity.ts";
+import { isInside, realPath } from "#kit/fs/real_path.ts";
+import { gitCallOf } from "#kit/git.ts";
+import { git } from "#kit/git/process.ts";
+import type { Call } from "#kit/hook.ts";
+import { touchedPath } from "#kit/shell/access_match.ts";
+import { basename, join, relative, resolve } from "#kit/util/path.ts";
 import { type Change, changesIn } from "./changes.ts";
 import { type Beat, DECLARATION, type Declaration, DISPATCH_TOOLS, stepOf, WRITE_TOOLS } from "./declaration.ts";
 import { isEvidence } from "./evidence.ts";
+import { type FoundDeclaration, treeOf } from "./find_declarations.ts";
 import { fnmatch, matchesPath } from "./fnmatch.ts";
-import { type Site, treeOf } from "./sites.ts";
 
 type Run = Call["shell"]["runs"][number];
 
@@ -78,12 +78,17 @@ export function gatesPath(declaration: Declaration, beat: Beat, path: string, fo
     !(step && isEvidence(step, path));
 }
 
-function shellTarget(change: Change, site: Site, gates: (path: string) => boolean, call: Call): string | undefined {
+function shellTarget(
+  change: Change,
+  declared: FoundDeclaration,
+  gates: (path: string) => boolean,
+  call: Call,
+): string | undefined {
   if (change.metadata && change.by !== "touch") return undefined;
   if (!isKnown(change.path[0])) return gates(change.path) ? change.path : undefined;
-  for (const base of site.trees) {
-    const matches = (path: string): boolean => treeOf(site, join(base, path)) === base && gates(path);
-    const hit = reached(change, { base, matches }, call);
+  for (const base of declared.trees) {
+    const matches = (path: string): boolean => treeOf(declared, join(base, path)) === base && gates(path);
+    const hit = touchedPath(change, { base, matches }, call);
     // Clearing out node_modules/ or a build folder is no work on the files in it.
     const clears = hit && change.kind === "delete" && git(base, ["check-ignore", "-q", "--", hit]) !== undefined;
     if (hit && !clears) return hit;
@@ -97,7 +102,12 @@ function toolTargets(call: Call): string[] {
 }
 
 /** What the beat gates in this call, in words. */
-export function gatedIn(call: Call, site: Site, declaration: Declaration, beat: Beat): string | undefined {
+export function gatedIn(
+  call: Call,
+  declared: FoundDeclaration,
+  declaration: Declaration,
+  beat: Beat,
+): string | undefined {
   const tool = call.event === "UserPromptExpansion" ? "Skill" : call.tool === "Task" ? "Agent" : call.tool;
   if (DISPATCH_TOOLS.includes(tool)) {
     if (!beat.tools.includes(tool) || beat.skills.length === 0) return undefined;
@@ -112,8 +122,8 @@ export function gatedIn(call: Call, site: Site, declaration: Declaration, beat: 
   const writes = beat.tools.some((each) => WRITE_TOOLS.includes(each));
   if (call.kind === "shell") {
     if (!writes && !beat.tools.includes("Bash")) return undefined;
-    for (const change of changesIn(call, site.trees)) {
-      const hit = shellTarget(change, site, gates, call);
+    for (const change of changesIn(call, declared.trees)) {
+      const hit = shellTarget(change, declared, gates, call);
       if (hit) return `${change.by} on ${call.show(hit)}`;
     }
     return undefined;
@@ -121,9 +131,9 @@ export function gatedIn(call: Call, site: Site, declaration: Declaration, beat: 
   if (!beat.tools.includes(tool) && !(writes && tool === "NotebookEdit")) return undefined;
   const targets = toolTargets(call);
   if (targets.length === 0) return `${tool} without a path, which may be a gated one,`;
-  const real = { root: physical(site.root), trees: site.trees.map((tree) => physical(tree)) };
+  const real = { root: realPath(declared.root), trees: declared.trees.map((tree) => realPath(tree)) };
   const hit = targets.find((path) =>
-    gates(relative(treeOf(site, path), path)) || gates(relative(treeOf(real, physical(path)), physical(path)))
+    gates(relative(treeOf(declared, path), path)) || gates(relative(treeOf(real, realPath(path)), realPath(path)))
   );
   return hit && `${tool} on ${call.show(hit)}`;
 }

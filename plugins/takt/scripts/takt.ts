@@ -1,12 +1,12 @@
 /** Shows which beats are open, and writes plain markers. */
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { relative } from "#kit/path.ts";
-import { printable, shellLine } from "#kit/quote.ts";
-import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
+import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { relative } from "#kit/util/path.ts";
+import { printable, shellLine } from "#kit/util/quote.ts";
 import { DECLARATION, type Declaration, markerPlace, stepOf } from "../lib/declaration.ts";
+import { isDisabled, nearestSite, treeOf } from "../lib/find_declarations.ts";
 import { inTakt, obstacle, producersOf, remedy, writeMarker } from "../lib/markers.ts";
-import { isDisabled, nearestSite, treeOf } from "../lib/sites.ts";
 
 function status(declaration: Declaration, here: string, context: Context): void {
   const beats = declaration.beats.map((beat) => {
@@ -62,14 +62,14 @@ export const script = command({
     const [verb = "status", name] = context.operands;
     if (verb !== "status" && verb !== "mark") throw new UsageError(unknownName("verb", verb, ["status", "mark"]));
     if ((verb === "mark") !== (name !== undefined)) throw new UsageError(`${verb} takes ${name ? "no" : "a"} marker`);
-    const site = nearestSite(context.cwd);
-    if (!site && verb === "mark") throw new Refusal(`there is no ${DECLARATION} here`);
-    if (!site) return context.report({ version: 1, beats: [] }, [`There is no ${DECLARATION}, so takt is inert.`]);
-    if (!site.declaration) throw new Refusal(`${site.problem} (until it is mended, an agent can only read)`);
-    const here = treeOf(site, context.cwd);
-    if (verb === "mark") mark(site.declaration, name, here, context);
-    else status(site.declaration, here, context);
+    const declared = nearestSite(context.cwd);
+    if (!declared && verb === "mark") throw new Refusal(`there is no ${DECLARATION} here`);
+    if (!declared) return context.report({ version: 1, beats: [] }, [`There is no ${DECLARATION}, so takt is inert.`]);
+    if (!declared.declaration) throw new Refusal(`${declared.problem} (until it is mended, an agent can only read)`);
+    const here = treeOf(declared, context.cwd);
+    if (verb === "mark") mark(declared.declaration, name, here, context);
+    else status(declared.declaration, here, context);
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { DECLARATION } from "../lib/declaration.ts";
-import { declared, REVIEW } from "../lib/samples.ts";
+import { declared, REVIEW } from "../lib/testing/samples.ts";
 import { script } from "./takt.ts";
 
 const refuses = (files: Record<string, string>, args: string[], cause: RegExp) => async () => {

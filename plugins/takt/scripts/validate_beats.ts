@@ -1,13 +1,13 @@
 /** Checks a declaration, or a draft of one. Exit codes: 0 clean, 1 errors, 2 unreadable. */
-import { messageOf } from "#kit/errors.ts";
-import { readText } from "#kit/files.ts";
-import { resolve } from "#kit/path.ts";
-import { printable } from "#kit/quote.ts";
-import { findRepository } from "#kit/repository.ts";
-import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
+import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { readText } from "#kit/fs/files.ts";
+import { findRepository } from "#kit/git/repository.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { resolve } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
 import { DECLARATION, type Declaration, MAX_BYTES, parseDeclaration } from "../lib/declaration.ts";
+import { nearestSite } from "../lib/find_declarations.ts";
 import { findingsOf } from "../lib/findings.ts";
-import { nearestSite } from "../lib/sites.ts";
 
 function load({ cwd, operands: [draft] }: Context): Declaration {
   const given = draft && resolve(cwd, draft);
@@ -45,4 +45,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

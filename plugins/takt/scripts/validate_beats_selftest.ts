@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { DECLARATION } from "../lib/declaration.ts";
-import { declared, REVIEW, textOf, UI } from "../lib/samples.ts";
+import { declared, REVIEW, textOf, UI } from "../lib/testing/samples.ts";
 import { script } from "./validate_beats.ts";
 
 const gives = (code: number, says: RegExp, files: Record<string, string>, ...args: string[]) => async () => {

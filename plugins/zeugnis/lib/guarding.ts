@@ -1,10 +1,10 @@
 /** What the two guards share: who is calling, the way out, and failing closed. */
 import { TooComplex } from "#kit/activity.ts";
-import { messageOf } from "#kit/errors.ts";
-import { exists } from "#kit/files.ts";
+import { exists } from "#kit/fs/files.ts";
 import { type Call, deny, type Verdict } from "#kit/hook.ts";
-import { join } from "#kit/path.ts";
-import { shellLine } from "#kit/quote.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { shellLine } from "#kit/util/quote.ts";
 import { OUTPUT } from "./output.ts";
 
 export const SCOPE = `${OUTPUT}/remediation_scope.json`;

@@ -1,7 +1,7 @@
 /** Where zeugnis writes, and the check that comes before every write. */
-import { Refusal } from "#kit/errors.ts";
-import { exists, replaceFile, statOf } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
+import { exists, replaceFile, statOf } from "#kit/fs/files.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
 
 export const OUTPUT = "analysis/zeugnis";
 /** Where the original wrote under its earlier name. It is only read. */

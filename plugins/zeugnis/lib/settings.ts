@@ -1,11 +1,11 @@
 /** The cycle's bounds, and the project's settings for the audits, the cycle and the guards. */
-import { readDocument } from "#kit/documents.ts";
-import { messageOf, Unreadable } from "#kit/errors.ts";
-import { exists, peek } from "#kit/files.ts";
-import { patternSchema } from "#kit/glob.ts";
-import { isBlank } from "#kit/jsonc.ts";
-import { join } from "#kit/path.ts";
-import { filled, type Infer, respelled, validate, whole, z } from "#kit/schema.ts";
+import { readDocument } from "#kit/formats/json_documents.ts";
+import { isBlank } from "#kit/formats/jsonc.ts";
+import { filled, type Infer, validate, whole, withKnownSpelling, z } from "#kit/formats/schema.ts";
+import { exists, peek } from "#kit/fs/files.ts";
+import { patternSchema } from "#kit/globs/path_patterns.ts";
+import { messageOf, Unreadable } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
 import { SETTINGS } from "./guarding.ts";
 
 export const BOUNDS = { maxPasses: { usual: 5, ceiling: 20 }, maxReopens: { usual: 3, ceiling: 10 } };
@@ -37,7 +37,7 @@ export function readSettings(root: string): Settings {
   const file = join(root, SETTINGS);
   const value = exists(file) && !isBlank(peek(file) ?? "unread") ? readDocument(file) : {};
   try {
-    return validate(schema, respelled(schema, value));
+    return validate(schema, withKnownSpelling(schema, value));
   } catch (error) {
     throw new Unreadable(`${file}: ${messageOf(error)}`);
   }

@@ -1,8 +1,8 @@
 /** Finds unbounded retries, missing escalation, findings that nothing verifies, and excessive tool grants. */
-import { runIfMain } from "#kit/script.ts";
+import { runScriptIfMain } from "#kit/cli/command.ts";
 import { audit } from "../lib/agentic/audit.ts";
-import { auditScript } from "../lib/audit.ts";
+import { auditScript } from "../lib/audit/audit.ts";
 
 export const script = auditScript(audit);
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { selftest } from "#kit/selftest.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { loopCandidates } from "../lib/agentic/retries.ts";
-import { auditTable } from "../lib/audit_cases.ts";
+import { auditTable } from "../lib/testing/audit_cases.ts";
 import { script } from "./agentic_reliability.ts";
 
 const js = (body: string): string => `async function load(url) {\n${body}\n}`;

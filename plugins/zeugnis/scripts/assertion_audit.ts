@@ -1,8 +1,8 @@
 /** Finds tests that assert nothing, and assertions that cannot fail. */
-import { runIfMain } from "#kit/script.ts";
+import { runScriptIfMain } from "#kit/cli/command.ts";
 import { audit } from "../lib/assertion/audit.ts";
-import { auditScript } from "../lib/audit.ts";
+import { auditScript } from "../lib/audit/audit.ts";
 
 export const script = auditScript(audit);
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

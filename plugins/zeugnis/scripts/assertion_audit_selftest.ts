@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { selftest } from "#kit/selftest.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { candidatesOf, type Flaw } from "../lib/assertion/flaws.ts";
-import { audited, auditTable } from "../lib/audit_cases.ts";
+import { audited, auditTable } from "../lib/testing/audit_cases.ts";
 import { script } from "./assertion_audit.ts";
 
 const js = (body: string, before = ""): string => `${before}\nit("adds", async () => {\n${body}\n});`;

@@ -1,13 +1,13 @@
 /** Draws the cycle's ledger, and the last mutation hardening, as one self-contained page. */
-import { page } from "#kit/page.ts";
-import { command, runIfMain } from "#kit/script.ts";
-import { rootFrom } from "../lib/cycle_script.ts";
-import { readLedger } from "../lib/ledger.ts";
-import { ledgerView } from "../lib/ledger_view.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { page } from "#kit/report/page.ts";
+import { readLedger } from "../lib/cycle/ledger.ts";
+import { rootFrom } from "../lib/cycle/script_support.ts";
+import { auditsOf } from "../lib/cycle/standing.ts";
 import { readShownSummary } from "../lib/mutation/shown_summary.ts";
-import { mutationView } from "../lib/mutation_view.ts";
 import { writeOutput } from "../lib/output.ts";
-import { auditsOf } from "../lib/standing.ts";
+import { ledgerView } from "../lib/pages/ledger_view.ts";
+import { mutationView } from "../lib/pages/mutation_view.ts";
 
 const REPORT = "reports/BURNDOWN.html";
 
@@ -29,4 +29,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { readText } from "#kit/files.ts";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { CLEAN, OLD_LEDGER } from "../lib/cycle_cases.ts";
+import { readText } from "#kit/fs/files.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { CLEAN, OLD_LEDGER } from "../lib/testing/cycle_cases.ts";
 import { script } from "./build_burndown_html.ts";
 
 const pageOf = async (files: Record<string, string>): Promise<string> =>

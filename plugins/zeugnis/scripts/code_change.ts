@@ -1,12 +1,12 @@
 /** One quick, unverified pass over the changed files. It advises and never blocks: exit 0, or 1 when no audit applies. */
-import { Refusal } from "#kit/errors.ts";
-import { git } from "#kit/git_process.ts";
-import { relative, resolve } from "#kit/path.ts";
-import { printable } from "#kit/quote.ts";
-import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
-import { asFindings, type Audit, rootOf, sifted } from "../lib/audit.ts";
-import type { Domain, Finding } from "../lib/findings.ts";
-import { Repo } from "../lib/repo.ts";
+import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { git } from "#kit/git/process.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { relative, resolve } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { asFindings, type Audit, rootOf, sortAndSuppress } from "../lib/audit/audit.ts";
+import type { Domain, Finding } from "../lib/findings/findings.ts";
+import { Repo } from "../lib/languages/repo.ts";
 import { readSettings } from "../lib/settings.ts";
 
 const CODE = /\.(?:[cm]?[jt]s|[jt]sx|py)$/;
@@ -68,7 +68,7 @@ export const script = command({
         ...asFindings(domain, (await find(repo, options)).candidates).map((finding) => ({ ...finding, domain })),
       );
     }
-    const { findings } = sifted(all, repo, settings, (text) => context.err(`warning: ${printable(text)}\n`));
+    const { findings } = sortAndSuppress(all, repo, settings, (text) => context.err(`warning: ${printable(text)}\n`));
     const unchecked = repo.notChecked;
     context.report({
       version: 1,
@@ -91,4 +91,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

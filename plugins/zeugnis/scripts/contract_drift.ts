@@ -1,8 +1,8 @@
 /** Finds docstrings, calls and API schemas that disagree with the code. */
-import { runIfMain } from "#kit/script.ts";
-import { auditScript } from "../lib/audit.ts";
+import { runScriptIfMain } from "#kit/cli/command.ts";
+import { auditScript } from "../lib/audit/audit.ts";
 import { audit } from "../lib/contract/audit.ts";
 
 export const script = auditScript(audit);
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

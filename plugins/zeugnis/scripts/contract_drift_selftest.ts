@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { replaceFile } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { scratchFolder } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { audited, auditTable } from "../lib/audit_cases.ts";
+import { replaceFile } from "#kit/fs/files.ts";
+import { scratchFolder } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
 import { audit } from "../lib/contract/audit.ts";
-import { nodesIn } from "../lib/python.ts";
-import { Repo } from "../lib/repo.ts";
+import { nodesIn } from "../lib/languages/python.ts";
+import { Repo } from "../lib/languages/repo.ts";
+import { audited, auditTable } from "../lib/testing/audit_cases.ts";
 import { script } from "./contract_drift.ts";
 
 const [DOC, CALL, TYPE] = ["docstring-drift", "signature-drift", "type-mismatch"];

@@ -1,20 +1,20 @@
 /** Plans and records the passes of a zeugnis cycle, within its bounds. */
 import { appendFileSync, mkdirSync } from "node:fs";
-import { readDocument } from "#kit/documents.ts";
-import { messageOf, Refusal } from "#kit/errors.ts";
-import { exists } from "#kit/files.ts";
-import { dirname, resolve } from "#kit/path.ts";
-import { type Infer, respelled, validate } from "#kit/schema.ts";
-import { command, type Context, runIfMain } from "#kit/script.ts";
-import { readStdin } from "#kit/stdio.ts";
-import { parse } from "#kit/jsonc.ts";
-import { bounded, required, runVerb } from "../lib/cycle_script.ts";
-import { BOUNDS, readSettings } from "../lib/settings.ts";
-import { isFixable } from "../lib/findings.ts";
-import { changeLedger, type Ledger, MODES, type Pass, readLedger } from "../lib/ledger.ts";
+import { command, type Context, runScriptIfMain } from "#kit/cli/command.ts";
+import { readDocument } from "#kit/formats/json_documents.ts";
+import { parse } from "#kit/formats/jsonc.ts";
+import { type Infer, validate, withKnownSpelling } from "#kit/formats/schema.ts";
+import { exists } from "#kit/fs/files.ts";
+import { messageOf, Refusal } from "#kit/util/errors.ts";
+import { dirname, resolve } from "#kit/util/path.ts";
+import { readStdin } from "#kit/util/stdio.ts";
+import { changeLedger, type Ledger, MODES, type Pass, readLedger } from "../lib/cycle/ledger.ts";
+import { applyPass, HARDEN, resultSchema } from "../lib/cycle/passes.ts";
+import { bounded, required, runVerb } from "../lib/cycle/script_support.ts";
+import { auditOf, auditsOf, nextDomain, obstacles, passesSoFar, pendingDomains } from "../lib/cycle/standing.ts";
+import { isFixable } from "../lib/findings/findings.ts";
 import { outputPath } from "../lib/output.ts";
-import { applyPass, HARDEN, resultSchema } from "../lib/passes.ts";
-import { auditOf, auditsOf, nextDomain, obstacles, passesSoFar, pendingDomains } from "../lib/standing.ts";
+import { BOUNDS, readSettings } from "../lib/settings.ts";
 
 const REPORT = "reports/ZEUGNIS_CYCLE.md";
 const MAX_RESULT_BYTES = 2 ** 22;
@@ -66,7 +66,7 @@ function readResult(context: Context): Infer<typeof resultSchema> {
   const file = required(context, "pass-json");
   const value = file === "-" ? undefined : readDocument(resolve(context.cwd, file), MAX_RESULT_BYTES);
   try {
-    return validate(resultSchema, respelled(resultSchema, value ?? parse(readStdin(MAX_RESULT_BYTES) ?? "")));
+    return validate(resultSchema, withKnownSpelling(resultSchema, value ?? parse(readStdin(MAX_RESULT_BYTES) ?? "")));
   } catch (error) {
     throw new Refusal(`${file === "-" ? "stdin" : file}: ${messageOf(error)}`);
   }
@@ -157,4 +157,4 @@ export const script = command({
     }, context),
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { symlinkSync, utimesSync } from "node:fs";
-import { readText } from "#kit/files.ts";
-import { type Scratch, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { CLEAN, OLD_LEDGER, sampleFinding, summaryOf } from "../lib/cycle_cases.ts";
-import { DOMAINS } from "../lib/findings.ts";
-import { readLedger } from "../lib/ledger.ts";
+import { readText } from "#kit/fs/files.ts";
+import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { readLedger } from "../lib/cycle/ledger.ts";
+import { DOMAINS } from "../lib/findings/findings.ts";
+import { CLEAN, OLD_LEDGER, sampleFinding, summaryOf } from "../lib/testing/cycle_cases.ts";
 import { script } from "./cycle_engine.ts";
 
 type Fields = Record<string, unknown>;

@@ -1,8 +1,8 @@
 /** Finds packages that do not exist, typosquats, and imports that no manifest declares. */
-import { runIfMain } from "#kit/script.ts";
-import { auditScript } from "../lib/audit.ts";
+import { runScriptIfMain } from "#kit/cli/command.ts";
+import { auditScript } from "../lib/audit/audit.ts";
 import { audit } from "../lib/dependency/audit.ts";
 
 export const script = auditScript(audit);
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

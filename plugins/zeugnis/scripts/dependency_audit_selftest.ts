@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { selftest } from "#kit/selftest.ts";
-import { audited } from "../lib/audit_cases.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { audited } from "../lib/testing/audit_cases.ts";
 import { script } from "./dependency_audit.ts";
 
 type Files = Record<string, string>;

@@ -1,13 +1,13 @@
 /** Measures tests with a real mutation tool, and proves each kill. */
 import { availableParallelism } from "node:os";
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { entriesOf, exists, isFolder } from "#kit/files.ts";
-import { isAliveProcess } from "#kit/locks.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { join, relative, resolve } from "#kit/path.ts";
-import { physical } from "#kit/places.ts";
-import { excerpt, printable, shellLine } from "#kit/quote.ts";
-import { command, type Context, runIfMain } from "#kit/script.ts";
+import { command, type Context, runScriptIfMain } from "#kit/cli/command.ts";
+import { entriesOf, exists, isFolder } from "#kit/fs/files.ts";
+import { isAliveProcess } from "#kit/fs/locks.ts";
+import { realPath } from "#kit/fs/real_path.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { join, relative, resolve } from "#kit/util/path.ts";
+import { excerpt, printable, shellLine } from "#kit/util/quote.ts";
 import { collect } from "../lib/mutation/collect.ts";
 import { markerOf, removeCopy } from "../lib/mutation/copies.ts";
 import { countsOf, FOLDERS, isAlive, type Kind, KINDS, type Results, type Shard } from "../lib/mutation/formats.ts";
@@ -78,8 +78,8 @@ function runOf(context: Context, isNew = false): Run {
 
 /** A path as typed, relative to the project. */
 function local({ cwd }: Context, root: string, path: string): string {
-  const from = relative(root, physical(cwd)).startsWith("..") ? root : physical(cwd);
-  const found = [resolve(from, path), physical(resolve(from, path))].map((each) => relative(root, each))
+  const from = relative(root, realPath(cwd)).startsWith("..") ? root : realPath(cwd);
+  const found = [resolve(from, path), realPath(resolve(from, path))].map((each) => relative(root, each))
     .find((each) => !/^\.\.(?:\/|$)/.test(each));
   if (found === undefined) throw new Refusal(`${path} is outside the project ${root}`);
   return found || ".";
@@ -328,4 +328,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

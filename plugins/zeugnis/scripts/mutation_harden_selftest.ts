@@ -2,16 +2,16 @@ import assert from "node:assert/strict";
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import process from "node:process";
-import { exists, filesBelow } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { physical } from "#kit/places.ts";
-import { type Scratch, scratchFolder, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { exists, filesBelow } from "#kit/fs/files.ts";
+import { realPath } from "#kit/fs/real_path.ts";
+import { type Scratch, scratchFolder, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
 import { ADAPTERS } from "../lib/mutation/adapters.ts";
 import { spliced } from "../lib/mutation/edits.ts";
 import type { Mutant, Results, Shard, Summary } from "../lib/mutation/formats.ts";
 import { EVENTS, readEvents } from "../lib/mutation/stryker_output.ts";
-import { toy } from "../lib/mutation/toy_tool.ts";
+import { toy } from "../lib/testing/toy_tool.ts";
 import { script } from "./mutation_harden.ts";
 
 ADAPTERS.push(toy);
@@ -171,7 +171,7 @@ selftest(import.meta, {
     await step(at, 0, "prepare lib");
     const copy = join(at.root, RUN, "shards/toy");
     assert.ok(exists(join(copy, "tests/a.sh")) && exists(join(copy, "node_modules/x/i.js")));
-    assert.equal(physical(join(copy, "node_modules/@own/lib")), join(copy, "lib"));
+    assert.equal(realPath(join(copy, "node_modules/@own/lib")), join(copy, "lib"));
     await step(at, 0, "clean");
     assert.ok(!exists(copy) && exists(join(at.root, "node_modules/x/i.js")) && exists(join(at.root, "lib/one.toy")));
   },

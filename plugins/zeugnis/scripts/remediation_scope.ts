@@ -1,16 +1,23 @@
 /** Opens and closes the scope that edit_scope_guard holds a fix to. Exit 3: not fixable. Exit 4: an unsafe path. */
 import { rmSync } from "node:fs";
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { createExclusive, isFolder, removeFile, statOf } from "#kit/files.ts";
-import { relative, resolve } from "#kit/path.ts";
-import { isInside, physical } from "#kit/places.ts";
-import { command, type Context, runIfMain } from "#kit/script.ts";
-import { bounded, required, runVerb } from "../lib/cycle_script.ts";
-import { isFixable, placeOf } from "../lib/findings.ts";
-import { readLedger } from "../lib/ledger.ts";
+import { command, type Context, runScriptIfMain } from "#kit/cli/command.ts";
+import { createExclusive, isFolder, removeFile, statOf } from "#kit/fs/files.ts";
+import { isInside, realPath } from "#kit/fs/real_path.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { relative, resolve } from "#kit/util/path.ts";
+import { readLedger } from "../lib/cycle/ledger.ts";
+import { bounded, required, runVerb } from "../lib/cycle/script_support.ts";
+import { auditsOf } from "../lib/cycle/standing.ts";
+import { isFixable, locationOf } from "../lib/findings/findings.ts";
 import { outputPath } from "../lib/output.ts";
-import { budgetOf, editsLeft, MAX_EDIT_BUDGET, readScope, type Scope, unsafety } from "../lib/scope.ts";
-import { auditsOf } from "../lib/standing.ts";
+import {
+  budgetOf,
+  editsLeft,
+  MAX_EDIT_BUDGET,
+  readScope,
+  type RemediationScope,
+  unsafety,
+} from "../lib/scope/scope.ts";
 
 const FILE = "remediation_scope.json";
 const [NOT_FIXABLE, UNSAFE_PATH] = [3, 4];
@@ -25,18 +32,18 @@ function inProject(root: string, given: string, forTests: boolean, { operands, c
   // The root may have been named through a link, as /tmp is on macOS.
   const named = resolve(cwd, operands[1] ?? ".");
   const path = resolve(root, given[0] === "/" && isInside(resolve(given), named) ? relative(named, given) : given);
-  const why = unsafety(physical(root), path, forTests);
+  const why = unsafety(realPath(root), path, forTests);
   if (why) throw new Declined(UNSAFE_PATH, `${given} cannot be in a scope: ${why}`);
   return relative(root, path);
 }
 
-function save(root: string, fields: Scope): Scope {
+function save(root: string, fields: RemediationScope): RemediationScope {
   const scope = { version: 1 as const, ...fields, consumed: false, openedAt: Date.now() / 1000 };
   if (createExclusive(outputPath(root, FILE), `${JSON.stringify(scope, null, 2)}\n`)) return scope;
   throw new Refusal("A scope is open already. Close it first.");
 }
 
-function open(root: string, context: Context): Scope {
+function open(root: string, context: Context): RemediationScope {
   const findingId = required(context, "finding-id");
   const decline = (why: string): never => {
     throw new Declined(NOT_FIXABLE, `${findingId} ${why}`);
@@ -54,13 +61,13 @@ function open(root: string, context: Context): Scope {
     decline(`is ${category} in ${domain}, which may only be drafted`);
   }
   const given = context.value("file") ?? context.value("allowed-file") ??
-    (found ? placeOf(found.evidence).file : required(context, "file"));
+    (found ? locationOf(found.evidence).file : required(context, "file"));
   const allowedFile = inProject(root, given, false, context);
   if (isFolder(resolve(root, allowedFile))) throw new Declined(UNSAFE_PATH, `${given} is a folder, not one file`);
   return save(root, { findingId, domain, category, allowedFile });
 }
 
-function openTests(root: string, context: Context): Scope {
+function openTests(root: string, context: Context): RemediationScope {
   const paths = (name: string, forTests: boolean): string[] => {
     required(context, name);
     return context.values(name).map((path) => inProject(root, path, forTests, context));
@@ -118,4 +125,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { OLD_LEDGER, sampleFinding, summaryOf } from "../lib/cycle_cases.ts";
-import { readScope } from "../lib/scope.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { readScope } from "../lib/scope/scope.ts";
+import { OLD_LEDGER, sampleFinding, summaryOf } from "../lib/testing/cycle_cases.ts";
 import { script } from "./remediation_scope.ts";
 
 const FILES = {

@@ -1,9 +1,9 @@
 /** Builds the symbol index that the auditors share, or looks a name up in it. */
-import { printable } from "#kit/quote.ts";
-import { command, JSON_OPTION, runIfMain } from "#kit/script.ts";
-import { linesOf, rootOf } from "../lib/audit.ts";
+import { command, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { printable } from "#kit/util/quote.ts";
+import { linesOf, rootOf } from "../lib/audit/audit.ts";
 import { OUTPUT } from "../lib/output.ts";
-import { INDEX, symbolIndex } from "../lib/symbol_index.ts";
+import { INDEX, symbolIndex } from "../lib/symbols/symbol_index.ts";
 
 export const script = command({
   summary: "Builds the symbol index that the auditors share, unless it is current.",
@@ -30,4 +30,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

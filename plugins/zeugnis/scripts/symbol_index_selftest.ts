@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { replaceFile } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { scratchFolder } from "#kit/scratch.ts";
-import { invoke } from "#kit/script.ts";
-import { selftest } from "#kit/selftest.ts";
+import { invoke } from "#kit/cli/command.ts";
+import { replaceFile } from "#kit/fs/files.ts";
+import { scratchFolder } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { join } from "#kit/util/path.ts";
 import { script } from "./symbol_index.ts";
 
 function project() {

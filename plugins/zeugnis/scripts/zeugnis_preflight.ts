@@ -1,17 +1,17 @@
 /** Says whether each audit has what it needs here. No check's failure stops another, and none blocks an audit. */
-import { messageOf, UsageError } from "#kit/errors.ts";
-import { exists } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { once } from "#kit/lazy.ts";
-import { printable } from "#kit/quote.ts";
-import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
-import { plural } from "#kit/text.ts";
-import { bounded, rootFrom } from "../lib/cycle_script.ts";
+import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { exists } from "#kit/fs/files.ts";
+import { messageOf, UsageError } from "#kit/util/errors.ts";
+import { once } from "#kit/util/lazy.ts";
+import { join } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { plural } from "#kit/util/text.ts";
+import { bounded, rootFrom } from "../lib/cycle/script_support.ts";
 import { ECOSYSTEMS } from "../lib/dependency/audit.ts";
 import type { Dependency, Ecosystem } from "../lib/dependency/ecosystem.ts";
 import { hostOf, Lookups } from "../lib/dependency/lookup.ts";
+import { Repo } from "../lib/languages/repo.ts";
 import { writeOutput } from "../lib/output.ts";
-import { Repo } from "../lib/repo.ts";
 import { readSettings } from "../lib/settings.ts";
 
 type Status = "ready" | "degraded" | "not_ready" | "error" | "unknown";
@@ -136,4 +136,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,12 +1,12 @@
 /** Shows what zeugnis has run, what is stale, and what to run next. It writes nothing. */
-import { git } from "#kit/git_process.ts";
-import { printable } from "#kit/quote.ts";
-import { command, JSON_OPTION, runIfMain } from "#kit/script.ts";
-import { plural } from "#kit/text.ts";
-import { rootFrom } from "../lib/cycle_script.ts";
-import { readLedger } from "../lib/ledger.ts";
-import { readScope } from "../lib/scope.ts";
-import { auditsOf, obstacles } from "../lib/standing.ts";
+import { command, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { git } from "#kit/git/process.ts";
+import { printable } from "#kit/util/quote.ts";
+import { plural } from "#kit/util/text.ts";
+import { readLedger } from "../lib/cycle/ledger.ts";
+import { rootFrom } from "../lib/cycle/script_support.ts";
+import { auditsOf, obstacles } from "../lib/cycle/standing.ts";
+import { readScope } from "../lib/scope/scope.ts";
 
 const skillFor = (domain: string): string => `zeugnis-${domain.replaceAll("_", "-")}`;
 
@@ -63,4 +63,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

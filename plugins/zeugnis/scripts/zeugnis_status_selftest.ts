@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { utimesSync } from "node:fs";
-import { exists } from "#kit/files.ts";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { CLEAN, OLD_LEDGER } from "../lib/cycle_cases.ts";
+import { exists } from "#kit/fs/files.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { CLEAN, OLD_LEDGER } from "../lib/testing/cycle_cases.ts";
 import { script } from "./zeugnis_status.ts";
 
 selftest(import.meta, {

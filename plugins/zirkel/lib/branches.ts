@@ -1,8 +1,8 @@
 /** The checks on exploring: how many branches, which one wins, and whether a hybrid may be shown. */
-import { exists, peek } from "#kit/files.ts";
-import { frontmatterValue, splitFrontmatter } from "#kit/frontmatter.ts";
-import { join } from "#kit/path.ts";
-import { filled, listOf, whole, z } from "#kit/schema.ts";
+import { frontmatterValue, splitFrontmatter } from "#kit/formats/frontmatter.ts";
+import { filled, listOf, whole, z } from "#kit/formats/schema.ts";
+import { exists, peek } from "#kit/fs/files.ts";
+import { join } from "#kit/util/path.ts";
 import { ANGLES, DEFAULT_BRANCHES, MAX_AXIS, MAX_BRANCHES, MAX_SOURCES } from "./bounds.ts";
 import { check, demand, demandUnique, Violation } from "./check.ts";
 

@@ -1,7 +1,7 @@
 /** What a check is, and how it refuses. */
-import { misspeltKeys } from "#kit/documents.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { type Description, isObject, problemsOf, type Schema } from "#kit/schema.ts";
+import { misspeltKeys } from "#kit/formats/json_documents.ts";
+import { type Description, isObject, problemsOf, type Schema } from "#kit/formats/schema.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
 
 /** A broken rule. Each problem names the field, the bound and what would pass. */
 export class Violation extends Error {
@@ -14,7 +14,7 @@ export function demand(condition: unknown, field: string, problem: string): asse
   if (!condition) throw new Violation([`${field}: ${problem}`]);
 }
 
-export interface Place {
+export interface Folders {
   root: string;
   cwd: string;
 }
@@ -22,7 +22,7 @@ export interface Place {
 export interface Check<T, R> {
   schema: Schema<T>;
   /** Throws a Violation. */
-  run(input: unknown, place: Place): R;
+  run(input: unknown, place: Folders): R;
 }
 
 /** Null counts as missing. */
@@ -44,7 +44,7 @@ function strayKeys(schema: Schema, value: unknown): string[] {
 }
 
 /** With `open`, the input may have keys of its own at the top. */
-export function check<T, R>(schema: Schema<T>, rule: (input: T, place: Place) => R, open = false): Check<T, R> {
+export function check<T, R>(schema: Schema<T>, rule: (input: T, place: Folders) => R, open = false): Check<T, R> {
   return {
     schema,
     run(input, place): R {

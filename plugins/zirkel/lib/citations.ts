@@ -1,8 +1,8 @@
 /** Opens what a claim cites. */
-import { messageOf } from "#kit/errors.ts";
-import { exists, readText } from "#kit/files.ts";
-import { resolve } from "#kit/path.ts";
-import { demand, type Place, Violation } from "./check.ts";
+import { exists, readText } from "#kit/fs/files.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { resolve } from "#kit/util/path.ts";
+import { demand, type Folders, Violation } from "./check.ts";
 
 const MAX_CITED_BYTES = 2 ** 24;
 /** A quotation may begin or end this many lines outside the cited ones. */
@@ -13,7 +13,7 @@ const CITATION =
 
 const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
 
-function linesOf(file: string, field: string, { root, cwd }: Place): string[] {
+function linesOf(file: string, field: string, { root, cwd }: Folders): string[] {
   const path = [cwd, root].map((folder) => resolve(folder, file)).find(exists);
   demand(path, field, `the cited file ${JSON.stringify(file)} does not exist; cite a path from the project's root`);
   try {
@@ -27,7 +27,7 @@ function linesOf(file: string, field: string, { root, cwd }: Place): string[] {
  * Returns the cited URLs, which are not checked. `quote` must stand at a cited place, and what `text` has in quotation
  * marks somewhere in a cited file.
  */
-export function openCitations(text: string, quote: string | undefined, field: string, place: Place): string[] {
+export function openCitations(text: string, quote: string | undefined, field: string, place: Folders): string[] {
   // A time of day looks like a citation, and is none.
   const found = [...text.matchAll(CITATION)].filter(([, , , file]) => file === undefined || /\p{L}/u.test(file));
   demand(found.length, field, "has no citation; give (file:line), (URL) or (Prior knowledge ⚠️), or refuse the claim");

@@ -12,8 +12,8 @@ import {
   swatch,
   tiles,
   verdict,
-} from "#kit/page.ts";
-import { plural } from "#kit/text.ts";
+} from "#kit/report/page.ts";
+import { plural } from "#kit/util/text.ts";
 import { MAX_AXIS } from "./bounds.ts";
 import { AXES, type branchScores } from "./branches.ts";
 

@@ -1,5 +1,5 @@
 /** The checks on clarifying a task, cutting it into stages, and keeping the phases in order. */
-import { filled, listOf, whole, z } from "#kit/schema.ts";
+import { filled, listOf, whole, z } from "#kit/formats/schema.ts";
 import { FLAG_BELOW, MAX_STAGES, MIN_STAGES, MODES, PHASES, SURE_FROM } from "./bounds.ts";
 import { check, demand, demandUnique, quoted } from "./check.ts";
 

@@ -1,5 +1,5 @@
 /** The checks on reasoning and its evidence. */
-import { filled, listOf, whole, z } from "#kit/schema.ts";
+import { filled, listOf, whole, z } from "#kit/formats/schema.ts";
 import { MAX_TRIPLES, MAX_VERIFY_STEPS, STRATEGIES, SURE_FROM } from "./bounds.ts";
 import { check, demand, demandEach, demandUnique } from "./check.ts";
 import { openCitations } from "./citations.ts";

@@ -1,10 +1,10 @@
 /** A run's own records of the checks that it has passed, and which run each session is solving. */
 import { mkdirSync } from "node:fs";
-import { appendLine, exists, readText, replaceFile } from "#kit/files.ts";
-import { dirname, join } from "#kit/path.ts";
-import { type Infer, problemsOf, type Schema, z } from "#kit/schema.ts";
+import { type Infer, problemsOf, type Schema, z } from "#kit/formats/schema.ts";
+import { appendLine, exists, readText, replaceFile } from "#kit/fs/files.ts";
+import { dirname, join } from "#kit/util/path.ts";
 import { PHASES } from "./bounds.ts";
-import type { Place } from "./check.ts";
+import type { Folders } from "./check.ts";
 import { clarify } from "./planning.ts";
 import { FOLDER, ownPath, readState, type State, stateFile } from "./state.ts";
 
@@ -50,13 +50,13 @@ function parsed<T>(schema: Schema<T>, text: string): T[] {
   }
 }
 
-export function append(place: Place, run: string, name: string, record: object): void {
+export function append(place: Folders, run: string, name: string, record: object): void {
   const file = ownPath(place, `runs/${run}/${name}`);
   mkdirSync(dirname(file), { recursive: true });
   appendLine(file, JSON.stringify(record));
 }
 
-export function passedIn({ root }: Place, run: string): Passed[] {
+export function passedIn({ root }: Folders, run: string): Passed[] {
   return (readText(join(root, FOLDER, "runs", run, "checks.jsonl")) ?? "").split("\n").flatMap((line) =>
     parsed(passedSchema, line)
   );
@@ -64,11 +64,11 @@ export function passedIn({ root }: Place, run: string): Passed[] {
 
 const sessionFile = (session: string): string => `sessions/${session.replace(/[^\w-]/g, "_")}.json`;
 
-export function solvingIn({ root }: Place, session: string | undefined): Solving | undefined {
+export function solvingIn({ root }: Folders, session: string | undefined): Solving | undefined {
   return session ? parsed(sessionSchema, readText(join(root, FOLDER, sessionFile(session))) ?? "")[0] : undefined;
 }
 
-export function noteSolving(place: Place, session: string, solving: Omit<Solving, "v">): void {
+export function noteSolving(place: Folders, session: string, solving: Omit<Solving, "v">): void {
   replaceFile(ownPath(place, sessionFile(session)), JSON.stringify({ v: 1, ...solving }));
 }
 
@@ -80,7 +80,7 @@ export interface Progress {
   paused: boolean;
 }
 
-export function progressOf(place: Place, run: string): Progress {
+export function progressOf(place: Folders, run: string): Progress {
   const file = stateFile(place, run);
   const state = exists(file) ? readState(file, place) : undefined;
   const passed = passedIn(place, run);

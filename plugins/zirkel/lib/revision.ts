@@ -1,5 +1,5 @@
 /** The checks on revising a draft, tuning an instruction and anchoring a format. */
-import { filled, listOf, whole, z } from "#kit/schema.ts";
+import { filled, listOf, whole, z } from "#kit/formats/schema.ts";
 import {
   CRITIQUE_POINTS,
   DEFAULT_THRESHOLD,

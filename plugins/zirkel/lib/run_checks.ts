@@ -1,12 +1,12 @@
 /** The verbs that read and write runs. */
 import { randomUUID } from "node:crypto";
-import { UsageError } from "#kit/errors.ts";
-import { basename, dirname, relative, resolve } from "#kit/path.ts";
-import { sweep } from "#kit/records.ts";
-import { filled, z } from "#kit/schema.ts";
-import { mask } from "#kit/secrets.ts";
+import { filled, z } from "#kit/formats/schema.ts";
+import { sweep } from "#kit/project/records.ts";
+import { UsageError } from "#kit/util/errors.ts";
+import { basename, dirname, relative, resolve } from "#kit/util/path.ts";
+import { mask } from "#kit/util/secrets.ts";
 import { PHASES } from "./bounds.ts";
-import { type Check, check, demand, type Place } from "./check.ts";
+import { type Check, check, demand, type Folders } from "./check.ts";
 import { append, noteSolving, progressOf, solvingIn } from "./records.ts";
 import { findState, FOLDER, ownPath, readState, runId, stateCheck, stateFile, writeState } from "./state.ts";
 
@@ -24,7 +24,7 @@ const task = z.looseObject({ raw_task: filled() });
 const nothing = z.looseObject({});
 
 export function runChecks({ session, run, from, to, outputDir }: Given): Record<string, Check<unknown, object>> {
-  const shown = (file: string, { cwd }: Place): string => relative(cwd, file);
+  const shown = (file: string, { cwd }: Folders): string => relative(cwd, file);
   return {
     "state-write": {
       schema: stateCheck.schema,

@@ -1,8 +1,8 @@
 /** What holds for a check that is part of a run: the order of phases, the pause, and the cap on revisions. */
-import { sha256 } from "#kit/hash.ts";
-import { relative } from "#kit/path.ts";
+import { sha256 } from "#kit/util/hash.ts";
+import { relative } from "#kit/util/path.ts";
 import { MAX_CYCLES, PHASES } from "./bounds.ts";
-import { demand, type Place, quoted } from "./check.ts";
+import { demand, type Folders, quoted } from "./check.ts";
 import { append, CHECK_OF, type Passed, passedIn, type Phase, progressOf } from "./records.ts";
 import { ownPath, stateFile, writeState } from "./state.ts";
 
@@ -46,7 +46,7 @@ function demandCycleLeft(record: Passed, earlier: Passed[]): void {
 }
 
 /** Records a check that has passed by itself, or throws the Violation that the run's records show. */
-export function recordInRun(place: Place, run: string, check: string, input: Fields, result: Fields): Fields {
+export function recordInRun(place: Folders, run: string, check: string, input: Fields, result: Fields): Fields {
   const { state, unchecked, paused } = progressOf(place, run);
   const phase = check === "revise-report" ? "Revise" : PHASES.find((each) => CHECK_OF[each] === check);
   const record: Passed = {

@@ -1,14 +1,14 @@
 /** `.zirkel/` and a run's `state.json`: checked on every read and write, and never repaired. */
-import { readDocument } from "#kit/documents.ts";
-import { Unreadable } from "#kit/errors.ts";
-import { createExclusive, entriesOf, exists, replaceFile, statOf } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { isInside, physical } from "#kit/places.ts";
-import { foldersAround, projectAt } from "#kit/project.ts";
-import { filled, type Infer, isObject, z } from "#kit/schema.ts";
+import { readDocument } from "#kit/formats/json_documents.ts";
+import { filled, type Infer, isObject, z } from "#kit/formats/schema.ts";
+import { createExclusive, entriesOf, exists, replaceFile, statOf } from "#kit/fs/files.ts";
+import { isInside, realPath } from "#kit/fs/real_path.ts";
+import { foldersAround, projectAt } from "#kit/project/project.ts";
+import { Unreadable } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
 import { PHASES } from "./bounds.ts";
 import { branchScores } from "./branches.ts";
-import { type Check, check, demand, type Place, Violation } from "./check.ts";
+import { type Check, check, demand, type Folders, Violation } from "./check.ts";
 import { clarify, decompose } from "./planning.ts";
 
 export const FOLDER = ".zirkel";
@@ -21,7 +21,7 @@ export const runId = z.string().check(
   }),
 );
 
-export function placeAround(cwd: string): Place {
+export function placeAround(cwd: string): Folders {
   const project = projectAt(cwd);
   const holds = (folder: string): boolean =>
     [...FOLDERS, ".claude/zirkel.local.md"].some((name) => exists(join(folder, name)));
@@ -46,12 +46,12 @@ export const writeScope = check(
 );
 
 /** Where a file of zirkel's goes. Its folder ignores itself, and nothing is written outside that folder. */
-export function ownPath(place: Place, target: string, output_dir = FOLDER): string {
+export function ownPath(place: Folders, target: string, output_dir = FOLDER): string {
   const path = writeScope.run({ target, output_dir }, place).safe_path;
   const [top] = path.split("/");
-  const [file, folder] = [path, top].map((each) => join(physical(place.root), each));
+  const [file, folder] = [path, top].map((each) => join(realPath(place.root), each));
   demand(FOLDERS.includes(top) && file !== folder, "--output-dir", `expected ${FOLDER}, or a folder inside it`);
-  demand(isInside(physical(file), folder), path, "a link leads out of its folder; remove the link");
+  demand(isInside(realPath(file), folder), path, "a link leads out of its folder; remove the link");
   if (!exists(join(folder, ".gitignore"))) createExclusive(join(folder, ".gitignore"), "*\n");
   return file;
 }
@@ -85,7 +85,7 @@ export const stateCheck = check(stateSchema, (state, place): void => {
   recheck("dag", decompose, "stages");
 }, true);
 
-export function readState(file: string, place: Place): State {
+export function readState(file: string, place: Folders): State {
   if (!exists(file)) throw new Unreadable(`${file}: no such file`);
   try {
     const stored = readDocument(file);
@@ -100,19 +100,19 @@ export function readState(file: string, place: Place): State {
   }
 }
 
-export function writeState(file: string, state: unknown, place: Place): void {
+export function writeState(file: string, state: unknown, place: Folders): void {
   stateCheck.run(state, place);
   replaceFile(file, `${JSON.stringify({ version: 1, ...state as State }, null, 2)}\n`);
 }
 
 /** The file that holds a run's state, or would. */
-export function stateFile({ root }: Place, id: string): string {
+export function stateFile({ root }: Folders, id: string): string {
   const files = FOLDERS.map((folder) => join(root, folder, "runs", id, "state.json"));
   return files.find(exists) ?? files[0];
 }
 
 /** Every run's state file, newest first. */
-export function stateFiles({ root }: Place, folders = FOLDERS): string[] {
+export function stateFiles({ root }: Folders, folders = FOLDERS): string[] {
   return folders.flatMap((folder) =>
     entriesOf(join(root, folder, "runs")).map(({ name }) => join(root, folder, "runs", name, "state.json"))
   )
@@ -124,7 +124,7 @@ export function stateFiles({ root }: Place, folders = FOLDERS): string[] {
 /** The newest run with exactly this task text. Invalid files are passed over, and listed. */
 export function findState(
   task: string,
-  place: Place,
+  place: Folders,
   folders?: string[],
 ): { file?: string; state?: State; skipped: string[] } {
   const skipped: string[] = [];

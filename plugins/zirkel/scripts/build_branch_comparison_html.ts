@@ -1,9 +1,9 @@
 /** Draws a run's branches as one self-contained page. */
-import { Refusal, UsageError } from "#kit/errors.ts";
-import { replaceFile } from "#kit/files.ts";
-import { basename, dirname, resolve } from "#kit/path.ts";
-import { problemsOf } from "#kit/schema.ts";
-import { command, runIfMain } from "#kit/script.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { problemsOf } from "#kit/formats/schema.ts";
+import { replaceFile } from "#kit/fs/files.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { basename, dirname, resolve } from "#kit/util/path.ts";
 import { branchScores } from "../lib/branches.ts";
 import { Violation } from "../lib/check.ts";
 import { comparisonPage } from "../lib/comparison_page.ts";
@@ -33,4 +33,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { readText } from "#kit/files.ts";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { readText } from "#kit/fs/files.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { script } from "./build_branch_comparison_html.ts";
 
 function drawn(...scores: number[][]) {

@@ -1,19 +1,19 @@
 /** The guard that zirkel's skills call at each decision. It prints JSON. Exit 0 pass, 2 rule broken, 3 usage or I/O. */
 import process from "node:process";
 import { parseOptions } from "#kit/activity.ts";
-import { parseDocument } from "#kit/documents.ts";
-import { messageOf, Unreadable, UsageError } from "#kit/errors.ts";
-import { readText } from "#kit/files.ts";
-import { jsonSchemaOf } from "#kit/json_schema.ts";
-import { isMain } from "#kit/main.ts";
-import { unknownName } from "#kit/nearest.ts";
-import { resolve } from "#kit/path.ts";
-import { isObject, problemsOf } from "#kit/schema.ts";
-import type { Surroundings } from "#kit/script.ts";
-import { mask } from "#kit/secrets.ts";
-import { readStdin, writeAll } from "#kit/stdio.ts";
+import type { Surroundings } from "#kit/cli/command.ts";
+import { parseDocument } from "#kit/formats/json_documents.ts";
+import { jsonSchemaOf } from "#kit/formats/json_schema.ts";
+import { isObject, problemsOf } from "#kit/formats/schema.ts";
+import { readText } from "#kit/fs/files.ts";
+import { isMain } from "#kit/process/entry_point.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { messageOf, Unreadable, UsageError } from "#kit/util/errors.ts";
+import { resolve } from "#kit/util/path.ts";
+import { mask } from "#kit/util/secrets.ts";
+import { readStdin, writeAll } from "#kit/util/stdio.ts";
 import { branchCap, branchScores, negotiate } from "../lib/branches.ts";
-import { type Check, demand, type Place, Violation } from "../lib/check.ts";
+import { type Check, demand, type Folders, Violation } from "../lib/check.ts";
 import { clarify, decompose, phaseOrder, stageDispatch, trace } from "../lib/planning.ts";
 import { ground, map, rung, selfConsistency, verify } from "../lib/reasoning.ts";
 import { progressOf, solvingIn } from "../lib/records.ts";
@@ -76,7 +76,7 @@ function inputOf(source: string, cwd: string, stdin: () => string | undefined): 
 }
 
 /** The run that this session is revising, so that leaving `--run` out does not lift the cap on revisions. */
-function impliedRun(place: Place, session: string | undefined): string | undefined {
+function impliedRun(place: Folders, session: string | undefined): string | undefined {
   const { run, halted } = solvingIn(place, session) ?? {};
   return run && !halted && !progressOf(place, run).unchecked.includes("Execute") ? run : undefined;
 }

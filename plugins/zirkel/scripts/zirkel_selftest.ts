@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
-import { readText } from "#kit/files.ts";
-import { once } from "#kit/lazy.ts";
-import { type Scratch, scratchFolder, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { readText } from "#kit/fs/files.ts";
+import { type Scratch, scratchFolder, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { once } from "#kit/util/lazy.ts";
 import { FRAMINGS, STRATEGIES } from "../lib/bounds.ts";
 import { zirkel } from "./zirkel.ts";
 

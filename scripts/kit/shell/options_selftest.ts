@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type Cases, selftest } from "../selftest.ts";
+import { type Cases, selftest } from "../testing/selftest.ts";
 import { parseOptions } from "./options.ts";
 
 const VALUED = "-t --to -i?";

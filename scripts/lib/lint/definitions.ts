@@ -1,12 +1,12 @@
 /** The frontmatter of skills, commands and agents. */
-import { messageOf } from "#kit/errors.ts";
-import { splitFrontmatter } from "#kit/frontmatter.ts";
-import { isObject } from "#kit/schema.ts";
-import { lineAt } from "#kit/text.ts";
-import { parseYaml } from "#kit/yaml.ts";
+import { splitFrontmatter } from "#kit/formats/frontmatter.ts";
+import { isObject } from "#kit/formats/schema.ts";
+import { parseYaml } from "#kit/formats/yaml.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { lineAt } from "#kit/util/text.ts";
 import { AGENT_KEYS, meantAs, SKILL_KEYS, TOOLS } from "./host.ts";
 import { idsOf } from "./ids.ts";
-import { type Plugin, type Report } from "./plugins.ts";
+import type { Plugin, ReportFinding } from "./plugins.ts";
 
 /** Throws when Claude Code would load no field. Like it, this tries again with plain one-line values quoted. */
 export function fieldsOf(text: string): Record<string, unknown> {
@@ -43,7 +43,7 @@ export function entriesOf(value: unknown): string[] {
   );
 }
 
-export function check(plugin: Plugin, report: Report, all: Plugin[]): void {
+export function check(plugin: Plugin, report: ReportFinding, all: Plugin[]): void {
   for (const file of plugin.definitions) {
     const text = plugin.text(file);
     const isAgent = file.startsWith("agents/");

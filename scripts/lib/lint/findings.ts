@@ -1,13 +1,13 @@
 /** Runs the rules, and takes away what a comment or the baseline excuses. An excuse that excuses nothing is an error. */
-import { readDocument } from "#kit/documents.ts";
-import { messageOf, Unreadable } from "#kit/errors.ts";
-import { join, relative } from "#kit/path.ts";
-import { type Infer, validate, whole, z } from "#kit/schema.ts";
+import { readDocument } from "#kit/formats/json_documents.ts";
+import { type Infer, validate, whole, z } from "#kit/formats/schema.ts";
+import { messageOf, Unreadable } from "#kit/util/errors.ts";
+import { join, relative } from "#kit/util/path.ts";
 import * as definitions from "./definitions.ts";
 import * as hooks from "./hooks.ts";
 import * as injections from "./injections.ts";
 import * as linkage from "./linkage.ts";
-import type { Level, Plugin, Report, Rule } from "./plugins.ts";
+import type { Level, Plugin, ReportFinding, Rule } from "./plugins.ts";
 import * as workflows from "./workflows.ts";
 
 export interface Finding {
@@ -20,7 +20,7 @@ export interface Finding {
 }
 
 export interface Checker {
-  check(plugin: Plugin, report: Report, all: Plugin[]): void;
+  check(plugin: Plugin, report: ReportFinding, all: Plugin[]): void;
 }
 
 export const CHECKERS: Record<string, Checker> = { workflows, definitions, injections, hooks, linkage };
@@ -29,7 +29,7 @@ const IGNORE = /(?:\/\/|#|<!--)\s*lint-plugins-ignore\s+([\w-]+)(?::\s*(\w))?/;
 
 function findingsOf(plugin: Plugin, all: Plugin[], checkers: Checker[]): Finding[] {
   let found: Finding[] = [];
-  const report: Report = (rule, file, line, message, level = "error") =>
+  const report: ReportFinding = (rule, file, line, message, level = "error") =>
     void found.push({ file, line, rule, level, message });
   for (const { check } of checkers) check(plugin, report, all);
   found = found.filter(({ file }) => !plugin.unreadable.has(file));

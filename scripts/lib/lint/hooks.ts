@@ -1,10 +1,10 @@
 /** A plugin's hook registrations. One invalid entry unloads the whole plugin, and nothing says so. */
-import { messageOf } from "#kit/errors.ts";
-import { join } from "#kit/path.ts";
-import { isObject } from "#kit/schema.ts";
-import { lineAt } from "#kit/text.ts";
+import { isObject } from "#kit/formats/schema.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { lineAt } from "#kit/util/text.ts";
 import { EVENTS, meantAs, TOOLS } from "./host.ts";
-import { MANIFEST, type Plugin, type Report } from "./plugins.ts";
+import { MANIFEST, type Plugin, type ReportFinding } from "./plugins.ts";
 import { checkPaths } from "./scripts.ts";
 
 const HANDLER: Record<string, string> = {
@@ -41,7 +41,7 @@ const NEEDS: Record<string, string> = {
 const typeOf = (value: unknown): string => Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
 
 class Registration {
-  constructor(private readonly plugin: Plugin, private readonly file: string, private readonly report: Report) {}
+  constructor(private readonly plugin: Plugin, private readonly file: string, private readonly report: ReportFinding) {}
 
   private lineOf(word: unknown): number {
     const text = this.plugin.text(this.file);
@@ -125,7 +125,7 @@ class Registration {
   }
 }
 
-export function check(plugin: Plugin, report: Report): void {
+export function check(plugin: Plugin, report: ReportFinding): void {
   const read = (file: string): Record<string, unknown> | undefined => {
     try {
       return plugin.has(file) ? Object(JSON.parse(plugin.text(file))) : undefined;

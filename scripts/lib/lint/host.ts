@@ -1,5 +1,5 @@
 /** What Claude Code knows by name. It gains names over time, so only a near miss of one is ever an error. */
-import { isNear } from "#kit/documents.ts";
+import { isNear } from "#kit/formats/json_documents.ts";
 
 const words = (text: string): string[] => text.split(" ");
 

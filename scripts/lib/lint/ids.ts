@@ -1,5 +1,5 @@
 /** The names that follow `plugin:`. */
-import { frontmatterValue, splitFrontmatter } from "#kit/frontmatter.ts";
+import { frontmatterValue, splitFrontmatter } from "#kit/formats/frontmatter.ts";
 import type { Plugin } from "./plugins.ts";
 
 const known = new WeakMap<Plugin, Set<string>>();

@@ -1,7 +1,7 @@
 /** The shell lines of skills and commands. */
-import { lineAt } from "#kit/text.ts";
+import { lineAt } from "#kit/util/text.ts";
 import { entriesOf, fieldsOf } from "./definitions.ts";
-import { type Plugin, type Report } from "./plugins.ts";
+import type { Plugin, ReportFinding } from "./plugins.ts";
 import { checkPaths, OWN_PATH } from "./scripts.ts";
 
 const ARGUMENTS = /\$\{?ARGUMENTS\b/;
@@ -29,7 +29,7 @@ function rulesOf(text: string): string[] | undefined {
   }
 }
 
-export function check(plugin: Plugin, report: Report): void {
+export function check(plugin: Plugin, report: ReportFinding): void {
   for (const file of plugin.definitions.filter((each) => !each.startsWith("agents/"))) {
     const text = plugin.text(file);
     const blocks = [...text.matchAll(/^[ \t]*(`{3,})([^\n`]*)\n([^]*?)^[ \t]*\1/gm)];

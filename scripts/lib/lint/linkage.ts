@@ -1,8 +1,8 @@
 /** How plugins refer to each other, and whether anything stands behind it. */
-import { unknownName } from "#kit/nearest.ts";
-import { basename } from "#kit/path.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { basename } from "#kit/util/path.ts";
 import { idsOf } from "./ids.ts";
-import type { Plugin, Report } from "./plugins.ts";
+import type { Plugin, ReportFinding } from "./plugins.ts";
 
 export interface Link {
   file: string;
@@ -62,7 +62,7 @@ export function linksOf(plugin: Plugin, all: Plugin[]): Link[] {
   ) => ({ file, line, id, kind }));
 }
 
-export function check(plugin: Plugin, report: Report, all: Plugin[]): void {
+export function check(plugin: Plugin, report: ReportFinding, all: Plugin[]): void {
   const code = plugin.files.filter((file) => (SCRIPT.test(file) || file.endsWith(".json")) && !NOT_LIVE.test(file));
   for (const { file, line, id, kind, owner, isMeant } of mentionsIn(plugin, all)) {
     const exists = all.some((each) => each.name === owner.name && idsOf(each).has(nameIn(id)));

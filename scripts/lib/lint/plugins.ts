@@ -1,7 +1,7 @@
 /** The plugins in a folder, and how a rule reports on one. */
-import { messageOf, Unreadable } from "#kit/errors.ts";
-import { entriesOf, exists, filesBelow, isFolder, readText } from "#kit/files.ts";
-import { basename, join } from "#kit/path.ts";
+import { entriesOf, exists, filesBelow, isFolder, readText } from "#kit/fs/files.ts";
+import { messageOf, Unreadable } from "#kit/util/errors.ts";
+import { basename, join } from "#kit/util/path.ts";
 
 const MAX_DEPTH = 4;
 const MAX_FILE_BYTES = 2 ** 22;
@@ -40,7 +40,7 @@ export type Rule = keyof typeof RULES;
 export type Level = "error" | "warning";
 
 /** `file` is relative to the plugin. */
-export type Report = (rule: Rule, file: string, line: number, message: string, level?: Level) => void;
+export type ReportFinding = (rule: Rule, file: string, line: number, message: string, level?: Level) => void;
 
 export class Plugin {
   readonly files: string[];

@@ -1,9 +1,9 @@
 /** A workflow is no module: Claude Code runs its body in an async function, with a few globals of its own. */
 import { runInNewContext } from "node:vm";
-import { messageOf } from "#kit/errors.ts";
-import { chainOf, findAll, isCall, isFunction, lineOf, parentOf, parseJs, type t } from "#kit/js.ts";
-import { unknownName } from "#kit/nearest.ts";
-import type { Plugin, Report } from "./plugins.ts";
+import { chainOf, findAll, isCall, isFunction, lineOf, parentOf, parseJs, type t } from "#kit/formats/js_ast.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import type { Plugin, ReportFinding } from "./plugins.ts";
 
 const PROVIDED = ["agent", "parallel", "pipeline", "phase", "log", "args", "budget", "workflow"];
 const GLOBALS = [
@@ -55,7 +55,7 @@ function hasPlainMeta(first: t.Node | undefined): boolean {
     !findAll(meta.init, (node) => node !== meta.init && computes(node)).length;
 }
 
-function checkTree(file: string, tree: t.File, report: Report): void {
+function checkTree(file: string, tree: t.File, report: ReportFinding): void {
   const body = tree.program.body.filter(({ type }) => type !== "ImportDeclaration");
   if (!hasPlainMeta(body[0])) {
     report(
@@ -96,7 +96,7 @@ function checkTree(file: string, tree: t.File, report: Report): void {
   }
 }
 
-export function check(plugin: Plugin, report: Report): void {
+export function check(plugin: Plugin, report: ReportFinding): void {
   for (const file of plugin.workflows) {
     let tree: t.File & { errors?: (Error & { reasonCode: string })[] };
     try {

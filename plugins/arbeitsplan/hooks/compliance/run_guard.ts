@@ -1,8 +1,8 @@
 /** Holds an open arbeitsplan run to its bounds. It goes by its own ledger, and trusts no skill to keep one. */
-import { messageOf, Refusal } from "#kit/errors.ts";
 import { ask, type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
-import { basename } from "#kit/path.ts";
-import { excerpt, printable } from "#kit/quote.ts";
+import { messageOf, Refusal } from "#kit/util/errors.ts";
+import { basename } from "#kit/util/path.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
 import {
   agentOf,
   below,
@@ -12,10 +12,10 @@ import {
   pluginOf,
   signatureOf,
   targetOf,
-} from "../../lib/run_dispatch.ts";
-import { entries, entryOf, logDelegation, taking, units } from "../../lib/run_ledger.ts";
-import { readScope, type Scope, SCOPE_FILE, untimedLapse } from "../../lib/run_scope.ts";
-import { judgeChanges, judgeReads } from "../../lib/run_writes.ts";
+} from "../../lib/run/dispatch.ts";
+import { entries, entryOf, logDelegation, taking, units } from "../../lib/run/ledger.ts";
+import { readScope, type RunScope, SCOPE_FILE, untimedLapse } from "../../lib/run/scope.ts";
+import { judgeChanges, judgeReads } from "../../lib/run/writes.ts";
 
 const MAX_DEPTH = 2;
 const DISPATCHERS = ["Agent", "Task", "Skill", "Workflow"];
@@ -28,7 +28,7 @@ const WAY_OUT = "The user can also start Claude Code with ARBEITSPLAN_DISABLE_GU
 const isDispatch = (call: Call): boolean =>
   DISPATCHERS.includes(call.tool) && !(call.tool === "Skill" && OWN_SKILLS.test(targetOf(call)));
 
-function judgeDispatch(call: Call, scope: Scope): Verdict | undefined {
+function judgeDispatch(call: Call, scope: RunScope): Verdict | undefined {
   const by = call.payload.tool_use_id ?? `unnamed-${Math.random()}`;
   const signature = signatureOf(call, scope);
   const earlier = entryOf(scope, "dispatch", signature);
@@ -76,7 +76,7 @@ function judgeSteering(call: Call, isLate: boolean): Verdict | undefined {
   }
 }
 
-function judgeCall(call: Call, scope: Scope): Verdict[] {
+function judgeCall(call: Call, scope: RunScope): Verdict[] {
   const agent = agentOf(call);
   const isLate = Date.now() > scope.deadline;
   const late = deny(`Run ${scope.runId} is past its wall-clock limit`, agent ? "Stop, and report." : END_IT);

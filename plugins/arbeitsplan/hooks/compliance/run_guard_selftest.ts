@@ -1,8 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, type Send, tool } from "#kit/guard_cases.ts";
-import { join } from "#kit/path.ts";
-import type { Scratch } from "#kit/scratch.ts";
-import { SCOPE_FILE } from "../../lib/run_scope.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
+import { join } from "#kit/util/path.ts";
+import { SCOPE_FILE } from "../../lib/run/scope.ts";
 import { hook } from "./run_guard.ts";
 
 type Fields = Record<string, unknown>;

@@ -1,9 +1,9 @@
 /** Names the adept the first time in a session that a file which it covers is edited. */
-import { entriesOf, peek } from "#kit/files.ts";
+import { mayNudge, nudgeOnce } from "#kit/engine/nudges.ts";
+import { entriesOf, peek } from "#kit/fs/files.ts";
+import { isInside } from "#kit/fs/real_path.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
-import { mayNudge, nudgeOnce } from "#kit/nudges.ts";
-import { join, relative } from "#kit/path.ts";
-import { isInside } from "#kit/places.ts";
+import { join, relative } from "#kit/util/path.ts";
 import { coverage } from "../../lib/pathspec.ts";
 import { findWorkpad, hasRecipe, JUSTFILES, rootAround } from "../../lib/workpad.ts";
 

@@ -1,8 +1,8 @@
 /** One line for each adept. A skill injects it, and a failure would abort that skill, so trouble is printed and exits 0. */
-import { messageOf } from "#kit/errors.ts";
-import { join, resolve } from "#kit/path.ts";
-import { excerpt, printable } from "#kit/quote.ts";
-import { command, type Context, JSON_OPTION, runIfMain } from "#kit/script.ts";
+import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { join, resolve } from "#kit/util/path.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
 import { readDomains, sessionsOf } from "../../lib/domains.ts";
 import { driftOf } from "../../lib/drift.ts";
 import { findWorkpad, rootAround } from "../../lib/workpad.ts";
@@ -62,4 +62,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
-import { type Scratch, scratchFolder, scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
+import { type Scratch, scratchFolder, scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
 import { readDomains } from "../../lib/domains.ts";
 import { driftOf } from "../../lib/drift.ts";
 import { parseIndex } from "../../lib/index_file.ts";

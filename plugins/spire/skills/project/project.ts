@@ -1,9 +1,9 @@
 /** Prints the project's description for adepts, or the default. A skill injects it, so it always exits 0. */
-import { messageOf } from "#kit/errors.ts";
-import { readText } from "#kit/files.ts";
-import { modulePath } from "#kit/main.ts";
-import { join } from "#kit/path.ts";
-import { command, runIfMain } from "#kit/script.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
+import { readText } from "#kit/fs/files.ts";
+import { modulePath } from "#kit/process/entry_point.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
 import { MAX_NOTE_BYTES, PROJECT_FILE, rootAround } from "../../lib/workpad.ts";
 
 export const script = command({
@@ -21,4 +21,4 @@ export const script = command({
   },
 });
 
-runIfMain(import.meta, script);
+runScriptIfMain(import.meta, script);

@@ -1,11 +1,11 @@
 /** Denies what a beat of `.claude/takt.local.md` gates, until the beat's `require` is there and counts. */
 import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
-import { join } from "#kit/path.ts";
-import { excerpt, printable } from "#kit/quote.ts";
+import { join } from "#kit/util/path.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
 import { DECLARATION, DISPATCH_TOOLS } from "../../lib/declaration.ts";
+import { declarationsFor, type FoundDeclaration, isDisabled, scriptLine, treeOf } from "../../lib/find_declarations.ts";
 import { obstacle, remedy } from "../../lib/markers.ts";
 import { gatedIn } from "../../lib/matching.ts";
-import { isDisabled, scriptLine, type Site, sitesOf, treeOf } from "../../lib/sites.ts";
 
 const STARTERS = ["node", "npx", "tsx"];
 
@@ -18,7 +18,7 @@ function onlyLooks({ shell, changes }: Call): boolean {
 }
 
 /** Nobody knows what a broken declaration gates. Reading stays possible, and so does mending it. */
-function whileBroken(call: Call, { root, problem }: Site): Verdict[] {
+function whileBroken(call: Call, { root, problem }: FoundDeclaration): Verdict[] {
   const mends = call.kind === "write" && call.changes.every(({ path }) => path === join(root, DECLARATION));
   const acts = call.kind === "shell"
     ? !onlyLooks(call)
@@ -29,12 +29,12 @@ function whileBroken(call: Call, { root, problem }: Site): Verdict[] {
   return [deny(problem!, instead)];
 }
 
-function judgeSite(call: Call, site: Site): Verdict[] {
-  const { declaration } = site;
-  if (!declaration) return whileBroken(call, site);
+function judgeDeclared(call: Call, declared: FoundDeclaration): Verdict[] {
+  const { declaration } = declared;
+  if (!declaration) return whileBroken(call, declared);
   return declaration.beats.flatMap((beat) => {
-    const what = gatedIn(call, site, declaration, beat);
-    const why = what && obstacle(declaration, beat, treeOf(site, call.cwd));
+    const what = gatedIn(call, declared, declaration, beat);
+    const why = what && obstacle(declaration, beat, treeOf(declared, call.cwd));
     if (!why) return [];
     const reason = excerpt(beat.reason, 400).replace(/[^.!?]$/, "$&.");
     const instead = remedy(declaration, beat, scriptLine(call, import.meta, "takt", "mark", beat.require));
@@ -54,7 +54,7 @@ export const hook = compliance({
   judge(call) {
     if (isDisabled(call)) return;
     if (call.event === "PostToolUse" && String(call.payload.tool_input?.skill).includes(":")) return;
-    return sitesOf(call).flatMap((site) => judgeSite(call, site));
+    return declarationsFor(call).flatMap((declared) => judgeDeclared(call, declared));
   },
 });
 

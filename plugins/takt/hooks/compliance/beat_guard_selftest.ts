@@ -1,8 +1,8 @@
 import { cpSync, symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
-import type { Scratch } from "#kit/scratch.ts";
+import type { Scratch } from "#kit/testing/scratch.ts";
 import { DECLARATION } from "../../lib/declaration.ts";
-import { backdate, declared, earn, REVIEW, textOf, UI } from "../../lib/samples.ts";
+import { backdate, declared, earn, REVIEW, textOf, UI } from "../../lib/testing/samples.ts";
 import { hook } from "./beat_guard.ts";
 
 const write = (file_path: string, more = {}) => tool("Write", { file_path, content: "x" }, more);
@@ -161,13 +161,19 @@ guardSelftest(import.meta, hook, {
   ],
   sabotages: [
     { edit: ["if (!why) return [];", "return [];"], breaks: ["a gated write", "npm publish", "a skill"] },
-    { edit: ["return whileBroken(call, site)", "return []"], breaks: ["broken JSON", "no fence", "an unclosed fence"] },
+    {
+      edit: ["return whileBroken(call, declared)", "return []"],
+      breaks: ["broken JSON", "no fence", "an unclosed fence"],
+    },
     { edit: ['UserPromptExpansion: ["*"], ', ""], breaks: ["a typed slash command"] },
-    { edit: ["sitesOf(call).", "sitesOf(call).slice(0, 1)."], breaks: ["under an empty declaration in a subfolder"] },
+    {
+      edit: ["declarationsFor(call).", "declarationsFor(call).slice(0, 1)."],
+      breaks: ["under an empty declaration in a subfolder"],
+    },
     {
       edit: [
         "obstacle(declaration, beat,",
-        'obstacle(declaration, { ...beat, place: site.root + "/" + beat.require },',
+        'obstacle(declaration, { ...beat, place: declared.root + "/" + beat.require },',
       ],
       breaks: ["markers wherever an earlier run left them", "this run's marker"],
     },

@@ -1,40 +1,41 @@
 /** Guards what beat_guard's verdicts rest on: the declaration, steps' markers and `FAILED-*` files. */
 import { isKnown } from "#kit/activity.ts";
-import { Refusal } from "#kit/errors.ts";
-import { exists, peek } from "#kit/files.ts";
+import { exists, peek } from "#kit/fs/files.ts";
+import { isInside, realPath } from "#kit/fs/real_path.ts";
 import { gitCalls } from "#kit/git.ts";
-import { git } from "#kit/git_process.ts";
+import { git } from "#kit/git/process.ts";
+import type { PathSet } from "#kit/globs/path_patterns.ts";
 import { ask, type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
-import { join, relative } from "#kit/path.ts";
-import { isInside, physical } from "#kit/places.ts";
-import { type Place, reached } from "#kit/reach.ts";
+import { touchedPath } from "#kit/shell/access_match.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { join, relative } from "#kit/util/path.ts";
 import { type Change, changesIn, sweptBy } from "../../lib/changes.ts";
 import { DECLARATION, type Declaration, parseDeclaration, stepOf } from "../../lib/declaration.ts";
 import { failureFolders, isEvidence, isFailure } from "../../lib/evidence.ts";
+import { declarationsFor, type FoundDeclaration, isDisabled } from "../../lib/find_declarations.ts";
 import { loosening } from "../../lib/loosening.ts";
 import { producersOf } from "../../lib/markers.ts";
-import { isDisabled, type Site, sitesOf } from "../../lib/sites.ts";
-import { STARTS } from "../../lib/starts.ts";
+import { STARTS } from "../../lib/open_steps.ts";
 
 const SWITCHES = [/"TAKT_DISABLE_GUARD"/, /"RIEGEL_DISABLE"/, /"disableAllHooks"\s*:\s*true/];
 const ONLY_ADD = "You may add beats. Tell the user what else you would change there, and why.";
 
 /** The whole file after the change, where that can be known. */
 function resultOf(change: Change, file: string): string | undefined {
-  const whole = change.replaces && physical(change.path) === physical(file) ? change.content : undefined;
+  const whole = change.replaces && realPath(change.path) === realPath(file) ? change.content : undefined;
   const text = change.result ? change.result() : whole;
   return text !== undefined && isKnown(text) ? text : undefined;
 }
 
-function judgeDeclaration(change: Change, file: string, site: Site, call: Call): Verdict | undefined {
-  if ((change.metadata && change.by !== "touch") || !reached(change, { base: file }, call)) return;
+function judgeDeclaration(change: Change, file: string, declared: FoundDeclaration, call: Call): Verdict | undefined {
+  if ((change.metadata && change.by !== "touch") || !touchedPath(change, { base: file }, call)) return;
   // Another work tree's copy matters only where it would newly take this one's place.
-  if (file !== join(site.root, DECLARATION) && (change.kind === "delete" || change.tree || change.pick)) return;
+  if (file !== join(declared.root, DECLARATION) && (change.kind === "delete" || change.tree || change.pick)) return;
   if (change.kind === "delete") return deny(`${change.by} would remove ${DECLARATION}, and every beat`, ONLY_ADD);
   if (change.metadata && exists(file)) return;
   // Restoring a whole folder leaves an untracked or unchanged declaration as it is.
   const restores = change.by === "git" && change.path !== file;
-  if (restores && git(site.root, ["diff", "--quiet", "HEAD", "--", DECLARATION]) !== undefined) return;
+  if (restores && git(declared.root, ["diff", "--quiet", "HEAD", "--", DECLARATION]) !== undefined) return;
   const text = resultOf(change, file);
   if (text === undefined) {
     const instead = "Leave that file out, or use Edit or Write with the exact text, so that it can be checked.";
@@ -42,24 +43,24 @@ function judgeDeclaration(change: Change, file: string, site: Site, call: Call):
   }
   let next: Declaration;
   try {
-    next = parseDeclaration(text, site.root);
+    next = parseDeclaration(text, declared.root);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return deny(`This would leave the declaration broken: ${error.message}`, "Correct that and try again.");
   }
-  if (!site.declaration) {
+  if (!declared.declaration) {
     return ask(
       `${DECLARATION} is broken, so this repair cannot be compared with it`,
       "Check that it keeps every beat.",
     );
   }
-  const how = loosening(site.declaration, next);
+  const how = loosening(declared.declaration, next);
   if (how) return deny(`This change to ${DECLARATION} would ${how}`, ONLY_ADD);
 }
 
 function judgeMarkers(change: Change, declaration: Declaration, call: Call): Verdict | undefined {
   const { root, steps, beats } = declaration;
-  const hits = (place: Place): string | undefined => reached(change, place, call);
+  const hits = (place: PathSet): string | undefined => touchedPath(change, place, call);
   const places = [...beats, ...steps].map(({ place }) => place);
   if (change.kind === "delete") {
     // Taking a marker away opens nothing, so a FAILED-* file may go together with it.
@@ -93,15 +94,15 @@ function judgeSwitches(change: Change, call: Call): Verdict | undefined {
   }
 }
 
-function judgeSite(call: Call, site: Site): (Verdict | undefined)[] {
-  const { root, trees, declaration } = site;
+function judgeDeclared(call: Call, declared: FoundDeclaration): (Verdict | undefined)[] {
+  const { root, trees, declaration } = declared;
   const verb = sweptBy(call, join(root, DECLARATION));
   const instead = `Name the paths that you mean, or have git track it first: git add -f ${DECLARATION}`;
   return [
     verb ? deny(`git ${verb} would take ${DECLARATION} away, and every beat`, instead) : undefined,
     ...changesIn(call, trees).flatMap((change) => [
       ...trees.filter((tree) => tree === root || isInside(change.path, tree))
-        .map((tree) => judgeDeclaration(change, join(tree, DECLARATION), site, call)),
+        .map((tree) => judgeDeclaration(change, join(tree, DECLARATION), declared, call)),
       declaration && judgeMarkers(change, declaration, call),
     ]),
   ];
@@ -115,7 +116,7 @@ export const hook = compliance({
     if (isDisabled(call) || (call.changes.length === 0 && gitCalls(call.shell).length === 0)) return;
     return [
       ...call.changes.map((change) => judgeSwitches(change, call)),
-      ...sitesOf(call).flatMap((site) => judgeSite(call, site)),
+      ...declarationsFor(call).flatMap((declared) => judgeDeclared(call, declared)),
     ].filter((verdict) => verdict !== undefined);
   },
 });

@@ -1,6 +1,6 @@
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
 import { DECLARATION } from "../../lib/declaration.ts";
-import { REVIEW, textOf, UI } from "../../lib/samples.ts";
+import { REVIEW, textOf, UI } from "../../lib/testing/samples.ts";
 import { hook } from "./marker_guard.ts";
 
 const PLAIN = { id: "plain", commands: ["npm publish"], require: ".takt/tested", requireKind: "file" };

@@ -4,24 +4,24 @@
  * skill ends with the first call after which its evidence is there.
  */
 import { renameSync } from "node:fs";
-import { exists, removeFile } from "#kit/files.ts";
+import { exists, removeFile } from "#kit/fs/files.ts";
 import { type Call, nudge, runIfMain, type Verdict, warn } from "#kit/hook.ts";
-import { join } from "#kit/path.ts";
-import { printable } from "#kit/quote.ts";
+import { join } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
 import { DECLARATION, type Declaration, type Step } from "../../lib/declaration.ts";
+import { declarationsFor, type FoundDeclaration, isDisabled, treeOf } from "../../lib/find_declarations.ts";
 import { ignoreTakt, writeMarker } from "../../lib/markers.ts";
 import { commandAmong, dispatchName, loadedSkill, matchesName } from "../../lib/matching.ts";
-import { isDisabled, type Site, sitesOf, treeOf } from "../../lib/sites.ts";
-import { begin, readStart, shortfall, startFile, sweepStarts } from "../../lib/starts.ts";
+import { begin, readStart, shortfall, startFile, sweepStarts } from "../../lib/open_steps.ts";
 
 const effect = (run: () => void): Verdict => ({ effects: [{ run }] });
 
-function judgeStep(call: Call, site: Site, declaration: Declaration, step: Step): Verdict | undefined {
+function judgeStep(call: Call, declared: FoundDeclaration, declaration: Declaration, step: Step): Verdict | undefined {
   const { event, tool, payload } = call;
   const fileOf = (owner: string): string => startFile(declaration, step, `${payload.session_id} ${owner}`);
   const [ofSkill, ofAgent, ofCall] = ["skill", `agent ${payload.agent_id}`, `call ${payload.tool_use_id}`].map(fileOf);
   const start = (file: string, by: string): Verdict =>
-    effect(() => begin(declaration, step, file, by, treeOf(site, call.cwd)));
+    effect(() => begin(declaration, step, file, by, treeOf(declared, call.cwd)));
   const finish = (file: string, tell = false): Verdict | undefined => {
     const begun = readStart(file);
     if (!begun) return;
@@ -57,12 +57,12 @@ function judgeStep(call: Call, site: Site, declaration: Declaration, step: Step)
   return finish(ofSkill);
 }
 
-function judgeSite(call: Call, site: Site): (Verdict | undefined)[] {
-  const { root, declaration, problem } = site;
+function judgeDeclared(call: Call, declared: FoundDeclaration): (Verdict | undefined)[] {
+  const { root, declaration, problem } = declared;
   const unignored = exists(join(root, ".takt")) && !exists(join(root, ".takt/.gitignore"));
   const upkeep = unignored ? effect(() => ignoreTakt(root)) : undefined;
   if (call.event === "SessionStart") return [upkeep, effect(() => sweepStarts(root)), { notice: problem }];
-  return [upkeep, ...declaration?.steps.map((step) => judgeStep(call, site, declaration, step)) ?? []];
+  return [upkeep, ...declaration?.steps.map((step) => judgeStep(call, declared, declaration, step)) ?? []];
 }
 
 export const hook = nudge({
@@ -82,7 +82,9 @@ export const hook = nudge({
     const wayOut = call.event === "SessionStart" && isDisabled(call)
       ? effect(() => call.trace("gate_env_override", { hook: "beat_guard", note }))
       : undefined;
-    return [wayOut, ...sitesOf(call).flatMap((site) => judgeSite(call, site))].filter((each) => each !== undefined);
+    return [wayOut, ...declarationsFor(call).flatMap((declared) => judgeDeclared(call, declared))].filter((each) =>
+      each !== undefined
+    );
   },
 });
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { respond } from "#kit/dispatch.ts";
-import { exists } from "#kit/files.ts";
+import { respond } from "#kit/engine/dispatch.ts";
+import { exists } from "#kit/fs/files.ts";
 import { bash, tool } from "#kit/guard_cases.ts";
-import { scratchProject } from "#kit/scratch.ts";
-import { selftest } from "#kit/selftest.ts";
-import { backdate, declared, REVIEW } from "../../lib/samples.ts";
+import { scratchProject } from "#kit/testing/scratch.ts";
+import { selftest } from "#kit/testing/selftest.ts";
+import { backdate, declared, REVIEW } from "../../lib/testing/samples.ts";
 import { hook } from "./step_marker.ts";
 
 const at = (hook_event_name: string, fields = {}) => ({ hook_event_name, ...fields });

@@ -1,14 +1,14 @@
 /** Keeps installs out of audits and remediations, and mutation tools inside their copies. */
 import { describeRun, isKnown, parseOptions, type Run } from "#kit/activity.ts";
-import { exists, isFolder } from "#kit/files.ts";
-import { formOf } from "#kit/forms.ts";
+import { exists, isFolder } from "#kit/fs/files.ts";
+import { isInside } from "#kit/fs/real_path.ts";
 import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
-import { join, resolve } from "#kit/path.ts";
-import { isInside } from "#kit/places.ts";
+import { formOf } from "#kit/shell/programs/command_forms.ts";
+import { join, resolve } from "#kit/util/path.ts";
 import { closeLine, guarded, roleOf, SCOPE, SETTINGS } from "../../lib/guarding.ts";
-import { OUTPUT } from "../../lib/output.ts";
+import { MUTATORS } from "../../lib/installs/mutators.ts";
 import { markedCopyOf } from "../../lib/marked_copy.ts";
-import { MUTATORS } from "../../lib/programs/mutators.ts";
+import { OUTPUT } from "../../lib/output.ts";
 
 const ELSEWHERE = ["-C", "-d", "--dir", "--manifest-path"];
 
@@ -43,7 +43,7 @@ function judgeScripts(run: Run, call: Call): Verdict | undefined {
 async function judgeInstalls(call: Call, root: string): Promise<Verdict | undefined> {
   const [role, isOpen] = [roleOf(call), exists(join(root, SCOPE))];
   if (!role && !isOpen && !exists(join(root, SETTINGS))) return;
-  const run = (await import("../../lib/installs.ts")).installIn(call);
+  const run = (await import("../../lib/installs/installs.ts")).installIn(call);
   if (!run) return;
   const what = `${describeRun(run)} would install, remove or publish a package`;
   if (role) {

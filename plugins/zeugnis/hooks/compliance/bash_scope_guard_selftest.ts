@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest } from "#kit/guard_cases.ts";
-import { scopeOf } from "../../lib/cycle_cases.ts";
+import { scopeOf } from "../../lib/testing/cycle_cases.ts";
 import { hook } from "./bash_scope_guard.ts";
 
 const COPY = "analysis/zeugnis/mutation/r1/shards/a";

@@ -1,9 +1,9 @@
 /** Holds a remediation to its scope, and keeps agents from writing what zeugnis's verdicts rest on. */
-import { exists, peek, statOf } from "#kit/files.ts";
+import { exists, peek, statOf } from "#kit/fs/files.ts";
+import { isInside } from "#kit/fs/real_path.ts";
 import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
-import { join } from "#kit/path.ts";
-import { isInside } from "#kit/places.ts";
-import { reached } from "#kit/reach.ts";
+import { touchedPath } from "#kit/shell/access_match.ts";
+import { join } from "#kit/util/path.ts";
 import { guarded, roleOf, SCOPE, SETTINGS, SWITCH } from "../../lib/guarding.ts";
 import { OLD_OUTPUT, OUTPUT } from "../../lib/output.ts";
 
@@ -19,15 +19,15 @@ function judgeRecords(change: Call["changes"][number], root: string, call: Call)
   // Throwing a copy away, with its marker, opens nothing.
   if (change.kind === "delete" && isInside(change.path, join(base, "mutation"))) return;
   const matches = (path: string): boolean => RECORDS.test(path);
-  const record = reached(change, { base, matches }, call) ??
-    (change.kind === "write" ? reached(change, { base: join(root, OLD_OUTPUT), matches }, call) : undefined);
+  const record = touchedPath(change, { base, matches }, call) ??
+    (change.kind === "write" ? touchedPath(change, { base: join(root, OLD_OUTPUT), matches }, call) : undefined);
   if (record && (!change.pick || (change.affects?.(peek(record) ?? "") ?? true))) {
     const instead = "Use the audit's script, cycle_engine or remediation_scope.";
     return deny(`${change.by} would change ${call.show(record)}, which only zeugnis's scripts write`, instead);
   }
   const settings = join(root, SETTINGS);
   const isSetting = (change.kind === "write" || exists(settings)) && !change.pick &&
-    reached(change, { base: settings }, call);
+    touchedPath(change, { base: settings }, call);
   const switchesOff = /\/\.claude\/settings(?:\.local)?\.json$/.test(change.path) && change.content?.includes(SWITCH) &&
     !peek(change.path)?.includes(SWITCH);
   if (isSetting || switchesOff) {
@@ -45,7 +45,7 @@ export const hook = compliance({
       const forged = call.changes.map((change) => judgeRecords(change, root, call)).find(Boolean);
       const role = roleOf(call);
       if (forged || (!role && !statOf(join(root, SCOPE), false))) return forged;
-      return (await import("../../lib/scope_rules.ts")).judgeScope(call, root, role);
+      return (await import("../../lib/scope/rules.ts")).judgeScope(call, root, role);
     }),
 });
 

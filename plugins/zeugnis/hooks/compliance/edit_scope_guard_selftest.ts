@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
-import { scopeOf } from "../../lib/cycle_cases.ts";
+import { scopeOf } from "../../lib/testing/cycle_cases.ts";
 import { hook } from "./edit_scope_guard.ts";
 
 type Fields = Record<string, unknown>;

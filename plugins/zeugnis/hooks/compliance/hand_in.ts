@@ -1,11 +1,11 @@
 /** Writes down when each auditor starts and what it answers, under the id that Claude Code gave it. */
-import { messageOf } from "#kit/errors.ts";
+import { validate, z } from "#kit/formats/schema.ts";
 import { compliance, deny, runIfMain } from "#kit/hook.ts";
-import { validate, z } from "#kit/schema.ts";
-import { DOMAINS, placeOf } from "../../lib/findings.ts";
-import { contentOf, record } from "../../lib/hand_ins.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { DOMAINS, locationOf } from "../../lib/findings/findings.ts";
+import { contentOf, record } from "../../lib/findings/hand_ins.ts";
+import { readSummary } from "../../lib/findings/summary.ts";
 import { OUTPUT } from "../../lib/output.ts";
-import { readSummary } from "../../lib/summary.ts";
 
 const AUDITOR = /^zeugnis:.*-auditor$/;
 
@@ -46,7 +46,7 @@ export const hook = compliance({
     return verdicts.map(({ id, confirmed }) => {
       const finding = known.find((each) => each.id === id);
       if (!finding) return { notice: `${type} gave a verdict on a finding that no summary lists; it is dropped.` };
-      const content = contentOf(root, placeOf(finding.evidence).file);
+      const content = contentOf(root, locationOf(finding.evidence).file);
       return {
         effects: [{ run: () => record(root, "verdicts", `${id}-${agent}`, { agent, id, confirmed, content }) }],
       };

@@ -1,9 +1,8 @@
 /** Agents and retries that can run away, give up in silence, or do more than they should. */
-import { JS_TEST_FILE } from "../assertion/js_tests.ts";
-import { PYTHON_TEST_FILE } from "../assertion/python_tests.ts";
-import type { Audit, Candidate } from "../audit.ts";
-import { JS_FILE } from "#kit/js.ts";
-import type { Repo } from "../repo.ts";
+import { JS_FILE } from "#kit/formats/js_ast.ts";
+import type { Audit, Candidate } from "../audit/audit.ts";
+import type { Repo } from "../languages/repo.ts";
+import { JS_TEST_FILE, PYTHON_TEST_FILE } from "../languages/test_files.ts";
 import { DEFINITION, definitionCandidates } from "./definitions.ts";
 import { jsRetries, MAY_RETRY } from "./js_loops.ts";
 import { MAY_RETRY_PYTHON, pythonRetries } from "./python_loops.ts";

@@ -1,8 +1,8 @@
 /** Skills, agents and commands: what their prose tells a model to do, against what bounds it. */
-import { frontmatterValue, splitFrontmatter } from "#kit/frontmatter.ts";
-import { isObject } from "#kit/schema.ts";
-import { parseYaml } from "#kit/yaml.ts";
-import type { Candidate } from "../audit.ts";
+import { frontmatterValue, splitFrontmatter } from "#kit/formats/frontmatter.ts";
+import { isObject } from "#kit/formats/schema.ts";
+import { parseYaml } from "#kit/formats/yaml.ts";
+import type { Candidate } from "../audit/audit.ts";
 import { FINDS, VERIFIES } from "./workflows.ts";
 
 export const DEFINITION = /(?:^|\/)(?:SKILL\.md|(?:agents|commands)\/(?!.*README).+\.md)$/i;

@@ -1,6 +1,6 @@
 /** Retries in JavaScript and TypeScript. */
-import type { Candidate } from "../audit.ts";
-import { ancestorsOf, chainOf, findAll, isCall, isFunction, lineOf, parentOf, type t } from "#kit/js.ts";
+import { ancestorsOf, chainOf, findAll, isCall, isFunction, lineOf, parentOf, type t } from "#kit/formats/js_ast.ts";
+import type { Candidate } from "../audit/audit.ts";
 import { candidate, type Exit, type Loop, loopCandidates, recursionCandidates } from "./retries.ts";
 
 /** A file without any of this is not parsed. */

@@ -1,6 +1,6 @@
 /** Retries in Python. */
-import type { Candidate } from "../audit.ts";
-import { fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../python.ts";
+import type { Candidate } from "../audit/audit.ts";
+import { fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
 import { candidate, type Exit, type Loop, loopCandidates, recursionCandidates } from "./retries.ts";
 
 /** A file without any of this is not parsed. */

@@ -1,6 +1,6 @@
 /** When a loop is a retry without an end, or one that gives up in silence. Both languages describe their loops alike. */
-import type { Candidate } from "../audit.ts";
-import { blanked } from "../plain_code.ts";
+import type { Candidate } from "../audit/audit.ts";
+import { blanked } from "../languages/plain_code.ts";
 
 export interface Exit {
   /** It is taken when the attempt has thrown. */

@@ -1,8 +1,9 @@
 /** Tests that would pass whatever the code did. */
-import type { Audit } from "../audit.ts";
+import type { Audit } from "../audit/audit.ts";
+import { JS_TEST_FILE, PYTHON_TEST_FILE } from "../languages/test_files.ts";
 import { candidatesOf } from "./flaws.ts";
-import { JS_TEST_FILE, jsTests } from "./js_tests.ts";
-import { PYTHON_TEST_FILE, pythonTests } from "./python_tests.ts";
+import { jsTests } from "./js_tests.ts";
+import { pythonTests } from "./python_tests.ts";
 
 export const audit: Audit = {
   domain: "assertion_audit",

@@ -1,7 +1,7 @@
 /** The flaws that a test can have, each with its re-check on the test's plain text. */
-import type { Candidate } from "../audit.ts";
-import type { Severity } from "../findings.ts";
-import { afterBracket, blanked } from "../plain_code.ts";
+import type { Candidate } from "../audit/audit.ts";
+import type { Severity } from "../findings/findings.ts";
+import { afterBracket, blanked } from "../languages/plain_code.ts";
 
 export interface Flaw {
   category: keyof typeof CATEGORIES;

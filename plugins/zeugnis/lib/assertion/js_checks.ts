@@ -1,7 +1,18 @@
 /** Whether a JavaScript test checks anything: itself, through helpers, or by its types. In doubt, it does. */
-import { dirname, join } from "#kit/path.ts";
-import { ancestorsOf, bare, chainOf, findAll, isCall, isFunction, isMember, parentOf, type t, walk } from "#kit/js.ts";
-import type { Repo } from "../repo.ts";
+import {
+  ancestorsOf,
+  bare,
+  chainOf,
+  findAll,
+  isCall,
+  isFunction,
+  isMember,
+  parentOf,
+  type t,
+  walk,
+} from "#kit/formats/js_ast.ts";
+import { dirname, join } from "#kit/util/path.ts";
+import type { Repo } from "../languages/repo.ts";
 import { CHECKING_NAME } from "./flaws.ts";
 
 /** Queries and waits that throw when they find nothing, and the like. */

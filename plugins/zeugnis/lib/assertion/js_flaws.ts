@@ -10,7 +10,7 @@ import {
   lineOf,
   parentOf,
   type t,
-} from "#kit/js.ts";
+} from "#kit/formats/js_ast.ts";
 import type { Flaw } from "./flaws.ts";
 
 const EQUALS = /^(?:toBe|toEqual|toStrictEqual|equals?|eql?|(?:strict|deep|deepStrict)Equal|assert(?:Strict)?Equals)$/;

@@ -1,12 +1,9 @@
 /** Finds the tests of vitest, jest, mocha, node:test and Deno in a file, with their flaws. */
-import { ancestorsOf, chainOf, findAll, isCall, isFunction, lineOf, type t, walk } from "#kit/js.ts";
-import type { Repo } from "../repo.ts";
+import { ancestorsOf, chainOf, findAll, isCall, isFunction, lineOf, type t, walk } from "#kit/formats/js_ast.ts";
+import type { Repo } from "../languages/repo.ts";
 import { MEANT_AS_SMOKE, type Test } from "./flaws.ts";
 import { Helpers, isTypeLevel, reportsThroughParameter } from "./js_checks.ts";
 import { flawsIn } from "./js_flaws.ts";
-
-export const JS_TEST_FILE =
-  /(?:[._-](?:test|spec)s?|(?:^|\/)test(?:[_-][^/]*)?|(?:^|\/)(?:tests?|__tests__|specs?)\/.*)\.(?:[cm]?[jt]s|[jt]sx)$/;
 
 const RUNS =
   /^(?:it|test|specify|fit|xit|xtest|Deno\.test)(?:\.(?:only|skip|ignore|each|for|concurrent|sequential|serial|runIf|skipIf))*$/;

@@ -1,5 +1,5 @@
 /** The assertions in a Python test that cannot fail it. */
-import { fieldOf, isScope, namesOf, nodesIn, parentsOf, type PyNode } from "../python.ts";
+import { fieldOf, isScope, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
 import type { Flaw } from "./flaws.ts";
 
 const LITERAL = /^(?:true|false|none|integer|float|string)$/;

@@ -1,10 +1,8 @@
 /** Finds the tests of pytest and unittest in a file, with their flaws. Where a test may check through something else, it does. */
-import { decoratorsOf, fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../python.ts";
-import type { Repo } from "../repo.ts";
+import { decoratorsOf, fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
+import type { Repo } from "../languages/repo.ts";
 import { CHECKING_NAME, MEANT_AS_SMOKE, QUOTED_CHECK, type Test } from "./flaws.ts";
 import { pythonFlaws } from "./python_flaws.ts";
-
-export const PYTHON_TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_tests?|tests)\.py$/;
 
 const RAISING =
   /^(?:raises|warns|deprecated_call|raise_for_status|skip|skipTest|xfail|simplefilter|filterwarnings|fnmatch_lines|match|wait_for\w*|exit)$|^(?:re|no)_\w*match_line/;

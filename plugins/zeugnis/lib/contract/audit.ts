@@ -1,5 +1,5 @@
 /** Finds where documentation, signatures and schemas disagree with the code. */
-import type { Audit } from "../audit.ts";
+import type { Audit } from "../audit/audit.ts";
 import { graphqlDrift } from "./graphql.ts";
 import { jsCallDrift } from "./js_calls.ts";
 import { jsdocDrift } from "./jsdoc.ts";

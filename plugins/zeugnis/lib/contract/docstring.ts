@@ -1,5 +1,5 @@
 /** Reads a Python docstring in Google, NumPy or Sphinx style. */
-export interface Entry {
+export interface DocumentedName {
   kind: "parameter" | "returns" | "yields" | "raises";
   /** A parameter's or an exception's name; for a result, the words about it. */
   name: string;
@@ -8,7 +8,7 @@ export interface Entry {
   line: number;
 }
 
-const HEADINGS: [RegExp, Entry["kind"]][] = [
+const HEADINGS: [RegExp, DocumentedName["kind"]][] = [
   [/^(?:Args|Arguments|(?:Other )?Parameters|Params|Keyword Arg(?:ument)?s)$/i, "parameter"],
   [/^Returns?$/, "returns"],
   [/^Yields?$/, "yields"],
@@ -18,18 +18,18 @@ const HEADINGS: [RegExp, Entry["kind"]][] = [
 const indentOf = (line: string): number => line.search(/\S/);
 const isRule = (line = ""): boolean => /^\s*-{3,}\s*$/.test(line);
 
-function sphinxEntry(text: string, line: number): Entry[] {
+function sphinxEntry(text: string, line: number): DocumentedName[] {
   const [, field, words = "", rest] = /^\s*:(\w+)(?: +([^:]+))?:(?!`)(.*)/.exec(text) ?? [];
   const parts = words.trim().split(/\s+/);
   if (/^(?:param|parameter|arg|argument|key|keyword)$/.test(field)) {
     return [{ kind: "parameter", name: parts.pop()!, type: parts.join(" "), line }];
   }
   if (field === "rtype") return [{ kind: "returns", name: rest.trim(), type: rest.trim(), line }];
-  const kind = /^(?:returns?|yields?|raises?)$/.test(field) && `${field.replace(/s$/, "")}s` as Entry["kind"];
+  const kind = /^(?:returns?|yields?|raises?)$/.test(field) && `${field.replace(/s$/, "")}s` as DocumentedName["kind"];
   return kind ? [{ kind, name: (kind === "raises" ? words : rest).trim(), line }] : [];
 }
 
-function sectionEntries(kind: Entry["kind"], text: string, line: number, isNumpy: boolean): Entry[] {
+function sectionEntries(kind: DocumentedName["kind"], text: string, line: number, isNumpy: boolean): DocumentedName[] {
   if (kind === "raises") return [{ kind, name: text.split(":")[0].trim(), line }];
   if (kind !== "parameter") {
     return [{ kind, name: text, type: isNumpy ? text.split(": ").pop() : /^(\w+):/.exec(text)?.[1], line }];
@@ -39,9 +39,9 @@ function sectionEntries(kind: Entry["kind"], text: string, line: number, isNumpy
   return names?.split(/, */).map((name) => ({ kind, name, type: type?.replace(/, optional$/, ""), line })) ?? [];
 }
 
-export function entriesOf(docstring: string): Entry[] {
+export function entriesOf(docstring: string): DocumentedName[] {
   const lines = docstring.split("\n");
-  const entries: Entry[] = [];
+  const entries: DocumentedName[] = [];
   for (let at = 0; at < lines.length; at++) {
     entries.push(...sphinxEntry(lines[at], at));
     const [heading, isNumpy] = [lines[at].trim(), isRule(lines[at + 1])];

@@ -1,16 +1,16 @@
 /** A disagreement between what is declared and what is done, as a candidate finding. */
-import { plural } from "#kit/text.ts";
-import type { Candidate } from "../audit.ts";
+import { plural } from "#kit/util/text.ts";
+import type { Candidate } from "../audit/audit.ts";
 
-export interface Place {
+export interface SourceLine {
   file: string;
   line: number;
 }
 
 export interface Drift extends Pick<Candidate, "severity" | "title" | "anchor" | "recheck"> {
   category: "type-mismatch" | "signature-drift" | "docstring-drift" | "schema-drift";
-  declared: Place;
-  actual: Place;
+  declared: SourceLine;
+  actual: SourceLine;
 }
 
 /** `evidence` is the side that most likely has to change, since a fix may edit only that file. */

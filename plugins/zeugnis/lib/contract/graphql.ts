@@ -1,19 +1,19 @@
 /** GraphQL schemas against resolver maps (Apollo, Yoga, Mercurius) and Ariadne's decorators. */
-import { escapeRegExp } from "#kit/text.ts";
-import type { Candidate } from "../audit.ts";
-import { bare, findAll, lineOf, type t } from "#kit/js.ts";
-import { fieldOf, nodesIn } from "../python.ts";
-import type { Repo } from "../repo.ts";
-import { addTo, drift, type Place } from "./drift.ts";
+import { bare, findAll, lineOf, type t } from "#kit/formats/js_ast.ts";
+import { escapeRegExp } from "#kit/util/text.ts";
+import type { Candidate } from "../audit/audit.ts";
+import { fieldOf, nodesIn } from "../languages/python.ts";
+import type { Repo } from "../languages/repo.ts";
+import { addTo, drift, type SourceLine } from "./drift.ts";
 import { MAY_HOLD_SCHEMA, type ObjectType, typesIn } from "./graphql_schema.ts";
 import { functionIn, keyOf, keysOf, parametersOf } from "./js_signature.ts";
 import { isCode, servicesOf } from "./services.ts";
-import { codeOf } from "./text.ts";
+import { withoutCommentsAndStrings } from "./text.ts";
 
 const SCHEMA_FILE = /\.(?:graphqls?|gql)$/;
 const ROOT = /^(?:Query|Mutation|Subscription)$/;
 
-interface Resolver extends Place {
+interface Resolver extends SourceLine {
   type: string;
   /** Undefined for a spread or a computed key, which may stand for any. */
   field?: string;
@@ -80,8 +80,8 @@ function typeDrift(
   if (parts.some(({ isOpen }) => isOpen) || !resolvers.some(({ field }) => fields.has(field ?? ""))) return [];
   const found = (
     title: string,
-    declared: Place,
-    actual: Place,
+    declared: SourceLine,
+    actual: SourceLine,
     recheck: () => boolean,
     at: "declared" | "actual",
   ): Candidate =>
@@ -116,7 +116,7 @@ function typeDrift(
   });
   if (!ROOT.test(name) || resolvers.some(({ field }) => !field)) return strays;
   const resolved = new Set(resolvers.map(({ field }) => field));
-  const lineText = ({ file, line }: Place): string => repo.text(file)!.split("\n")[line - 1];
+  const lineText = ({ file, line }: SourceLine): string => repo.text(file)!.split("\n")[line - 1];
   // A directive may resolve a field, and so may code in a form that we do not read.
   const unresolved = [...fields].filter(([field, place]) =>
     !resolved.has(field) && !/@(?!deprecated)/.test(lineText(place))
@@ -129,7 +129,7 @@ function typeDrift(
         (file.endsWith(".py")
           ? new RegExp(`field\\(\\s*["']${field}["']`).test(text)
           : new RegExp(`(?:[{,]\\s*(?:async )?|(?:Query|Mutation|Subscription)\\.)${field}\\s*[:(,=]`).test(
-            codeOf(text, "js"),
+            withoutCommentsAndStrings(text, "js"),
           ));
       return found(
         `${name}.${field} is in the schema, but has no resolver`,

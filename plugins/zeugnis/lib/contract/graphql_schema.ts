@@ -1,12 +1,12 @@
 /** Reads the object types of GraphQL's schema language, from a file of its own or from strings in code. */
-import { lineAt } from "#kit/text.ts";
-import type { Place } from "./drift.ts";
+import { lineAt } from "#kit/util/text.ts";
+import type { SourceLine } from "./drift.ts";
 
-export interface Field extends Place {
+export interface Field extends SourceLine {
   parameters: string[];
 }
 
-export interface ObjectType extends Place {
+export interface ObjectType extends SourceLine {
   name: string;
   fields: Map<string, Field>;
   /** Whether code splices more into it. */

@@ -1,7 +1,7 @@
 /** The `paths` of the nearest tsconfig.json or jsconfig.json. */
-import { parse } from "#kit/jsonc.ts";
-import { dirname, join } from "#kit/path.ts";
-import type { Repo } from "../repo.ts";
+import { parse } from "#kit/formats/jsonc.ts";
+import { dirname, join } from "#kit/util/path.ts";
+import type { Repo } from "../languages/repo.ts";
 import { cached } from "./drift.ts";
 
 interface Config {

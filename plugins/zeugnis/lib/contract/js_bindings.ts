@@ -1,5 +1,5 @@
 /** Which names of a JavaScript file have one meaning throughout. */
-import { chainOf, findAll, isFunction, isMember, parentOf, type t, walk } from "#kit/js.ts";
+import { chainOf, findAll, isFunction, isMember, parentOf, type t, walk } from "#kit/formats/js_ast.ts";
 import { addTo } from "./drift.ts";
 import { functionIn, keyOf } from "./js_signature.ts";
 

@@ -1,5 +1,4 @@
 /** JavaScript and TypeScript calls against the function that they reach. */
-import type { Candidate } from "../audit.ts";
 import {
   ancestorsOf,
   chainOf,
@@ -11,8 +10,9 @@ import {
   lineOf,
   parentOf,
   type t,
-} from "#kit/js.ts";
-import type { Repo } from "../repo.ts";
+} from "#kit/formats/js_ast.ts";
+import type { Candidate } from "../audit/audit.ts";
+import type { Repo } from "../languages/repo.ts";
 import { cached, counted, type Drift, drift } from "./drift.ts";
 import { bindingsOf, soleFunction } from "./js_bindings.ts";
 import { JsModules, type Origin } from "./js_modules.ts";

@@ -1,10 +1,10 @@
 /** Follows a name through imports and re-exports to the file that defines it, without parsing any. */
-import { dirname, join } from "#kit/path.ts";
-import { escapeRegExp } from "#kit/text.ts";
-import type { Repo } from "../repo.ts";
+import { dirname, join } from "#kit/util/path.ts";
+import { escapeRegExp } from "#kit/util/text.ts";
+import type { Repo } from "../languages/repo.ts";
 import { cached } from "./drift.ts";
 import { aliasesOf } from "./js_aliases.ts";
-import { codeOf } from "./text.ts";
+import { withoutCommentsAndStrings } from "./text.ts";
 
 const MAX_HOPS = 8;
 const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts"];
@@ -47,7 +47,7 @@ export class JsModules {
 
   readonly read = cached((file): JsModule => {
     const text = this.repo.text(file) ?? "";
-    const code = codeOf(text, "js");
+    const code = withoutCommentsAndStrings(text, "js");
     const module: JsModule = { code, definitions: new Map(), imports: new Map(), reexports: new Map(), stars: [] };
     for (const { 0: all, 1: a, 2: b, 3: bare, 4: type, 5: exported, index } of code.matchAll(DEFINITION)) {
       const made = type ? code.slice(index, index + 5000).search(/(?<=\bconstructor ?)\(/) : all.length - 1;

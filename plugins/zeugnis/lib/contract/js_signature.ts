@@ -1,5 +1,5 @@
 /** What a JavaScript or TypeScript function takes and gives, by its tree. */
-import { findAll, isFunction, type t } from "#kit/js.ts";
+import { findAll, isFunction, type t } from "#kit/formats/js_ast.ts";
 
 export interface Parameter {
   /** Undefined when it is destructured. */

@@ -1,7 +1,7 @@
 /** JSDoc against the function below it. */
-import type { Candidate } from "../audit.ts";
-import { chainOf, findAll, isCall, JS_FILE, lineOf, type t, walk } from "#kit/js.ts";
-import type { Repo } from "../repo.ts";
+import { chainOf, findAll, isCall, JS_FILE, lineOf, type t, walk } from "#kit/formats/js_ast.ts";
+import type { Candidate } from "../audit/audit.ts";
+import type { Repo } from "../languages/repo.ts";
 import { type Drift, drift, plainName } from "./drift.ts";
 import {
   functionIn,
@@ -13,7 +13,7 @@ import {
   primitiveOf,
   takesAnything,
 } from "./js_signature.ts";
-import { codeOf, firstList, hasWord, withoutFunctions, wordsOf } from "./text.ts";
+import { firstList, hasWord, withoutCommentsAndStrings, withoutFunctions, wordsOf } from "./text.ts";
 
 /** The comment is about something other than the function that follows. */
 const ELSEWHERE =
@@ -112,7 +112,13 @@ function returnProblems(fn: t.Function, tags: Tag[], source: string): Problem[] 
     const starts = { string: "[\"'`]", number: "\\d", boolean: "true|false" }[actual];
     const shown = new RegExp(declared ? `\\)\\s*:\\s*${actual}` : `\\breturn[\\s(]*(?:${starts})`);
     const title = `documents a returned ${type}, but returns a ${actual}`;
-    return [{ line, title, anchor: "@returns", isOfType: true, recheck: () => shown.test(codeOf(source, "js")) }];
+    return [{
+      line,
+      title,
+      anchor: "@returns",
+      isOfType: true,
+      recheck: () => shown.test(withoutCommentsAndStrings(source, "js")),
+    }];
   }
   const promises = fn.async ? /^Promise<.+>$/.test(type) : !!type || (!!rest && !fn.returnType);
   if (!promises || values.length || fn.body.body.at(-1)?.type === "ThrowStatement") return [];
@@ -121,7 +127,9 @@ function returnProblems(fn: t.Function, tags: Tag[], source: string): Problem[] 
     title: `documents a returned ${type || "value"}, but returns nothing`,
     anchor: "@returns",
     recheck: () =>
-      !/\breturn\b *[^\s;}]/.test(withoutFunctions(codeOf(source, "js").slice(fn.body.start! - fn.start!))),
+      !/\breturn\b *[^\s;}]/.test(
+        withoutFunctions(withoutCommentsAndStrings(source, "js").slice(fn.body.start! - fn.start!)),
+      ),
   }];
 }
 
@@ -141,7 +149,7 @@ function throwProblems(fn: t.Function, tags: Tag[], source: string): Problem[] {
       line,
       title: `documents that it throws ${type}, but throws ${names.length ? `only ${names.join(", ")}` : "nothing"}`,
       anchor: `@throws ${type}`,
-      recheck: () => !hasWord(codeOf(source, "js"), type),
+      recheck: () => !hasWord(withoutCommentsAndStrings(source, "js"), type),
     }));
 }
 

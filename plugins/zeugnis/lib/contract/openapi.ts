@@ -1,9 +1,9 @@
 /** OpenAPI and Swagger documents against the handlers that serve them. */
-import { messageOf } from "#kit/errors.ts";
-import { escapeRegExp, lineAt } from "#kit/text.ts";
-import type { Candidate } from "../audit.ts";
-import type { Repo } from "../repo.ts";
-import { addTo, drift, type Place } from "./drift.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { escapeRegExp, lineAt } from "#kit/util/text.ts";
+import type { Candidate } from "../audit/audit.ts";
+import type { Repo } from "../languages/repo.ts";
+import { addTo, drift, type SourceLine } from "./drift.ts";
 import type { PythonModules } from "./python_modules.ts";
 import { isWrapped, parametersOf } from "./python_signature.ts";
 import { METHODS, type Route, routesIn } from "./routes.ts";
@@ -16,7 +16,7 @@ const QUERY_READ =
 type Table = Record<string, unknown>;
 const table = (value: unknown): Table => typeof value === "object" && value ? value as Table : {};
 
-interface Operation extends Place {
+interface Operation extends SourceLine {
   method: string;
   path: string;
   /** The dotted name of a Python function, as Connexion reads it. */
@@ -27,7 +27,9 @@ interface Operation extends Place {
 async function operationsIn(repo: Repo, file: string, text: string): Promise<Operation[]> {
   let document: Table;
   try {
-    document = table(file.endsWith(".json") ? JSON.parse(text) : (await import("#kit/yaml.ts")).parseYaml(text, file));
+    document = table(
+      file.endsWith(".json") ? JSON.parse(text) : (await import("#kit/formats/yaml.ts")).parseYaml(text, file),
+    );
   } catch (error) {
     return repo.unchecked(file, `it does not parse: ${error instanceof SyntaxError ? "not JSON" : messageOf(error)}`) ??
       [];

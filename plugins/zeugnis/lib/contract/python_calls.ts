@@ -1,7 +1,7 @@
 /** Python calls against the function or class that they reach. */
-import type { Candidate } from "../audit.ts";
-import { decoratorsOf, fieldOf, isScope, namesOf, nodesIn, parentsOf, type PyNode } from "../python.ts";
-import type { Repo } from "../repo.ts";
+import type { Candidate } from "../audit/audit.ts";
+import { decoratorsOf, fieldOf, isScope, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
+import type { Repo } from "../languages/repo.ts";
 import { counted, type Drift, drift } from "./drift.ts";
 import { classOf, type PythonModules } from "./python_modules.ts";
 import {
@@ -17,7 +17,7 @@ import {
   statementsOf,
 } from "./python_signature.ts";
 import { TEST } from "./services.ts";
-import { codeOf, firstList, literalKind, wordsOf } from "./text.ts";
+import { firstList, literalKind, withoutCommentsAndStrings, wordsOf } from "./text.ts";
 
 interface Callee {
   file: string;
@@ -66,7 +66,7 @@ function dataclassOf(file: string, node: PyNode): Callee | undefined {
     file,
     node,
     parameters,
-    written: () => codeOf(node.text, "py").match(new RegExp(`(?<=^${indent})\\w+ *:.*`, "gm")) ?? [],
+    written: () => withoutCommentsAndStrings(node.text, "py").match(new RegExp(`(?<=^${indent})\\w+ *:.*`, "gm")) ?? [],
   };
 }
 
@@ -101,7 +101,7 @@ async function methodOf(
     : undefined;
 }
 
-async function reached(modules: PythonModules, file: string, call: PyNode): Promise<Callee | undefined> {
+async function resolveCallee(modules: PythonModules, file: string, call: PyNode): Promise<Callee | undefined> {
   const written = fieldOf(call, "function")!.text;
   if (!/^[\w.]+$/.test(written)) return undefined;
   const path = written.split(".");
@@ -203,7 +203,7 @@ export function pythonCallDrift(repo: Repo, modules: PythonModules): Promise<Can
     const found: Candidate[] = [];
     let lines: string[] | undefined;
     for (const call of module ? nodesIn(module, ["call"]) : []) {
-      const [list, callee] = [fieldOf(call, "arguments")!, await reached(modules, file, call)];
+      const [list, callee] = [fieldOf(call, "arguments")!, await resolveCallee(modules, file, call)];
       const mismatch = callee && mismatchOf(list.type === "argument_list" ? list.children : [list], callee.parameters);
       if (!mismatch || isWrongOnPurpose(call, lines ??= text.split("\n"))) continue;
       // Tests hand over sloppy values where the value does not matter.

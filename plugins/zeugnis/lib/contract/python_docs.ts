@@ -1,8 +1,8 @@
 /** Python docstrings against signatures, returns and raises. */
-import type { Candidate } from "../audit.ts";
-import { fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../python.ts";
-import type { Repo } from "../repo.ts";
-import { entriesOf, type Entry } from "./docstring.ts";
+import type { Candidate } from "../audit/audit.ts";
+import { fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
+import type { Repo } from "../languages/repo.ts";
+import { type DocumentedName, entriesOf } from "./docstring.ts";
 import { type Drift, drift, plainName } from "./drift.ts";
 import {
   docstringOf,
@@ -15,7 +15,7 @@ import {
   statementsOf,
 } from "./python_signature.ts";
 import { TEST } from "./services.ts";
-import { codeOf, firstList, hasWord, wordsOf } from "./text.ts";
+import { firstList, hasWord, withoutCommentsAndStrings, wordsOf } from "./text.ts";
 
 const DOCUMENTED =
   /^[ \t]*(?:Arg|Param|Keyword Arg|Return|Yield|Raise)\w*:?[ \t]*$|:(?:param|arg|key|return|rtype|yield|raise)/m;
@@ -34,7 +34,7 @@ const IMPLICIT: [RegExp, string[]][] = [
   [/^ValueError$/, ["pattern_list", "tuple_pattern"]],
 ];
 
-type Problem = Pick<Drift, "title" | "recheck"> & { entry: Entry; isOfType?: boolean };
+type Problem = Pick<Drift, "title" | "recheck"> & { entry: DocumentedName; isOfType?: boolean };
 
 function differ(documented = "", declared = ""): boolean {
   const both = [documented, declared.replace(/\[.*/s, "").toLowerCase()];
@@ -42,7 +42,7 @@ function differ(documented = "", declared = ""): boolean {
     !both.every((type) => type === "int" || type === "float");
 }
 
-function parameterProblems(fn: PyNode, entries: Entry[]): Problem[] {
+function parameterProblems(fn: PyNode, entries: DocumentedName[]): Problem[] {
   const parameters = parametersOf(fn);
   const isOpen = parameters.some(({ kind }) => kind[0] === "*");
   const written = (): string[] | undefined => firstList(fn.text, "py");
@@ -63,13 +63,13 @@ function parameterProblems(fn: PyNode, entries: Entry[]): Problem[] {
   });
 }
 
-function resultProblems(fn: PyNode, entries: Entry[]): Problem[] {
+function resultProblems(fn: PyNode, entries: DocumentedName[]): Problem[] {
   const results = entries.filter(({ kind }) => kind === "returns" || kind === "yields");
   const [body, declared] = [fieldOf(fn, "body")!, fieldOf(fn, "return_type")?.text];
   if (!results.length || /^__(?:init|new)__$/.test(nameOf(fn))) return [];
   const typed = results.find(({ kind }) => kind === "returns");
   if (typed && results.length === 1 && differ(typed.type, declared)) {
-    const recheck = () => !new RegExp(`->\\s*${typed.type}\\b`).test(codeOf(fn.text, "py"));
+    const recheck = () => !new RegExp(`->\\s*${typed.type}\\b`).test(withoutCommentsAndStrings(fn.text, "py"));
     return [{
       entry: typed,
       title: `documents a returned ${typed.type}, but declares ${declared}`,
@@ -86,11 +86,11 @@ function resultProblems(fn: PyNode, entries: Entry[]): Problem[] {
   return [{
     entry: results[0],
     title: `documents what it ${results[0].kind}, but ${results[0].kind} nothing`,
-    recheck: () => !/\breturn\b *\S|\byield\b/.test(codeOf(body.text, "py").replace(NESTED_DEF, "")),
+    recheck: () => !/\breturn\b *\S|\byield\b/.test(withoutCommentsAndStrings(body.text, "py").replace(NESTED_DEF, "")),
   }];
 }
 
-function raiseProblems(fn: PyNode, entries: Entry[]): Problem[] {
+function raiseProblems(fn: PyNode, entries: DocumentedName[]): Problem[] {
   const documented = entries.filter(({ kind, name }) => kind === "raises" && /^[\w.]+(?:Error|Exception)$/.test(name));
   if (!documented.length) return [];
   const body = fieldOf(fn, "body")!;
@@ -114,12 +114,12 @@ function raiseProblems(fn: PyNode, entries: Entry[]): Problem[] {
       (raised.length && /^(?:OS|IO|Lookup|Arithmetic|Environment)Error$|^BaseException$/.test(name))
     ) return [];
     const actual = raised.length ? `only ${[...new Set(raised)].join(", ")}` : "nothing";
-    const recheck = (): boolean => !hasWord(codeOf(body.text, "py"), name);
+    const recheck = (): boolean => !hasWord(withoutCommentsAndStrings(body.text, "py"), name);
     return [{ entry, title: `documents that it raises ${name}, but raises ${actual}`, recheck }];
   });
 }
 
-function problemsOf(definition: PyNode, entries: Entry[]): Problem[] {
+function problemsOf(definition: PyNode, entries: DocumentedName[]): Problem[] {
   if (definition.type === "class_definition") {
     const init = initOf(definition);
     // With a base class, the list may well describe inherited settings.

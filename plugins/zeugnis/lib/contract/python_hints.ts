@@ -1,11 +1,11 @@
 /** Python return annotations against what is returned. */
-import type { Candidate } from "../audit.ts";
-import { fieldOf, nodesIn, type PyNode } from "../python.ts";
-import type { Repo } from "../repo.ts";
+import type { Candidate } from "../audit/audit.ts";
+import { fieldOf, nodesIn, type PyNode } from "../languages/python.ts";
+import type { Repo } from "../languages/repo.ts";
 import { drift } from "./drift.ts";
 import { isRefused, isWrapped, nameOf } from "./python_signature.ts";
 import { TEST } from "./services.ts";
-import { codeOf, literalKind } from "./text.ts";
+import { literalKind, withoutCommentsAndStrings } from "./text.ts";
 
 export function returnHintDrift(repo: Repo): Promise<Candidate[]> {
   return repo.each(repo.targets.filter((file) => file.endsWith(".py") && !TEST.test(file)), async (file, text) => {
@@ -26,7 +26,7 @@ export function returnHintDrift(repo: Repo): Promise<Candidate[]> {
             declared: { file, line: fn.line },
             actual: { file, line: node.line },
             recheck(): boolean {
-              const kind = literalKind(codeOf(node.text, "py").slice("return".length).trim());
+              const kind = literalKind(withoutCommentsAndStrings(node.text, "py").slice("return".length).trim());
               return !!kind && (kind === "string") !== (type === "str");
             },
           }, "actual")

@@ -1,7 +1,7 @@
 /** Follows a Python name through imports to its one definition. */
-import { dirname, join } from "#kit/path.ts";
-import { fieldOf, nodesIn, type PyNode } from "../python.ts";
-import type { Repo } from "../repo.ts";
+import { dirname, join } from "#kit/util/path.ts";
+import { fieldOf, nodesIn, type PyNode } from "../languages/python.ts";
+import type { Repo } from "../languages/repo.ts";
 import { addTo, cached } from "./drift.ts";
 
 const MAX_HOPS = 8;

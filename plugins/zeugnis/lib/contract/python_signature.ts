@@ -1,5 +1,5 @@
 /** What a Python function takes, by its tree. */
-import { decoratorsOf, fieldOf, namesOf, type PyNode } from "../python.ts";
+import { decoratorsOf, fieldOf, namesOf, type PyNode } from "../languages/python.ts";
 
 export interface Parameter {
   name: string;

@@ -1,15 +1,15 @@
 /** The HTTP routes that code registers, in the styles of Express, Fastify, Hono, Koa, Flask and FastAPI. */
-import { chainOf, findAll, isCall, isFunction, isMember, lineOf, type t } from "#kit/js.ts";
-import { fieldOf, namesOf, nodesIn } from "../python.ts";
-import type { Repo } from "../repo.ts";
-import type { Place } from "./drift.ts";
+import { chainOf, findAll, isCall, isFunction, isMember, lineOf, type t } from "#kit/formats/js_ast.ts";
+import { fieldOf, namesOf, nodesIn } from "../languages/python.ts";
+import type { Repo } from "../languages/repo.ts";
+import type { SourceLine } from "./drift.ts";
 import { keyOf } from "./js_signature.ts";
 
 export const METHODS = ["get", "post", "put", "patch", "delete"];
 const CLIENT = /axios|client|http|request|fetch|agent|cache|map|params|headers/i;
 const ROUTER = /^(?:app|server|fastify|api)$|route/i;
 
-export interface Route extends Place {
+export interface Route extends SourceLine {
   /** "*" for any. */
   method: string;
   /** Undefined when it is computed. */

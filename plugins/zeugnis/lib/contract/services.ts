@@ -1,7 +1,7 @@
 /** Groups files by the nearest manifest, so that a schema is held only against the code that may serve it. */
-import { dirname } from "#kit/path.ts";
-import { JS_FILE } from "#kit/js.ts";
-import type { Repo } from "../repo.ts";
+import { JS_FILE } from "#kit/formats/js_ast.ts";
+import { dirname } from "#kit/util/path.ts";
+import type { Repo } from "../languages/repo.ts";
 import { addTo } from "./drift.ts";
 
 const MANIFEST = /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.py|requirements\.txt)$/;

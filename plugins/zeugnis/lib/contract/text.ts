@@ -1,5 +1,5 @@
 /** Reads code as characters, with no parser: the cheap first look, and the second method. */
-import { escapeRegExp } from "#kit/text.ts";
+import { escapeRegExp } from "#kit/util/text.ts";
 const NOISE = {
   js:
     /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\[^])*'|`(?:[^`\\]|\\[^])*`|\/(?<=[(,=:!&|?] ?\/)(?:[^\\/\n[]|\\.|\[(?:[^\\\]\n]|\\.){0,200}\])+\//g,
@@ -8,7 +8,7 @@ const NOISE = {
 const MAX_LIST_LENGTH = 20_000;
 
 /** Of the same length, with spaces for comments and for what is inside quotes. */
-export function codeOf(text: string, language: keyof typeof NOISE): string {
+export function withoutCommentsAndStrings(text: string, language: keyof typeof NOISE): string {
   return text.replace(
     NOISE[language],
     (noise) =>
@@ -33,7 +33,7 @@ export function listAt(code: string, open: number, angles = false): string[] | u
 }
 
 export function firstList(text: string, language: keyof typeof NOISE, angles = false): string[] | undefined {
-  const code = codeOf(text, language);
+  const code = withoutCommentsAndStrings(text, language);
   return listAt(code, code.indexOf("("), angles);
 }
 

@@ -1,11 +1,11 @@
 /** Finds names that no registry has, imitations of popular names, and imports that no manifest declares. */
-import { UsageError } from "#kit/errors.ts";
-import { unknownName } from "#kit/nearest.ts";
-import type { Context } from "#kit/script.ts";
-import type { Audit, Candidate } from "../audit.ts";
-import type { Repo } from "../repo.ts";
+import type { Context } from "#kit/cli/command.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { UsageError } from "#kit/util/errors.ts";
+import type { Audit, Candidate } from "../audit/audit.ts";
+import type { Repo } from "../languages/repo.ts";
 import { cargo } from "./cargo.ts";
-import type { Dependency, Ecosystem, Reading } from "./ecosystem.ts";
+import type { Dependency, Ecosystem, ManifestContents } from "./ecosystem.ts";
 import { go } from "./go.ts";
 import { importCandidates } from "./imports.ts";
 import { undeclaredInJs } from "./js_imports.ts";
@@ -55,7 +55,7 @@ function timeoutOf(context: Context): number {
 
 async function check(
   ecosystem: Ecosystem,
-  reading: Reading,
+  reading: ManifestContents,
   lookups: Lookups,
 ): Promise<{ lookup: Lookup; file: string; candidate?: Candidate }[]> {
   const { id, normal } = ecosystem;

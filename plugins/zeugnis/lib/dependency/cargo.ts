@@ -5,8 +5,8 @@ import {
   foldersAround,
   inFolder,
   jsonOf,
+  type ManifestContents,
   named,
-  type Reading,
   stringOf,
   tableOf,
 } from "./ecosystem.ts";
@@ -16,7 +16,7 @@ import { readToml } from "./toml.ts";
 const PUBLIC = "https://index.crates.io";
 const KINDS = ["dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies", "build_dependencies"];
 
-function read({ repo, given }: Reading): Dependency[] {
+function read({ repo, given }: ManifestContents): Dependency[] {
   const targets = named(repo.targets, /^Cargo\.toml$/);
   const all = new Map(
     (targets.length ? named(repo.files, /^Cargo\.toml$/) : []).map((file) => [file, readToml(repo, file)]),

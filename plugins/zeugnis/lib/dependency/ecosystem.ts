@@ -1,8 +1,8 @@
 /** What each ecosystem offers the audit, and what their readers share. */
-import { messageOf } from "#kit/errors.ts";
-import { basename, dirname } from "#kit/path.ts";
-import type { Environment } from "#kit/places.ts";
-import type { Repo } from "../repo.ts";
+import type { Environment } from "#kit/fs/real_path.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { basename, dirname } from "#kit/util/path.ts";
+import type { Repo } from "../languages/repo.ts";
 
 export interface Registry {
   url: string;
@@ -21,7 +21,7 @@ export interface Dependency {
   doubt?: string;
 }
 
-export interface Reading {
+export interface ManifestContents {
   repo: Repo;
   env: Environment;
   /** From `--registry`. */
@@ -36,7 +36,7 @@ export interface Ecosystem {
   control: string;
   validName: RegExp;
   /** What the target manifests take from a registry. */
-  read(reading: Reading): Dependency[];
+  read(reading: ManifestContents): Dependency[];
   /** Two different addresses that both answer for a name that exists. */
   addresses(base: string, name: string): [string, string];
   accept: string;

@@ -1,8 +1,16 @@
 /** go.mod and go.work, and Go's proxy settings. */
-import { peek } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { escapeRegExp } from "#kit/text.ts";
-import { type Dependency, type Ecosystem, foldersAround, inFolder, jsonOf, named, type Reading } from "./ecosystem.ts";
+import { peek } from "#kit/fs/files.ts";
+import { join } from "#kit/util/path.ts";
+import { escapeRegExp } from "#kit/util/text.ts";
+import {
+  type Dependency,
+  type Ecosystem,
+  foldersAround,
+  inFolder,
+  jsonOf,
+  type ManifestContents,
+  named,
+} from "./ecosystem.ts";
 import { POPULAR_GO } from "./popular.ts";
 
 const PUBLIC = "https://proxy.golang.org";
@@ -22,7 +30,7 @@ function directives(text = ""): { verb: string; words: string[]; line: number }[
 const ownerOf = (path: string): string =>
   path.split("/", /^(?:github\.com|gitlab\.com|bitbucket\.org|example\.com)\//.test(path) ? 2 : 1).join("/");
 
-function read({ repo, env, given }: Reading): Dependency[] {
+function read({ repo, env, given }: ManifestContents): Dependency[] {
   const targets = named(repo.targets, /^go\.mod$/);
   if (!targets.length) return [];
   const saved = [".config/go/env", "Library/Application Support/go/env"].map((path) =>

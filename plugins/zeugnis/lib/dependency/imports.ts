@@ -1,5 +1,5 @@
 /** What the checks of JavaScript's and Python's imports share. */
-import type { Candidate } from "../audit.ts";
+import type { Candidate } from "../audit/audit.ts";
 
 /** Code that is shown or copied, and so runs with its reader's packages, unless it has a manifest of its own. */
 const SHOWN =

@@ -1,11 +1,11 @@
 /** Imports of JavaScript and TypeScript that no package.json around the file declares. */
 import { builtinModules } from "node:module";
 import { parse } from "jsonc-parser";
-import { peek } from "#kit/files.ts";
-import { dirname, join } from "#kit/path.ts";
-import { ancestorsOf, chainOf, isCall, JS_FILE, lineOf, type t, walk } from "#kit/js.ts";
-import { escapeRegExp } from "#kit/text.ts";
-import type { Repo } from "../repo.ts";
+import { ancestorsOf, chainOf, isCall, JS_FILE, lineOf, type t, walk } from "#kit/formats/js_ast.ts";
+import { peek } from "#kit/fs/files.ts";
+import { dirname, join } from "#kit/util/path.ts";
+import { escapeRegExp } from "#kit/util/text.ts";
+import type { Repo } from "../languages/repo.ts";
 import { foldersAround, inFolder, jsonOf, named, perRepo, stringOf, type Table, tableOf, words } from "./ecosystem.ts";
 import { isShown, type Undeclared } from "./imports.ts";
 import { packagesOf } from "./npm.ts";

@@ -1,18 +1,18 @@
 /** package.json, and the registry settings of npm, pnpm, Yarn and Bun. */
 import { visit } from "jsonc-parser";
-import { peek } from "#kit/files.ts";
-import { dirname, join } from "#kit/path.ts";
-import { parseYaml } from "#kit/yaml.ts";
+import { parseYaml } from "#kit/formats/yaml.ts";
+import { peek } from "#kit/fs/files.ts";
+import { dirname, join } from "#kit/util/path.ts";
 import {
   type Dependency,
   type Ecosystem,
   foldersAround,
   inFolder,
   jsonOf,
+  type ManifestContents,
   named,
   parsed,
   perRepo,
-  type Reading,
   stringOf,
   tableOf,
 } from "./ecosystem.ts";
@@ -67,7 +67,7 @@ function npmrc(text = ""): [string, string][] {
 }
 
 /** In the keys of .npmrc. Variables are filled in only in the user's own file, or a checkout could send any of them out. */
-function settingsIn({ repo, env }: Reading, folder: string): [string, string][] {
+function settingsIn({ repo, env }: ManifestContents, folder: string): [string, string][] {
   const at = (name: string): string => inFolder(folder, name);
   const yarn = tableOf(parsed(repo, at(".yarnrc.yml"), (text) => parseYaml(text, ".yarnrc.yml")));
   const bun = tableOf(readToml(repo, at("bunfig.toml"))?.data, "install");
@@ -105,7 +105,7 @@ function registryName(key: string, spec: string): string | undefined {
   return /[:/\\]|^\.|\.(?:tgz|tar(?:\.gz)?)$/.test(spec) ? undefined : key;
 }
 
-function read(reading: Reading): Dependency[] {
+function read(reading: ManifestContents): Dependency[] {
   const { repo, given } = reading;
   const packages = packagesOf(repo);
   const members = new Set([...packages.values()].map((each) => each?.name));

@@ -1,7 +1,7 @@
 /** Requirements files, pyproject.toml (PEP 621, dependency groups, Poetry, uv, PDM), Pipfile, setup.cfg and setup.py. */
-import { entriesOf, peek } from "#kit/files.ts";
-import { basename, dirname, isAbsolute, join } from "#kit/path.ts";
-import type { Repo } from "../repo.ts";
+import { entriesOf, peek } from "#kit/fs/files.ts";
+import { basename, dirname, isAbsolute, join } from "#kit/util/path.ts";
+import type { Repo } from "../languages/repo.ts";
 import {
   type Dependency,
   type Ecosystem,
@@ -9,8 +9,8 @@ import {
   jsonOf,
   lineFinder,
   listOf,
+  type ManifestContents,
   perRepo,
-  type Reading,
   stringOf,
   type Table,
   tableOf,
@@ -168,7 +168,7 @@ function groupOf(manifest: PyManifest, all: Map<string, PyManifest>): PyManifest
   return [...new Set([...group, ...projects])];
 }
 
-function read({ repo, env, given }: Reading): Dependency[] {
+function read({ repo, env, given }: ManifestContents): Dependency[] {
   const all = pyManifestsOf(repo);
   const own = new Set([...all.values()].map((manifest) => normal(manifest.own ?? "")));
   const config = [

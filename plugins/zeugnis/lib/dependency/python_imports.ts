@@ -1,8 +1,8 @@
 /** Python imports that no manifest of the repository declares. */
-import { entriesOf, peek } from "#kit/files.ts";
-import { basename, dirname, join } from "#kit/path.ts";
-import { fieldOf, nodesIn, parentsOf } from "../python.ts";
-import type { Repo } from "../repo.ts";
+import { entriesOf, peek } from "#kit/fs/files.ts";
+import { basename, dirname, join } from "#kit/util/path.ts";
+import { fieldOf, nodesIn, parentsOf } from "../languages/python.ts";
+import type { Repo } from "../languages/repo.ts";
 import { foldersAround, inFolder } from "./ecosystem.ts";
 import { isShown, type Undeclared } from "./imports.ts";
 import { POPULAR_PYPI } from "./popular.ts";

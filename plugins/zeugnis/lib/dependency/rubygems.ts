@@ -1,6 +1,14 @@
 /** Gemfiles and gemspecs. They are Ruby, so only calls with a written-out name are read. */
-import { basename } from "#kit/path.ts";
-import { type Dependency, type Ecosystem, foldersAround, inFolder, jsonOf, named, type Reading } from "./ecosystem.ts";
+import { basename } from "#kit/util/path.ts";
+import {
+  type Dependency,
+  type Ecosystem,
+  foldersAround,
+  inFolder,
+  jsonOf,
+  type ManifestContents,
+  named,
+} from "./ecosystem.ts";
 import { POPULAR_GEMS } from "./popular.ts";
 
 const PUBLIC = "https://rubygems.org";
@@ -40,7 +48,7 @@ function parseGemfile(text = ""): Gemfile {
   return found;
 }
 
-function read({ repo, given }: Reading): Dependency[] {
+function read({ repo, given }: ManifestContents): Dependency[] {
   const own = new Set(named(repo.files, /\.gemspec$/).map((file) => basename(file, ".gemspec")));
   return named(repo.targets, MANIFEST).flatMap((file) => {
     const gemfile = parseGemfile(repo.text(file));

@@ -1,6 +1,6 @@
 /** Reads a TOML manifest, and finds the lines that its parser does not keep. */
 import { parse } from "smol-toml";
-import type { Repo } from "../repo.ts";
+import type { Repo } from "../languages/repo.ts";
 import { lineFinder, parsed, type Table } from "./ecosystem.ts";
 
 export interface Toml {

@@ -1,5 +1,5 @@
 /** Names that are one slip of the hand from a popular one. Edit distance alone would flag one honest name in fifty. */
-import { distance } from "#kit/nearest.ts";
+import { distance } from "#kit/util/did_you_mean.ts";
 import { scopeOf } from "./npm.ts";
 
 /** Only this many of the most used names are worth imitating; all the others are merely known to be honest. */

@@ -1,6 +1,6 @@
 /** The mutation tools that can be driven. */
-import { Refusal } from "#kit/errors.ts";
-import { unknownName } from "#kit/nearest.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { Refusal } from "#kit/util/errors.ts";
 import type { Adapter } from "./adapter.ts";
 import { mutmut } from "./mutmut.ts";
 import { stryker } from "./stryker.ts";

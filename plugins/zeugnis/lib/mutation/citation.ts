@@ -1,9 +1,9 @@
 /** Checks a finding that cites a mutant. The results file only points the way: the tool's own output is read again. */
-import { readBytes } from "#kit/files.ts";
-import { join, relative, resolve } from "#kit/path.ts";
-import { physical } from "#kit/places.ts";
-import { mask } from "#kit/secrets.ts";
-import { type Claim, placeOf } from "../findings.ts";
+import { readBytes } from "#kit/fs/files.ts";
+import { realPath } from "#kit/fs/real_path.ts";
+import { join, relative, resolve } from "#kit/util/path.ts";
+import { mask } from "#kit/util/secrets.ts";
+import { type Claim, locationOf } from "../findings/findings.ts";
 import { COPY_MARKER, markedCopyOf } from "../marked_copy.ts";
 import { OUTPUT } from "../output.ts";
 import { adapterNamed } from "./adapters.ts";
@@ -30,7 +30,7 @@ const essence = ({ file, line, edit, diff, status, toolStatus = status }: Mutant
 
 async function derive(root: string, file: string): Promise<Derived> {
   const shown = relative(root, file);
-  if (!shown.startsWith(`${OUTPUT}/mutation/`) || physical(file) !== file) {
+  if (!shown.startsWith(`${OUTPUT}/mutation/`) || realPath(file) !== file) {
     throw new Error(`resultsFile: it is not a file under ${OUTPUT}/mutation/`);
   }
   const results = readRecord(resultsSchema, file);
@@ -74,7 +74,7 @@ export function citationCheck(root: string): (claim: Claim) => Promise<Claim> {
     const dead = [own, stored].find(({ status }) => !isAlive(status));
     if (dead) throw new Error(`mutantId: ${mutantId} is ${dead.status}, not alive`);
     if (own.suspect) throw new Error(`mutantId: the tool's word on ${mutantId} is in doubt: ${own.suspect}`);
-    const place = placeOf(claim.evidence);
+    const place = locationOf(claim.evidence);
     if (place.file !== own.file || place.line !== own.line) {
       throw new Error(`evidence: ${mutantId} is at ${own.file}:${own.line}`);
     }

@@ -1,9 +1,9 @@
 /** Turns a copy's output into results. */
-import { Refusal } from "#kit/errors.ts";
-import { peek } from "#kit/files.ts";
-import { relative } from "#kit/path.ts";
-import { excerpt } from "#kit/quote.ts";
-import { mask } from "#kit/secrets.ts";
+import { peek } from "#kit/fs/files.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { relative } from "#kit/util/path.ts";
+import { excerpt } from "#kit/util/quote.ts";
+import { mask } from "#kit/util/secrets.ts";
 import { adapterNamed } from "./adapters.ts";
 import { markerOf, restoreSources, strip } from "./copies.ts";
 import { countsOf, type Kind, type Results, type RunRecord } from "./formats.ts";

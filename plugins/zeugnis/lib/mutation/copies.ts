@@ -1,15 +1,15 @@
 /** Fresh, marked copies of a commit, and running a program in one. */
 import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import process from "node:process";
-import { codeOf, Refusal } from "#kit/errors.ts";
-import { entriesOf, exists, readBytes, removeFile, replaceFile, statOf } from "#kit/files.ts";
-import { committedFiles } from "#kit/git_process.ts";
-import { sha256 } from "#kit/hash.ts";
-import { basename, dirname, join, relative } from "#kit/path.ts";
-import { type Environment, physical } from "#kit/places.ts";
-import { type Boxed, runBoxed } from "#kit/time_box.ts";
+import { entriesOf, exists, readBytes, removeFile, replaceFile, statOf } from "#kit/fs/files.ts";
+import { type Environment, realPath } from "#kit/fs/real_path.ts";
+import { committedFiles } from "#kit/git/process.ts";
+import { type RunResult, runWithTimeout } from "#kit/process/run_with_timeout.ts";
+import { errorCode, Refusal } from "#kit/util/errors.ts";
+import { sha256 } from "#kit/util/hash.ts";
+import { basename, dirname, join, relative } from "#kit/util/path.ts";
 import { COPY_MARKER, markedCopyOf } from "../marked_copy.ts";
-import type { Command, Site } from "./adapter.ts";
+import type { Command, Workspace } from "./adapter.ts";
 import { type Marker, markerSchema, readRecord } from "./formats.ts";
 import { copyPath, hideFromGit, type Run } from "./runs.ts";
 import { trackedFiles } from "./sources.ts";
@@ -25,11 +25,11 @@ const INHERITED =
 const WATCHED = '(while kill -0 "$0"; do sleep 1; done; kill -KILL 0) >/dev/null 2>&1 & exec "$@"';
 
 export function runIn(
-  { copy, env }: Site,
+  { copy, env }: Workspace,
   command: Command,
   timeoutMs: number,
   onOutput?: (text: string) => void,
-): Promise<Boxed> {
+): Promise<RunResult> {
   const bins: string[] = [];
   for (let folder = copy; folder !== dirname(folder); folder = dirname(folder)) {
     bins.push(join(folder, "node_modules/.bin"));
@@ -44,7 +44,7 @@ export function runIn(
     PYTHONDONTWRITEBYTECODE: "1",
     ...command.env,
   };
-  return runBoxed(["sh", "-c", WATCHED, `${process.pid}`, ...command.argv], {
+  return runWithTimeout(["sh", "-c", WATCHED, `${process.pid}`, ...command.argv], {
     cwd: copy,
     env: whole,
     timeoutMs,
@@ -55,7 +55,7 @@ export function runIn(
 /** A committed link may lead anywhere. */
 export function inside(copy: string, file: string): string {
   const path = join(copy, file);
-  if (physical(dirname(path)) === dirname(join(physical(copy), file))) return path;
+  if (realPath(dirname(path)) === dirname(join(realPath(copy), file))) return path;
   throw new Refusal(`${path} lies behind a link, and zeugnis writes through none`);
 }
 
@@ -68,17 +68,17 @@ function linkPackages(root: string, copy: string, folder: string): void {
     const name = join(folder, entry.name);
     if (entry.name[0] === "@") linkPackages(root, copy, name);
     else {
-      const target = entry.isSymbolicLink() ? relative(root, physical(join(root, name))) : name;
+      const target = entry.isSymbolicLink() ? relative(root, realPath(join(root, name))) : name;
       const isMember = !/(?:^|\/)(?:\.\.|node_modules)(?:\/|$)/.test(target) && exists(join(copy, target));
       symlinkSync(isMember ? join(copy, target) : join(root, name), join(copy, name));
     }
   }
 }
 
-async function fill(site: Site): Promise<void> {
-  const { root, copy, shard: { commit } } = site;
+async function fill(workspace: Workspace): Promise<void> {
+  const { root, copy, shard: { commit } } = workspace;
   const line = 'git -C "$0" archive "$1" | tar -xf -';
-  const { exit, stderr } = await runIn(site, {
+  const { exit, stderr } = await runIn(workspace, {
     argv: ["sh", "-c", line, root, commit],
     env: { GIT_CEILING_DIRECTORIES: "" },
   }, ARCHIVE_MS);
@@ -109,18 +109,18 @@ export async function makeCopy(
   run: Run,
   mark: Pick<Marker, "kind" | "name" | "shard" | "toolVersion">,
   overlay: { from: string; files: string[] },
-): Promise<Site> {
+): Promise<Workspace> {
   const copy = copyPath(run, mark.kind, mark.name);
-  const site = { root: run.root, copy, shard: mark.shard, env: run.env };
+  const workspace = { root: run.root, copy, shard: mark.shard, env: run.env };
   hideFromGit(run.root);
   mkdirSync(dirname(copy), { recursive: true });
   try {
     mkdirSync(copy);
   } catch (error) {
-    throw codeOf(error) === "EEXIST" ? new Refusal(`${copy} exists, and a copy is never used twice`) : error;
+    throw errorCode(error) === "EEXIST" ? new Refusal(`${copy} exists, and a copy is never used twice`) : error;
   }
   try {
-    await fill(site);
+    await fill(workspace);
     for (const file of overlay.files) {
       const from = join(overlay.from, file);
       if (exists(from)) replaceFile(inside(copy, file), readFileSync(from), statOf(from)!.mode);
@@ -128,7 +128,7 @@ export async function makeCopy(
     }
     const marker = { version: 1, runId: run.id, ...mark, overlay: hashesOf(copy, overlay.files) };
     replaceFile(join(copy, COPY_MARKER), JSON.stringify(marker, null, 2));
-    return site;
+    return workspace;
   } catch (error) {
     removeCopy(copy);
     throw error;
@@ -145,11 +145,11 @@ export function markerOf(copy: string): Marker {
 }
 
 /** A tool that is cut off leaves the source as it had rewritten it. */
-export function saveSources({ copy, shard }: Site): void {
+export function saveSources({ copy, shard }: Workspace): void {
   shard.files.forEach((file, index) => replaceFile(join(copy, ORIGINALS, `${index}`), readFileSync(join(copy, file))));
 }
 
-export function restoreSources({ copy, shard }: Site): void {
+export function restoreSources({ copy, shard }: Workspace): void {
   shard.files.forEach((file, index) => {
     const saved = readBytes(join(copy, ORIGINALS, `${index}`));
     if (saved) replaceFile(inside(copy, file), saved);

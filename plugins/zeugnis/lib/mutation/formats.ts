@@ -5,9 +5,9 @@
  * - `records/<kind>-<shard>.run.json`, `.log` and `.results.json`, where the kind is `shard` or `remeasure`
  * - `records/plan.json`, `records/proof-<mutant>.json`, `records/pass.json`
  */
-import { readDocument } from "#kit/documents.ts";
-import { messageOf, Unreadable } from "#kit/errors.ts";
-import { filled, type Infer, type Schema, validate, whole, z } from "#kit/schema.ts";
+import { readDocument } from "#kit/formats/json_documents.ts";
+import { filled, type Infer, type Schema, validate, whole, z } from "#kit/formats/schema.ts";
+import { messageOf, Unreadable } from "#kit/util/errors.ts";
 
 const MAX_RECORD_BYTES = 2 ** 28;
 

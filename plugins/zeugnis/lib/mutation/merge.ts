@@ -1,8 +1,8 @@
 /** Takes in shards that were run elsewhere. */
 import { readFileSync } from "node:fs";
-import { Refusal } from "#kit/errors.ts";
-import { entriesOf, exists, filesBelow, isFolder, replaceFile, statOf } from "#kit/files.ts";
-import { join, relative } from "#kit/path.ts";
+import { entriesOf, exists, filesBelow, isFolder, replaceFile, statOf } from "#kit/fs/files.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { join, relative } from "#kit/util/path.ts";
 import { COPY_MARKER } from "../marked_copy.ts";
 import { adapterNamed } from "./adapters.ts";
 import { countsOf, FOLDERS, KINDS, type Plan, planSchema, readRecord, type Results, resultsSchema } from "./formats.ts";

@@ -1,10 +1,10 @@
 /** Drives mutmut 3. Its plain tests are pytest's, under the Python that mutmut itself runs in. */
 import { spawnSync } from "node:child_process";
-import { Refusal } from "#kit/errors.ts";
-import { exists, peek, statOf } from "#kit/files.ts";
-import { dirname, join, resolve } from "#kit/path.ts";
-import { physical } from "#kit/places.ts";
-import type { Adapter, Site } from "./adapter.ts";
+import { exists, peek, statOf } from "#kit/fs/files.ts";
+import { realPath } from "#kit/fs/real_path.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { dirname, join, resolve } from "#kit/util/path.ts";
+import type { Adapter, Workspace } from "./adapter.ts";
 import { GENERATED, outputsOf, progressOf, readOutput } from "./mutmut_output.ts";
 import { pytestArguments, writeSettings } from "./mutmut_settings.ts";
 
@@ -13,9 +13,9 @@ const VERSION_TIMEOUT_MS = 20_000;
 /** Where mutmut looks for modules. */
 const IMPORT_ROOTS = ["source", "src", "."];
 
-type Place = Pick<Site, "root" | "env">;
+type ProjectAndEnv = Pick<Workspace, "root" | "env">;
 
-function program({ root, env }: Place): string {
+function program({ root, env }: ProjectAndEnv): string {
   const environments = [env.VIRTUAL_ENV, join(root, ".venv"), join(root, "venv")];
   const folders = [...environments.map((each) => each && join(each, "bin")), ...env.PATH?.split(":") ?? []];
   const named = env.ZEUGNIS_MUTMUT;
@@ -27,8 +27,8 @@ function program({ root, env }: Place): string {
   throw new Refusal(`${named ? `ZEUGNIS_MUTMUT names ${named}, which is not there` : "mutmut is missing"}. ${INSTALL}`);
 }
 
-function python(place: Place): string {
-  const mutmut = physical(program(place));
+function python(place: ProjectAndEnv): string {
+  const mutmut = realPath(program(place));
   const named = /^#!(\/\S*\/python[\d.]*)\s/.exec(peek(mutmut) ?? "")?.[1];
   return [named, join(dirname(mutmut), "python")].find((path) => path && exists(path)) ?? "python3";
 }
@@ -36,15 +36,15 @@ function python(place: Place): string {
 export const mutmut: Adapter = {
   name: "mutmut",
   mutates: (file) => file.endsWith(".py"),
-  locate(site) {
-    if (site.shard.testCommand) {
+  locate(workspace) {
+    if (workspace.shard.testCommand) {
       throw new Refusal("mutmut runs pytest itself, so Python files take no --test-command. Select tests with --test.");
     }
     // `mutmut --version` crashes in a project whose source folder it cannot guess.
     const ask = "import importlib.metadata as m; print(m.version('mutmut'))";
-    const { stdout } = spawnSync(python(site), ["-B", "-c", ask], {
+    const { stdout } = spawnSync(python(workspace), ["-B", "-c", ask], {
       cwd: "/",
-      env: site.env,
+      env: workspace.env,
       encoding: "utf8",
       timeout: VERSION_TIMEOUT_MS,
     });
@@ -54,28 +54,30 @@ export const mutmut: Adapter = {
   },
   configure: ({ copy, shard }) => writeSettings(copy, shard),
   hasRun: (copy) => exists(join(copy, GENERATED)),
-  command: (site, workers) => ({
-    argv: [program(site), "run", "--max-children", String(workers)],
+  command: (workspace, workers) => ({
+    argv: [program(workspace), "run", "--max-children", String(workers)],
     env: { PYTHONDONTWRITEBYTECODE: "1" },
   }),
   progress: progressOf,
   read: readOutput,
   outputs: outputsOf,
-  testCommand: (site, tests) => ({
+  testCommand: (workspace, tests) => ({
     // A mutant that breaks an import then gives exit 1, like any other failure.
     argv: [
-      python(site),
+      python(workspace),
       "-m",
       "pytest",
       "-x",
       "-q",
       "--rootdir=.",
       "--continue-on-collection-errors",
-      ...pytestArguments(site.copy, tests),
+      ...pytestArguments(workspace.copy, tests),
     ],
     env: {
       // Ahead of an editable install, which leads to the user's unmutated tree.
-      PYTHONPATH: [...IMPORT_ROOTS.map((folder) => join(site.copy, folder)), site.env.PYTHONPATH].filter(Boolean)
+      PYTHONPATH: [...IMPORT_ROOTS.map((folder) => join(workspace.copy, folder)), workspace.env.PYTHONPATH].filter(
+        Boolean,
+      )
         .join(":"),
       // Python would take a mutant of the same size, written within a second, for the file that it has compiled.
       PYTHONDONTWRITEBYTECODE: "1",

@@ -2,13 +2,13 @@
  * Reads what mutmut leaves in `mutants/`. A `.meta` file has each key's exit code but no place, so each mutant's edit
  * comes from its generated function, laid over the function in the source.
  */
-import { messageOf, Unreadable } from "#kit/errors.ts";
-import { readBytes, readText } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { isObject } from "#kit/schema.ts";
+import { isObject } from "#kit/formats/schema.ts";
+import { readBytes, readText } from "#kit/fs/files.ts";
+import { messageOf, Unreadable } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { decoratorsOf, fieldOf, namesOf, nodesIn, parentsOf, parsePython, type PyNode } from "../languages/python.ts";
 import { COPY_MARKER } from "../marked_copy.ts";
-import { decoratorsOf, fieldOf, namesOf, nodesIn, parentsOf, parsePython, type PyNode } from "../python.ts";
-import type { Reading } from "./adapter.ts";
+import type { ToolOutput } from "./adapter.ts";
 import { diffOf } from "./edits.ts";
 import type { Mutant, Shard, Status, Unmeasured } from "./formats.ts";
 
@@ -136,7 +136,7 @@ async function parsed(file: string, text: string): Promise<PyNode> {
   }
 }
 
-async function readFile(copy: string, file: string, reach: Record<string, unknown>): Promise<Reading | undefined> {
+async function readFile(copy: string, file: string, reach: Record<string, unknown>): Promise<ToolOutput | undefined> {
   const meta = join(copy, GENERATED, `${file}.meta`);
   const [source, generated] = [file, `${GENERATED}/${file}`].map((path) => readBytes(join(copy, path))?.toString());
   // It is written once the generated file is whole.
@@ -203,9 +203,9 @@ async function readFile(copy: string, file: string, reach: Record<string, unknow
   return { mutants: [...mutants.values()], unmeasured: unmeasuredIn(file, module, mutated) };
 }
 
-export async function readOutput(copy: string, { files }: Shard): Promise<Reading | undefined> {
+export async function readOutput(copy: string, { files }: Shard): Promise<ToolOutput | undefined> {
   const reach = tableIn(join(copy, STATS), "tests_by_mangled_function_name");
-  const readings: (Reading | undefined)[] = [];
+  const readings: (ToolOutput | undefined)[] = [];
   for (const file of files) readings.push(await readFile(copy, file, reach));
   if (!readings.some(Boolean)) return undefined;
   return {

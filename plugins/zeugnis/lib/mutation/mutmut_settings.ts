@@ -1,9 +1,9 @@
 /** Points a copy's `[tool.mutmut]` at one shard. */
 import { parse, stringify } from "smol-toml";
-import { messageOf, Unreadable } from "#kit/errors.ts";
-import { entriesOf, exists, readText, replaceFile } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
-import { isObject } from "#kit/schema.ts";
+import { isObject } from "#kit/formats/schema.ts";
+import { entriesOf, exists, readText, replaceFile } from "#kit/fs/files.ts";
+import { messageOf, Unreadable } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
 import { COPY_MARKER } from "../marked_copy.ts";
 import type { Shard } from "./adapter.ts";
 import { GENERATED } from "./mutmut_output.ts";

@@ -1,9 +1,9 @@
 /** Plans a run's shards, and makes their copies. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { Refusal } from "#kit/errors.ts";
-import { createExclusive, exists, removeFile, statOf } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
-import { isInstalledAt } from "#kit/project.ts";
+import { createExclusive, exists, removeFile, statOf } from "#kit/fs/files.ts";
+import { git } from "#kit/git/process.ts";
+import { isInstalledAt } from "#kit/project/project.ts";
+import { Refusal } from "#kit/util/errors.ts";
 import { adapterNamed, ADAPTERS } from "./adapters.ts";
 import { hashesOf, makeCopy, removeCopy, saveSources } from "./copies.ts";
 import type { Exclusion, Kind, Plan, Shard } from "./formats.ts";
@@ -147,12 +147,12 @@ function joined(run: Run, plan: Plan, own: Shard[]): Plan {
 async function makeMeasuring(run: Run, kind: Kind, shard: Shard, files: string[]): Promise<void> {
   const adapter = adapterNamed(shard.tool);
   const toolVersion = adapter.locate({ ...run, shard });
-  const site = await makeCopy(run, { kind, name: shard.name, shard, toolVersion }, { from: run.root, files });
+  const workspace = await makeCopy(run, { kind, name: shard.name, shard, toolVersion }, { from: run.root, files });
   try {
-    saveSources(site);
-    adapter.configure(site);
+    saveSources(workspace);
+    adapter.configure(workspace);
   } catch (error) {
-    removeCopy(site.copy);
+    removeCopy(workspace.copy);
     throw error;
   }
 }

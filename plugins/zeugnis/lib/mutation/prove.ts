@@ -1,11 +1,11 @@
 /** Shows that a test kills a mutant, without the tool. */
 import process from "node:process";
-import { Refusal } from "#kit/errors.ts";
-import { statOf } from "#kit/files.ts";
-import { sha256 } from "#kit/hash.ts";
-import { join } from "#kit/path.ts";
-import { mask } from "#kit/secrets.ts";
-import type { Site } from "./adapter.ts";
+import { statOf } from "#kit/fs/files.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { sha256 } from "#kit/util/hash.ts";
+import { join } from "#kit/util/path.ts";
+import { mask } from "#kit/util/secrets.ts";
+import type { Workspace } from "./adapter.ts";
 import { hashesOf, makeCopy, removeCopy } from "./copies.ts";
 import { isAlive, type Mutant, type Proof, type Results } from "./formats.ts";
 import { readPlan, readResults, type Run, slugOf, writeRecord } from "./runs.ts";
@@ -44,15 +44,15 @@ export function claimsOf(run: Run, ids: string[], testFile: string): Claim[] {
 
 type Outcome = Pick<Proof, "verdict" | "reason" | "runs" | "output">;
 
-async function outcomeOf(site: Site, { mutant, testFile }: Claim, deadline: number): Promise<Outcome> {
+async function outcomeOf(workspace: Workspace, { mutant, testFile }: Claim, deadline: number): Promise<Outcome> {
   const runs: Proof["runs"] = [];
   let output = "", slowest = 0;
   const end = (verdict: Proof["verdict"], reason: string): Outcome => ({ verdict, reason, runs, output });
-  const flaw = flawOf(site, mutant);
+  const flaw = flawOf(workspace, mutant);
   if (flaw) return end("inconclusive", flaw);
   for (const mutated of ROUNDS) {
     const limit = Math.max(Math.min(deadline - Date.now(), mutated ? patience(slowest) : Infinity), 1);
-    const { exit = null, stdout, stderr, ms } = await trial(site, [testFile], mutated ? mutant : undefined, limit);
+    const { exit = null, stdout, stderr, ms } = await trial(workspace, [testFile], mutated ? mutant : undefined, limit);
     const isRepeat = runs.some((each) => each.mutated === mutated);
     const how = mutated ? "with the mutant" : "unmutated";
     runs.push({ mutated, exit });
@@ -73,11 +73,11 @@ export async function prove(run: Run, claim: Claim, timeBoxSeconds: number, lane
   const slug = slugOf(mutant.id);
   const files = [...new Set([...newTests(run.root, shard), testFile])];
   const mark = { kind: "proof" as const, name: `${slug}.${process.pid}`, shard, toolVersion };
-  const site = await makeCopy(run, mark, { from: run.root, files });
+  const workspace = await makeCopy(run, mark, { from: run.root, files });
   try {
-    const { original, mutated } = sourcesOf(site, mutant);
-    const testSha256 = hashesOf(site.copy, [testFile])[testFile];
-    const outcome = await outcomeOf(site, claim, Date.now() + timeBoxSeconds * 1000);
+    const { original, mutated } = sourcesOf(workspace, mutant);
+    const testSha256 = hashesOf(workspace.copy, [testFile])[testFile];
+    const outcome = await outcomeOf(workspace, claim, Date.now() + timeBoxSeconds * 1000);
     const lastExit = (mutated: boolean): number | null =>
       outcome.runs.findLast((each) => each.mutated === mutated)?.exit ?? null;
     const proof: Proof = {
@@ -98,6 +98,6 @@ export async function prove(run: Run, claim: Claim, timeBoxSeconds: number, lane
     writeRecord(run, `proof-${slug}.json`, proof);
     return proof;
   } finally {
-    removeCopy(site.copy);
+    removeCopy(workspace.copy);
   }
 }

@@ -1,8 +1,8 @@
 /** Tests the tool's word: applies mutants to fresh copies, and runs the plain tests. */
 import process from "node:process";
-import { sha256 } from "#kit/hash.ts";
-import type { Boxed } from "#kit/time_box.ts";
-import type { Site } from "./adapter.ts";
+import type { RunResult } from "#kit/process/run_with_timeout.ts";
+import { sha256 } from "#kit/util/hash.ts";
+import type { Workspace } from "./adapter.ts";
 import { makeCopy, removeCopy } from "./copies.ts";
 import { isCaught, type Marker, type Mutant, type Rechecks, type Status } from "./formats.ts";
 import { inParallel, type Run } from "./runs.ts";
@@ -48,25 +48,25 @@ export async function recheck(
   let sampleEnd = isSampling ? started + SAMPLE_SHARE * Math.max(toolMs, 60_000) : deadline;
   const rechecks: Rechecks = { suspects: 0, survivors: 0, kills: 0, overturned: 0 };
   const problems = new Set<string>();
-  const sites: Site[] = [];
-  const cleanRuns = new Map<string, Promise<Boxed>>();
+  const sites: Workspace[] = [];
+  const cleanRuns = new Map<string, Promise<RunResult>>();
   const left = (end = deadline): number => Math.max(Math.min(end, deadline) - Date.now(), 1);
   let quickest = Infinity;
   let hasPassed = false;
 
   /** Undefined when time ran out. */
-  async function verdictOn(site: Site, mutant: Mutant, end: number): Promise<[Status, string?] | undefined> {
-    const flaw = flawOf(site, mutant);
+  async function verdictOn(workspace: Workspace, mutant: Mutant, end: number): Promise<[Status, string?] | undefined> {
+    const flaw = flawOf(workspace, mutant);
     if (flaw) return mutant.suspect ? ["suspicious", flaw] : undefined;
     const tests = mutant.coveredBy ?? shard.tests;
-    let first = await trial(site, tests, mutant, Math.min(left(end), FIRST_TRY_MS));
+    let first = await trial(workspace, tests, mutant, Math.min(left(end), FIRST_TRY_MS));
     quickest = Math.min(quickest, first.ms);
     if (first.timedOut && Date.now() >= end) return undefined;
     hasPassed ||= first.exit === 0;
     // A failure confirms a kill only once the command is known to be able to pass.
     if (first.exit && hasPassed && isCaught(mutant.status) && !mutant.suspect) return [mutant.status];
     if (first.exit !== 0) {
-      if (!cleanRuns.has(`${tests}`)) cleanRuns.set(`${tests}`, trial(site, tests, undefined, left()));
+      if (!cleanRuns.has(`${tests}`)) cleanRuns.set(`${tests}`, trial(workspace, tests, undefined, left()));
       const clean = await cleanRuns.get(`${tests}`)!;
       if (clean.timedOut) return undefined;
       if (clean.exit !== 0) {
@@ -75,12 +75,12 @@ export async function recheck(
       }
       hasPassed = true;
       const limit = patience(clean.ms);
-      if (first.timedOut && limit > first.ms) first = await trial(site, tests, mutant, Math.min(limit, left()));
+      if (first.timedOut && limit > first.ms) first = await trial(workspace, tests, mutant, Math.min(limit, left()));
       if (first.timedOut) return Date.now() < deadline ? ["timeout", "the plain tests hang with it"] : undefined;
     }
     if (first.exit === 0) return ["survived", "the plain tests pass with it"];
     // Against a tool that saw these tests pass, one failure may be chance.
-    const again = mutant.suspect || isCaught(mutant.status) ? first : await trial(site, tests, mutant, left());
+    const again = mutant.suspect || isCaught(mutant.status) ? first : await trial(workspace, tests, mutant, left());
     if (again.timedOut) return undefined;
     return again.exit === 0 ? ["survived", "its tests are flaky"] : ["killed", "the plain tests fail with it"];
   }

@@ -1,9 +1,9 @@
 /** A summary in words, and the files of the last step. */
-import { mdTable, mdText } from "#kit/markdown.ts";
-import { relative } from "#kit/path.ts";
-import { readLedger } from "../ledger.ts";
+import { mdTable, mdText } from "#kit/report/markdown.ts";
+import { relative } from "#kit/util/path.ts";
+import { readLedger } from "../cycle/ledger.ts";
+import { HARDEN } from "../cycle/passes.ts";
 import { writeOutput } from "../output.ts";
-import { HARDEN } from "../passes.ts";
 import {
   type Counts,
   isAlive,

@@ -2,10 +2,10 @@
 import { appendFileSync } from "node:fs";
 import { hostname } from "node:os";
 import process from "node:process";
-import { Refusal } from "#kit/errors.ts";
-import { createExclusive, replaceFile } from "#kit/files.ts";
-import { mask } from "#kit/secrets.ts";
-import { plural } from "#kit/text.ts";
+import { createExclusive, replaceFile } from "#kit/fs/files.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { mask } from "#kit/util/secrets.ts";
+import { plural } from "#kit/util/text.ts";
 import { adapterNamed } from "./adapters.ts";
 import { markerOf, runIn } from "./copies.ts";
 import type { RunRecord } from "./formats.ts";
@@ -18,9 +18,9 @@ export async function runShard(run: Run, copy: string, workers: number, timeBoxS
   const { kind, name, shard } = markerOf(copy);
   if (kind === "proof") throw new Refusal(`${copy} is a proof's copy, not a shard's`);
   const adapter = adapterNamed(shard.tool);
-  const site = { root: run.root, copy, shard, env: run.env };
-  adapter.locate(site);
-  const command = adapter.command(site, workers);
+  const workspace = { root: run.root, copy, shard, env: run.env };
+  adapter.locate(workspace);
+  const command = adapter.command(workspace, workers);
   const record: RunRecord = {
     schema: "zeugnis/mutation-run/1",
     state: "running",
@@ -46,7 +46,7 @@ export async function runShard(run: Run, copy: string, workers: number, timeBoxS
     const { done = shown, total } = adapter.progress?.(copy) ?? {};
     if (done !== shown) run.say(`${name}: ${shown = done} of ${total} mutants`);
   }, PROGRESS_MS);
-  const { exit, timedOut, ms } = await runIn(site, command, timeBoxSeconds * 1000, (text) => {
+  const { exit, timedOut, ms } = await runIn(workspace, command, timeBoxSeconds * 1000, (text) => {
     pending += text;
     flush(Math.max(pending.lastIndexOf("\n"), pending.lastIndexOf("\r")) + 1);
   }).finally(() => clearInterval(timer));

@@ -1,11 +1,11 @@
 /** A run's folder, and what is read from it. */
 import { hostname } from "node:os";
-import { Refusal } from "#kit/errors.ts";
-import { entriesOf, exists, replaceFile, statOf } from "#kit/files.ts";
-import { sha256 } from "#kit/hash.ts";
-import { isAliveProcess } from "#kit/locks.ts";
-import { unknownName } from "#kit/nearest.ts";
-import type { Environment } from "#kit/places.ts";
+import { entriesOf, exists, replaceFile, statOf } from "#kit/fs/files.ts";
+import { isAliveProcess } from "#kit/fs/locks.ts";
+import type { Environment } from "#kit/fs/real_path.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { sha256 } from "#kit/util/hash.ts";
 import { OUTPUT, outputPath } from "../output.ts";
 import {
   FOLDERS,

@@ -2,8 +2,8 @@
  * A hardening summary as the page needs it. Summaries of the same schema name exist with fewer fields, and with their
  * mutants listed only at the top, so little is required here.
  */
-import { exists } from "#kit/files.ts";
-import { type Infer, isObject, whole, z } from "#kit/schema.ts";
+import { type Infer, isObject, whole, z } from "#kit/formats/schema.ts";
+import { exists } from "#kit/fs/files.ts";
 import { outputPath } from "../output.ts";
 import { isCaught, readRecord, type Status, STATUSES, SUMMARY_FILE } from "./formats.ts";
 
@@ -50,7 +50,7 @@ export interface ShownSummary {
   leftOut: string[][];
 }
 
-type Entry = Record<string, unknown>;
+type StoredMutant = Record<string, unknown>;
 
 const counts = z.looseObject(Object.fromEntries(STATUSES.map((status) => [status, z.optional(whole(0))])));
 const schema = z.looseObject({
@@ -63,8 +63,8 @@ const schema = z.looseObject({
 
 const text = (value: unknown): string => typeof value === "string" || typeof value === "number" ? String(value) : "";
 const size = (value: unknown): number => Array.isArray(value) ? value.length : typeof value === "number" ? value : 0;
-const idOf = (entry: Entry): string => text(entry.id ?? entry.mutantId);
-const entries = (value: unknown): Entry[] =>
+const idOf = (entry: StoredMutant): string => text(entry.id ?? entry.mutantId);
+const entries = (value: unknown): StoredMutant[] =>
   Array.isArray(value) ? value.map((each) => isObject(each) ? each : { id: each }) : [];
 
 function tallyOf(all: Infer<typeof counts>[]): Tally {
@@ -75,7 +75,7 @@ function tallyOf(all: Infer<typeof counts>[]): Tally {
   return { caught, survived, untested, undecided: sum(STATUSES) - caught - survived - untested, score };
 }
 
-function shown(entry: Entry): Shown {
+function shown(entry: StoredMutant): Shown {
   const notes = [
     entry.testFile && `Killed by ${text(entry.testFile)}.`,
     entry.status === "noTests" && "No test reaches it.",
@@ -99,7 +99,7 @@ export function readShownSummary(root: string): ShownSummary | undefined {
   const given = readRecord(schema, file);
   const modules = given.modules.map((each): Module => {
     const dotted = each.module.replace(/^src\/|(?:\/__init__)?\.py$/g, "").replaceAll("/", ".");
-    const isOwn = (entry: Entry): boolean =>
+    const isOwn = (entry: StoredMutant): boolean =>
       entry.module ?? entry.file
         ? [entry.module, entry.file].includes(each.module)
         : idOf(entry).slice(0, idOf(entry).lastIndexOf(".")) === dotted;

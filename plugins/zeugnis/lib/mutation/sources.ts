@@ -1,11 +1,10 @@
 /** Which files a run is about, as git knows them. Paths are relative to the project. */
-import { Refusal } from "#kit/errors.ts";
-import { statOf } from "#kit/files.ts";
-import { git } from "#kit/git_process.ts";
-import { holds, placeOf } from "#kit/glob.ts";
-import { join } from "#kit/path.ts";
-import { JS_TEST_FILE } from "../assertion/js_tests.ts";
-import { PYTHON_TEST_FILE } from "../assertion/python_tests.ts";
+import { statOf } from "#kit/fs/files.ts";
+import { git } from "#kit/git/process.ts";
+import { includesPath, pathSetOf } from "#kit/globs/path_patterns.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import { JS_TEST_FILE, PYTHON_TEST_FILE } from "../languages/test_files.ts";
 import { OUTPUT } from "../output.ts";
 import type { Shard } from "./formats.ts";
 
@@ -61,8 +60,8 @@ export function differing(root: string, commit: string): string[] {
 
 /** `pattern` is a file, a folder or a glob. */
 export function matcher(root: string, pattern: string): (file: string) => boolean {
-  const place = placeOf(pattern, root, root);
-  return (file) => holds(place, join(root, file));
+  const place = pathSetOf(pattern, root, root);
+  return (file) => includesPath(place, join(root, file));
 }
 
 /** A file that is named is a test whatever it is called; in a folder, helpers are told from tests by their names. */

@@ -1,12 +1,12 @@
 /** Drives StrykerJS, with vitest, jest, a runner of the project's own or any test command. */
 import process from "node:process";
-import { readDocument } from "#kit/documents.ts";
-import { Refusal, Unreadable } from "#kit/errors.ts";
-import { exists, replaceFile } from "#kit/files.ts";
-import { dirname, join } from "#kit/path.ts";
-import { shellLine } from "#kit/quote.ts";
-import { isObject } from "#kit/schema.ts";
-import { JS_FILE } from "#kit/js.ts";
+import { JS_FILE } from "#kit/formats/js_ast.ts";
+import { readDocument } from "#kit/formats/json_documents.ts";
+import { isObject } from "#kit/formats/schema.ts";
+import { exists, replaceFile } from "#kit/fs/files.ts";
+import { Refusal, Unreadable } from "#kit/util/errors.ts";
+import { dirname, join } from "#kit/util/path.ts";
+import { shellLine } from "#kit/util/quote.ts";
 import type { Adapter, Shard } from "./adapter.ts";
 import { EVENTS, progressOf, readEvents, REPORTER } from "./stryker_output.ts";
 

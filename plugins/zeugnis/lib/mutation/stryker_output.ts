@@ -1,12 +1,12 @@
 /** Reads what Stryker reported. Its JSON report comes only at the very end, so a reporter keeps its events instead. */
 import { readFileSync } from "node:fs";
-import { Unreadable } from "#kit/errors.ts";
-import { readText } from "#kit/files.ts";
-import { sha256 } from "#kit/hash.ts";
-import { basename, join } from "#kit/path.ts";
-import { excerpt } from "#kit/quote.ts";
-import { findAll, parseJs } from "#kit/js.ts";
-import type { Mutant, Reading, Shard, Status } from "./adapter.ts";
+import { findAll, parseJs } from "#kit/formats/js_ast.ts";
+import { readText } from "#kit/fs/files.ts";
+import { Unreadable } from "#kit/util/errors.ts";
+import { sha256 } from "#kit/util/hash.ts";
+import { basename, join } from "#kit/util/path.ts";
+import { excerpt } from "#kit/util/quote.ts";
+import type { Mutant, Shard, Status, ToolOutput } from "./adapter.ts";
 import { diffOf } from "./edits.ts";
 
 export const EVENTS = "stryker-events.jsonl";
@@ -118,7 +118,7 @@ function doubtOf(planned: Planned, tested: Tested, { runner, tests }: DryRun, sh
   return ran < due ? `it survived ${ran} of the ${due} tests that may reach it` : undefined;
 }
 
-export function readEvents(copy: string, shard: Shard): Reading | undefined {
+export function readEvents(copy: string, shard: Shard): ToolOutput | undefined {
   const events = linesOf(copy).map((line, index) => {
     try {
       return JSON.parse(line) ?? {};
@@ -130,7 +130,7 @@ export function readEvents(copy: string, shard: Shard): Reading | undefined {
   const plan: Planned[] | undefined = events.find((event) => event.planned)?.planned;
   if (!dryRun || !plan) return undefined;
   const results = new Map<string, Tested>(events.map((event) => [event.id, event]));
-  const reading: Reading = { mutants: [], unmeasured: [] };
+  const reading: ToolOutput = { mutants: [], unmeasured: [] };
   for (const file of shard.files) {
     const own = plan.filter((planned) => planned.file === file);
     if (!own.length) reading.unmeasured.push({ file, reason: "Stryker made no mutants here" });

@@ -1,7 +1,7 @@
 /** Weighs the claims of a run against its proofs and its re-measure. */
-import { Refusal } from "#kit/errors.ts";
-import { entriesOf, exists } from "#kit/files.ts";
-import { join } from "#kit/path.ts";
+import { entriesOf, exists } from "#kit/fs/files.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
 import {
   countsOf,
   isAlive,

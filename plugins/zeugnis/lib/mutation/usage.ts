@@ -1,5 +1,5 @@
 /** The command line of mutation_harden. */
-import { JSON_OPTION, ROOT_OPTION } from "#kit/script.ts";
+import { JSON_OPTION, ROOT_OPTION } from "#kit/cli/command.ts";
 
 export const STEPS = `
 steps:

@@ -1,7 +1,7 @@
 /** Holds the turn, once, when a zirkel-solve run ends with a phase that has no recorded check. */
-import { createExclusive, exists } from "#kit/files.ts";
+import { createExclusive, exists } from "#kit/fs/files.ts";
 import { compliance, deny, runIfMain } from "#kit/hook.ts";
-import { join } from "#kit/path.ts";
+import { join } from "#kit/util/path.ts";
 import { PHASES } from "../../lib/bounds.ts";
 import { CHECK_OF, progressOf, SESSIONS, solvingIn } from "../../lib/records.ts";
 

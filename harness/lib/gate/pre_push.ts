@@ -1,0 +1,97 @@
+/** The gate as git's pre-push hook runs it: on the very commits that are about to leave. */
+import { hookSettings, modeOf } from "#kit/engine/hook_settings.ts";
+import { git } from "#kit/git/process.ts";
+import { actorOf } from "#kit/project/actor.ts";
+import { projectSettings } from "#kit/project/project_settings.ts";
+import { appendTrace, readTraceFile, traceFiles } from "#kit/project/trace.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { adviceFor } from "../advise_once.ts";
+import { runningCalls } from "../integrity/snapshots.ts";
+import { describeSecrets, secretsInCommits } from "../push/secret_scan.ts";
+import { contentAt } from "./content_hash.ts";
+import { describeGaps, gapsFor } from "./evidence.ts";
+import { type GateContext, gateInputOf, type GitProject } from "./gate_input.ts";
+import { ruleFor, stagePolicy } from "./policy.ts";
+
+/** A call that the user declined leaves its record behind, so an answer counts only for so long. */
+const ANSWER_MS = 600_000;
+
+type Here = GateContext & { project: GitProject };
+
+interface Update {
+  commit: string;
+  ref: string;
+  /** What the remote has there now. */
+  replaces: string;
+}
+
+function updatesIn(input: string): Update[] {
+  return input.split("\n").filter((line) => line.trim()).map((line) => {
+    const found = / ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})\r?$/.exec(line);
+    if (!found) throw new Refusal("its input is not what git gives a pre-push hook");
+    return { commit: found[1], ref: found[2], replaces: found[3] };
+  }).filter(({ commit, ref }) => /[^0]/.test(commit) && !/^refs\/(?:riegel|notes)\//.test(ref));
+}
+
+/** Whether a human has let the running call pass this hook, by `allow_once` or by answering its question. */
+function wasLetThrough({ project, env }: Here, hook: string): boolean {
+  const session = env.CLAUDE_CODE_SESSION_ID;
+  return !!session &&
+    traceFiles(project).slice(-2).flatMap((file) => readTraceFile(file).records).some((record) =>
+      record.session === session && record.hook === hook && ["gate_override", "gate_ask"].includes(record.event) &&
+      Date.now() - Date.parse(record.ts) < ANSWER_MS && !!runningCalls.read(project, String(record.tool_use_id))
+    );
+}
+
+function stageObjections(here: Here, updates: Update[]): string[] {
+  const rule = ruleFor(here.settings(stagePolicy), "push");
+  return updates.flatMap(({ commit, ref }) => {
+    const name = ref.replace(/^refs\/(?:heads|tags)\//, "");
+    const { top } = here.project.repository;
+    // A tag on a commit that the remote has already sends no new content.
+    if (ref.startsWith("refs/tags/") && git(top, ["rev-list", "-1", commit, "--not", "--remotes"]) === "") return [];
+    const content = contentAt(top, commit, name);
+    const gaps = content ? gapsFor(rule, gateInputOf(here, content, name)) : [];
+    return gaps.length ? [describeGaps("This push", name, gaps)] : [];
+  });
+}
+
+function secretObjections({ project: { repository: { top } } }: Here, updates: Update[], remote: string): string[] {
+  const isKnown = (commit: string): boolean => !!contentAt(top, commit);
+  const known = [`--remotes=${remote}`, ...updates.map(({ replaces }) => replaces).filter(isKnown)];
+  const found = secretsInCommits(top, updates.map(({ commit }) => commit), known);
+  return found.length ? [describeSecrets(found)] : [];
+}
+
+/** Tells its objections, and returns whether the push may go on. */
+export function prePush(here: Here, remote: string, input: string, tell: (text: string) => void): boolean {
+  const { project, env } = here;
+  const updates = updatesIn(input);
+  const isHard = here.settings(projectSettings).profile === "team" && ruleFor(here.settings(stagePolicy), "push").hard;
+  const hooks = [
+    { hook: "stage_gate", hard: isHard, find: () => stageObjections(here, updates) },
+    { hook: "secret_ship_guard", hard: true, find: () => secretObjections(here, updates, remote) },
+  ];
+  return updates.length === 0 || hooks.map(({ hook, hard, find }) => {
+    const mode = modeOf(here.settings(hookSettings()), hook);
+    const blocks = hard && mode !== "advisory";
+    const advice = hard ? undefined : adviceFor(project, `pre-push-${hook}`);
+    if (mode === "off" || (!hard && !advice)) return true;
+    const reasons = find();
+    if (reasons.length === 0 || wasLetThrough(here, hook)) return true;
+    advice?.run();
+    for (const note of reasons) {
+      tell(`riegel: [${hook}] ${blocks ? "" : "Advice only; the push goes ahead. "}${note}\n`);
+      const event = blocks ? "gate_block" : "gate_advisory";
+      appendTrace(project, {
+        actor: actorOf(project, env),
+        session: env.CLAUDE_CODE_SESSION_ID,
+        event,
+        hook,
+        tool: "pre-push",
+        note,
+      });
+    }
+    return !blocks;
+  }).every(Boolean);
+}

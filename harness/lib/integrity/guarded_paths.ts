@@ -1,0 +1,58 @@
+/** What agents may not change. write_guard refuses changes to it, and integrity_guard notices those that slip by. */
+import { z } from "#kit/formats/schema.ts";
+import { isFolder } from "#kit/fs/files.ts";
+import { homeFolder } from "#kit/fs/real_path.ts";
+import { configValue } from "#kit/git/repository.ts";
+import { type PathSet, pathSetOf, patternSchema } from "#kit/globs/path_patterns.ts";
+import type { Call } from "#kit/hook.ts";
+import { LOCAL_SETTINGS, SHARED_SETTINGS, userSettingsPath } from "#kit/hosts/claude/settings_file.ts";
+import { CACHE_NAME } from "#kit/project/cache_name.ts";
+import { settingsFile } from "#kit/project/settings.ts";
+import { join, relative, resolve } from "#kit/util/path.ts";
+
+export const writeGuardSettings = settingsFile("write-guard.jsonc", () => ({
+  extra_guarded: z.optional(z.array(patternSchema())),
+}));
+
+export type Category = "install" | "records" | "settings" | "git hooks" | "git config" | "extra";
+
+export interface Guarded extends PathSet {
+  category: Category;
+}
+
+function gitHookFolders({ project, env }: Call, root: string): string[] {
+  const { repository } = project;
+  if (!repository) return [];
+  const top = resolve(root, relative(project.root, repository.top));
+  const configured = configValue(repository, "core", "hooksPath")?.replace(/^~(?=\/)/, () => homeFolder(env));
+  const folders = [configured && resolve(top, configured), join(top, ".husky")];
+  // `core.hooksPath=.` or `/dev/null` names no folder of hooks.
+  return [
+    join(repository.commonDir, "hooks"),
+    ...folders.filter((path): path is string => !!path && path !== top && isFolder(path)),
+  ];
+}
+
+/** Settings add to this list, and nothing takes from it. */
+const GUARD_LIST: Record<Category, (call: Call, root: string) => (string | PathSet)[]> = {
+  install: (_call, root) => [join(root, "harness")],
+  records: ({ project: { state, repository } }) => [state, ...repository ? [join(repository.gitDir, CACHE_NAME)] : []],
+  settings: ({ env }, root) =>
+    [...new Set([root, resolve(env.CLAUDE_PROJECT_DIR || root)])]
+      .flatMap((folder) => [join(folder, SHARED_SETTINGS), join(folder, LOCAL_SETTINGS)]).concat(userSettingsPath(env)),
+  "git hooks": gitHookFolders,
+  "git config": ({ project: { repository } }) => repository ? [join(repository.commonDir, "config")] : [],
+  extra: (call, root) =>
+    (call.settings(writeGuardSettings).extra_guarded ?? [])
+      .map((pattern) => pathSetOf(pattern, root, homeFolder(call.env), call.foldsCase())),
+};
+
+/** The guarded places of the project's root in one work tree. */
+export function guardedPlaces(call: Call, root: string): Guarded[] {
+  return Object.entries(GUARD_LIST).flatMap(([category, list]) =>
+    list(call, root).map((place) => ({
+      ...(typeof place === "string" ? { base: place } : place),
+      category: category as Category,
+    }))
+  );
+}

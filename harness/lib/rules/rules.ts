@@ -1,0 +1,104 @@
+/** `harness/data/rules.jsonc`: the project's own rules, and what it means for a call to match one. */
+import { matcher, type Run } from "#kit/activity.ts";
+import { filled, type Infer, oneOrMany, z } from "#kit/formats/schema.ts";
+import { homeFolder } from "#kit/fs/real_path.ts";
+import { gitCallOf } from "#kit/git.ts";
+import { pathSetOf, patternSchema } from "#kit/globs/path_patterns.ts";
+import type { Call } from "#kit/hook.ts";
+import { settingsFile } from "#kit/project/settings.ts";
+import { touchedPath } from "#kit/shell/access_match.ts";
+import { messageOf, Refusal } from "#kit/util/errors.ts";
+
+function ruleSchema() {
+  const write = z.strictObject({ path: filled(), content: z.optional(z.string()) });
+  const examples = z.array(z.union([filled(), write], { error: 'expected a command, or { "path", "content" }' }))
+    .check(z.refine((list) => list.length > 0, { error: "needs at least one example" }));
+  return z.strictObject({
+    id: filled(),
+    action: z.enum(["deny", "ask", "warn"]),
+    message: filled(),
+    program: z.optional(oneOrMany(filled())),
+    verb: z.optional(oneOrMany(filled())),
+    args: z.optional(z.array(oneOrMany(filled()))),
+    unless_args: z.optional(z.array(filled())),
+    path: z.optional(oneOrMany(patternSchema())),
+    content: z.optional(filled()),
+    must_match: examples,
+    must_not_match: examples,
+  });
+}
+
+export type Rule = Infer<ReturnType<typeof ruleSchema>>;
+
+function checkRule(rule: Rule, index: number, rules: Rule[]): void {
+  const fail = (what: string): never => {
+    throw new Refusal(`rule "${rule.id}": ${what}`);
+  };
+  if (rules.findIndex(({ id }) => id === rule.id) !== index) fail("its id is used twice");
+  if (!rule.program && !rule.path && !rule.content) fail("it needs a program, a path or a content");
+  if ([rule.program ?? []].flat().some((name) => /[\s/]|[^ -~]|\.$/.test(name.trim()))) {
+    fail("program takes a bare name; what follows it goes under verb and args");
+  }
+  if (!rule.program && (rule.verb || rule.args || rule.unless_args)) fail("verb and args need a program");
+  try {
+    new RegExp(rule.content ?? "");
+  } catch (error) {
+    fail(`content: ${messageOf(error)}`);
+  }
+}
+
+export const ruleSettings = settingsFile(
+  "rules.jsonc",
+  () => ({ rules: z.optional(z.array(ruleSchema())) }),
+  ({ rules = [] }) => rules.forEach(checkRule),
+);
+
+/** `-f` is also found in `-rf`, and `--force` in `--force=yes`. */
+function hasArgument(args: string[], pattern: string): boolean {
+  const matches = matcher(pattern.trim());
+  const inCluster = (arg: string): boolean =>
+    /^-[A-Za-z]$/.test(pattern) && /^-[A-Za-z]{2,5}$/.test(arg) && arg.includes(pattern[1]);
+  return args.some((arg) => matches(arg) || inCluster(arg) || (pattern[0] === "-" && matches(arg.split("=")[0])));
+}
+
+function argumentsOf(run: Run): string[] {
+  const git = gitCallOf(run);
+  if (!git) return run.args;
+  // A commit message is text, even if it is the very word that a rule looks for.
+  const messages = git.values("-m", "--message");
+  return [git.verb, ...git.args.filter((arg) => !messages.includes(arg))];
+}
+
+/** The words that may be the subcommand: the first operand, and any before it that may as well be an option's value. */
+function verbsAmong(args: string[]): string[] {
+  const sure = args.findIndex((arg, index) => arg[0] !== "-" && !/^-[^=]+$/.test(args[index - 1] ?? ""));
+  return args.slice(0, sure < 0 ? undefined : sure + 1).filter((arg) => arg[0] !== "-");
+}
+
+function matchesRun({ program = [], verb, args = [], unless_args = [] }: Rule, run: Run): boolean {
+  if (![program].flat().some((pattern) => matcher(pattern.trim(), true)(run.program))) return false;
+  const given = argumentsOf(run);
+  if (
+    verb &&
+    !verbsAmong(given).some((word) => [verb].flat().some((each) => each.trim().toLowerCase() === word.toLowerCase()))
+  ) return false;
+  return args.every((choices) => [choices].flat().some((pattern) => hasArgument(given, pattern))) &&
+    !unless_args.some((pattern) => hasArgument(given, pattern));
+}
+
+/** What in the call matches every condition of the rule: a run, a changed path, or both. */
+export function matchOf(rule: Rule, call: Call): { run?: Run; path?: string } | undefined {
+  const run = rule.program ? call.shell.runs.find((each) => matchesRun(rule, each)) : undefined;
+  if (rule.program && !run) return undefined;
+  if (!rule.path && !rule.content) return { run };
+  if (call.changes.length === 0) return undefined;
+  const places = [rule.path ?? []].flat()
+    .flatMap((pattern) => call.roots().map((root) => pathSetOf(pattern, root, homeFolder(call.env), call.foldsCase())));
+  const count = (text = ""): number => text.match(new RegExp(rule.content ?? "", "gm"))?.length ?? 0;
+  for (const change of call.changes) {
+    // An edit that only carries a match along, or takes one out, does not write it.
+    if (rule.content && count(change.content) <= count(change.displaced)) continue;
+    const path = rule.path ? places.map((place) => touchedPath(change, place, call)).find(Boolean) : change.path;
+    if (path) return { run, path };
+  }
+}

@@ -1,0 +1,115 @@
+/** A run's worktrees and snapshots. None of this touches the user's index, branches or files. */
+import type { Buffer } from "node:buffer";
+import { spawnSync } from "node:child_process";
+import { accessSync, constants, mkdirSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import process from "node:process";
+import { createExclusive, entriesOf, exists, peek, removeFile } from "#kit/fs/files.ts";
+import { type Environment, isInside, realPath } from "#kit/fs/real_path.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { sha256 } from "#kit/util/hash.ts";
+import { basename, dirname, join, resolve } from "#kit/util/path.ts";
+import { excerpt } from "#kit/util/quote.ts";
+import type { Run } from "./state.ts";
+
+/** A large checkout, or a project's own commit hooks, may take minutes. */
+const TIMEOUT_MS = 600_000;
+const LOCATORS = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+/** Snapshots name nobody, and need no identity to be set up. */
+const ANONYMOUS = Object.fromEntries(
+  ["AUTHOR", "COMMITTER"].flatMap((role) => [[`GIT_${role}_NAME`, "arbeitsplan"], [`GIT_${role}_EMAIL`, "none"]]),
+);
+
+export const unlocated = (env: Environment): Environment =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATORS.includes(name)));
+
+/** Unlike the kit's, it throws with git's own words. */
+export function gitOutput(cwd: string, args: string[], more: Environment = {}, input?: string | Buffer): Buffer {
+  const env = { ...unlocated(process.env), ...more };
+  const ran = spawnSync("git", ["-C", cwd, ...args], { env, input, timeout: TIMEOUT_MS, maxBuffer: 2 ** 29 });
+  if (ran.status === 0) return ran.stdout;
+  const said = ran.error?.message ?? `${ran.stderr}${ran.stdout}`.trim();
+  throw new Refusal(`git ${args[args[0] === "-c" ? 2 : 0]} failed: ${excerpt(said, 2000)}`);
+}
+
+export const git = (...given: Parameters<typeof gitOutput>): string =>
+  gitOutput(...given).toString().replace(/\n$/, "");
+
+/** Outside the repository, where no test runner, linter or watcher of the project finds it. */
+export function workFolderFor(top: string, runId: string, env: Environment): string {
+  if (env.ARBEITSPLAN_WORKTREES) return join(realPath(resolve(top, env.ARBEITSPLAN_WORKTREES)), runId);
+  try {
+    accessSync(dirname(top), constants.W_OK);
+    return join(`${top}.arbeitsplan`, runId);
+  } catch {
+    return join(realPath(tmpdir()), `${basename(top)}-${sha256(top).slice(0, 8)}.arbeitsplan`, runId);
+  }
+}
+
+/** Node looks for packages in the folders above, so one link serves all worktrees and is in none of them. */
+export function prepareWorkFolder({ root, workFolder }: Run): void {
+  mkdirSync(workFolder, { recursive: true, mode: 0o700 });
+  createExclusive(join(workFolder, ".gitignore"), "*\n");
+  // A workspace's packages link back into the shared tree, whose code would then be checked instead.
+  const hasWorkspaces = exists(join(root, "pnpm-workspace.yaml")) ||
+    /"workspaces"\s*:/.test(peek(join(root, "package.json")) ?? "");
+  const [packages, link] = [root, workFolder].map((folder) => join(folder, "node_modules"));
+  if (exists(packages) && !hasWorkspaces && !exists(link)) symlinkSync(packages, link);
+}
+
+/** Removes the worktrees in `folder` and the folder. Git's list may hold others that are only out of reach: they stay. */
+export function removeWorktrees(root: string, folder: string): void {
+  const listed = git(root, ["worktree", "list", "--porcelain"]).match(/(?<=^worktree ).*/gm) ?? [];
+  rmSync(folder, { recursive: true, force: true });
+  for (const path of listed.filter((each) => isInside(each, folder))) {
+    git(root, ["worktree", "remove", "-f", "-f", path]);
+  }
+}
+
+export function removeWorkFolder(root: string, workFolder: string): void {
+  removeWorktrees(root, workFolder);
+  const holder = dirname(workFolder);
+  if (holder.endsWith(".arbeitsplan") && exists(holder) && entriesOf(holder).length === 0) rmdirSync(holder);
+}
+
+/** Returns the project's root in the new worktree. */
+export function addWorktree(run: Run, name: string, commit: string): string {
+  const folder = join(run.workFolder, name);
+  removeWorktrees(run.root, folder);
+  git(run.root, ["worktree", "add", "-q", "--detach", folder, commit]);
+  const project = resolve(folder, run.prefix);
+  mkdirSync(project, { recursive: true });
+  return project;
+}
+
+export async function inCheckout<T>(run: Run, commit: string, work: (folder: string) => T | Promise<T>): Promise<T> {
+  try {
+    return await work(addWorktree(run, "_checkout", commit));
+  } finally {
+    removeWorktrees(run.root, join(run.workFolder, "_checkout"));
+  }
+}
+
+/** A commit on `parent` of what `stage` does to an index of its own; `parent` itself if that is nothing. */
+export function commitOn(run: Run, cwd: string, parent: string, stage: (env: Environment) => void): string {
+  const env = { ...ANONYMOUS, GIT_INDEX_FILE: join(run.workFolder, "_index") };
+  removeFile(`${env.GIT_INDEX_FILE}.lock`);
+  git(cwd, ["read-tree", parent], env);
+  stage(env);
+  const tree = git(cwd, ["write-tree"], env);
+  return tree === treeOf(run, parent) ? parent : git(cwd, ["commit-tree", "-p", parent, "-m", "Candidate", tree], env);
+}
+
+/** All that a worktree holds, committed or not, but for what git ignores. */
+export function snapshot(run: Run, folder: string): string {
+  return commitOn(run, folder, run.from, (env) => git(folder, ["add", "-A", ":/"], env));
+}
+
+export const treeOf = ({ root }: Run, commit: string): string => git(root, ["rev-parse", `${commit}^{tree}`]);
+
+/** From the repository's top. A renamed file counts under both names. */
+export const changedFiles = ({ root }: Run, from: string, to: string): string[] =>
+  git(root, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to]).split("\0").filter(Boolean);
+
+export const patchOf = ({ root, start }: Run, commit: string): Buffer =>
+  gitOutput(root, ["diff-tree", "-p", "--binary", start, commit]);

@@ -1,0 +1,101 @@
+/** A run's progress, in `state.json`. Only the script writes it, under a lock. */
+import { peek, readText, removeFile, replaceFile } from "#kit/fs/files.ts";
+import { takeLock } from "#kit/fs/locks.ts";
+import { messageOf, Refusal } from "#kit/util/errors.ts";
+import { join } from "#kit/util/path.ts";
+import type { Spec } from "../spec/spec.ts";
+import { RUNS } from "./scope.ts";
+
+export const VERDICTS = ["accepted", "accepted_different_approach", "rejected", "cannot_judge"] as const;
+
+export interface CheckResult {
+  id: string;
+  command: string;
+  result: "passed" | "failed" | "unmeasured";
+  detail?: string;
+}
+
+export interface Candidate {
+  id: string;
+  phase: string;
+  /** The snapshot that is checked, refereed and landed. */
+  commit: string;
+  patchBytes: number;
+  status: CheckResult["result"];
+  why?: string;
+  checks: CheckResult[];
+  verdict?: typeof VERDICTS[number];
+  reasons?: string[];
+}
+
+/** One agent's place in the open phase. */
+export interface Seat {
+  id: string;
+  prompt: string;
+  /** Its worktree or packet. */
+  folder?: string;
+  /** For a referee: the candidate behind each label. */
+  labels?: Record<string, string>;
+}
+
+export interface Run {
+  version: 1;
+  /** As it was when the run opened. */
+  spec: Spec;
+  root: string;
+  /** The way from the repository's top to `root`. */
+  prefix: string;
+  workFolder: string;
+  openedAt: string;
+  /** HEAD when the run opened. */
+  start: string;
+  /** `start` with the fixtures and groundwork so far. */
+  base: string;
+  /** The index of the open phase; past the end when all are closed. */
+  at: number;
+  /** What the open phase's worktrees started from. */
+  from: string;
+  seats: Seat[];
+  candidates: Candidate[];
+  closed: { phase: string; note: string }[];
+  /** Why no further batch may be built. */
+  tripped?: string;
+  /** Set before the branch moves, so that an interrupted landing can be finished. */
+  landing?: { candidate: string; commit: string };
+}
+
+export const folderOf = ({ root, spec }: Pick<Run, "root" | "spec">): string => join(root, RUNS, spec.runId);
+export const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+export const saveRun = (run: Run): void => replaceFile(join(folderOf(run), "state.json"), asJson(run));
+
+export function loadRun(root: string, runId: string): Run | undefined {
+  const file = join(root, RUNS, runId, "state.json");
+  try {
+    const run: Run | null = JSON.parse(readText(file) ?? "null");
+    if (run && (run.version !== 1 || run.spec.runId !== runId)) throw new Error("it is not version 1 of this run");
+    return run ? { ...run, root } : undefined;
+  } catch (error) {
+    throw new Refusal(`${file}: ${messageOf(error)}`);
+  }
+}
+
+/** Those that may land, the best first: a later phase's before an earlier one's, then the smaller change. */
+export function landable({ spec, candidates }: Run): Candidate[] {
+  const needsVerdict = spec.phases.some(({ kind }) => kind === "fanout-blind");
+  const order = ({ phase }: Candidate): number => spec.phases.findIndex(({ id }) => id === phase);
+  return candidates.filter(({ status, verdict }) => status === "passed" && (!needsVerdict || verdict === "accepted"))
+    .sort((a, b) => order(b) - order(a) || a.patchBytes - b.patchBytes);
+}
+
+/** One step at a time. The lock of a process that has died is taken over. */
+export async function locked<T>(root: string, work: () => T | Promise<T>): Promise<T> {
+  const file = join(root, RUNS, "run.lock");
+  if (!takeLock(file)) {
+    throw new Refusal(`process ${peek(file)} is working on this run. Wait for it, or delete ${file} if it is not.`);
+  }
+  try {
+    return await work();
+  } finally {
+    removeFile(file);
+  }
+}

@@ -1,0 +1,142 @@
+/** Where a run's agents may write and read. Every path is judged as written and with links resolved. */
+import { type Access, isKnown, shown } from "#kit/activity.ts";
+import { isFolder } from "#kit/fs/files.ts";
+import { homeFolder, isInside, isScratch, realPath, tempFolders } from "#kit/fs/real_path.ts";
+import { gitCalls } from "#kit/git.ts";
+import { git } from "#kit/git/process.ts";
+import { type Call, deny, type Verdict } from "#kit/hook.ts";
+import { touchedPath } from "#kit/shell/access_match.ts";
+import { dirname, join, relative, resolve } from "#kit/util/path.ts";
+import { agentOf } from "./dispatch.ts";
+import { entryOf, keyOf, taking } from "./ledger.ts";
+import { covering } from "./paths.ts";
+import { RUNS, type RunScope, SCOPE_FILE } from "./scope.ts";
+
+const MOVES_HISTORY = "commit merge cherry-pick rebase revert am apply pull reset switch checkout".split(" ");
+const MAX_PATTERNS_SHOWN = 12;
+
+const worktreesOf = (scope: RunScope): string[] =>
+  (scope.candidates ?? []).map(({ worktree }) => resolve(scope.root, worktree));
+const within = (path: string, folder: string): boolean => isInside(path, folder) || isInside(path, realPath(folder));
+const sharedIsWritable = (scope: RunScope): boolean =>
+  scope.sharedTreeWritable ?? !(scope.kind?.startsWith("fanout") || scope.candidates?.length);
+
+/** An agent keeps the first worktree or packet that it writes in, and no other agent gets that one. */
+function seated(call: Call, scope: RunScope, seat: string): Verdict {
+  const agent = agentOf(call);
+  if (!agent) return {};
+  const lost = `${call.show(seat)} is not this agent's: each agent of a batch works alone, in one folder`;
+  const pairs = [[keyOf(scope.phase ?? "", seat), agent], [keyOf(scope.phase ?? "", agent), seat]];
+  const open = pairs.filter(([name, by]) => entryOf(scope, "seats", name)?.by !== by);
+  if (open.some(([name]) => entryOf(scope, "seats", name))) return deny(lost, "Use the one that your prompt names.");
+  return { effects: open.map(([name, by]) => taking(scope, "seats", [name], { by }, lost)) };
+}
+
+function inTree(call: Call, scope: RunScope, access: Access, path: string, tree: string): Verdict | undefined {
+  const base = isInside(path, tree) ? tree : realPath(tree);
+  const name = shown(relative(base, path));
+  const isOwned = covering(scope.refereeOwned, call.foldsCase());
+  const makesFixture = scope.kind === "referee-fixture" && !!scope.refereeOwned?.length;
+  const patterns = [(makesFixture ? scope.refereeOwned : scope.writeScope) ?? []].flat();
+  const inScope = covering(patterns, call.foldsCase());
+  const isBarred = (file: string): boolean => !inScope(file) || (!makesFixture && isOwned(file));
+  let barred = isBarred(name) ? name : undefined;
+  if (isFolder(path) && !access.keepsLink || isFolder(path) && (access.tree || access.pick)) {
+    // What an archive or a patch will touch is not known. A worktree's whole change is checked when the phase ends.
+    const hit = access.blind ? undefined : touchedPath({ ...access, path }, { base, matches: isBarred }, call);
+    barred = hit !== undefined && !isFolder(hit) ? relative(base, hit) : undefined;
+  }
+  if (barred === undefined || access.by === "mkdir") return;
+  if (isOwned(barred)) {
+    return deny(`${call.show(barred)} belongs to the referee`, "Make the code meet it, or report that it is wrong.");
+  }
+  // Build output in a worktree is neither checked nor landed.
+  if (tree !== scope.root && git(base, ["check-ignore", "-q", "--", barred]) !== undefined) return;
+  return deny(
+    `${call.show(barred)} is outside the run's write scope (${patterns.slice(0, MAX_PATTERNS_SHOWN).join(", ")})`,
+    "Stay inside it, or report that the scope is too narrow. Scratch files go in a temp folder.",
+  );
+}
+
+function isFree({ env }: Call, { root, workFolder }: RunScope, path: string): boolean {
+  if (workFolder && within(path, workFolder)) return false;
+  // A project may itself lie in a temp folder, which does not make its neighbours scratch.
+  const isNeighbour = within(path, dirname(root)) && dirname(root) !== "/" && !tempFolders(env).includes(dirname(root));
+  const plans = join(env.CLAUDE_CONFIG_DIR ?? join(homeFolder(env), ".claude"), "plans");
+  return isInside(path, "/dev") || within(path, plans) || (isScratch(path, env) && !isNeighbour);
+}
+
+function judgeChange(call: Call, scope: RunScope, access: Access): (Verdict | undefined)[] {
+  const { root, referees } = scope;
+  const worktrees = worktreesOf(scope);
+  const forms = [...new Set([access.path, realPath(access.path, !access.keepsLink)])];
+  const [written, real] = [forms[0], forms.at(-1)!];
+  const packet = referees?.packets.find((folder) => real === join(realPath(folder), "verdict.json"));
+  if (packet) {
+    return agentOf(call) && call.payload.agent_type === referees!.agentType
+      ? [seated(call, scope, packet)]
+      : [deny(`Only a referee (${referees!.agentType}) writes a verdict`, "Dispatch it.")];
+  }
+  const treeOf = (path: string): string | undefined => [...worktrees, root].find((tree) => within(path, tree));
+  const tree = treeOf(real);
+  if (treeOf(written) && treeOf(written) !== tree) {
+    return [
+      deny(`${call.show(written)} is a link out of its tree, to ${call.show(real)}`, "Write a file of your own."),
+    ];
+  }
+  if (!tree) {
+    return isFree(call, scope, real)
+      ? []
+      : [deny(`${call.show(real)} is outside run ${scope.runId}`, "Scratch files go in a temp folder.")];
+  }
+  const records = [SCOPE_FILE, `${RUNS}/.gitignore`, `${RUNS}/${scope.runId}`, `.takt/${scope.runId}`];
+  if (tree === root && records.some((path) => touchedPath(access, { base: join(root, path) }, call))) {
+    return [deny(`${call.show(written)} holds the records of run ${scope.runId}`, "Only arbeitsplan writes them.")];
+  }
+  if (tree === root && !sharedIsWritable(scope)) {
+    const instead = worktrees.length ? "Write in your candidate's worktree, by its full path." : "Report instead.";
+    return [deny(`${call.show(written)} is in the shared tree, which run ${scope.runId} keeps read-only`, instead)];
+  }
+  const home = worktrees.find((each) => within(call.cwd, each));
+  if (home && home !== tree && tree !== root) {
+    return [deny(`${call.show(written)} is in another candidate's worktree`, `Write in ${call.show(home)}.`)];
+  }
+  const verdicts = forms.filter((path) => within(path, tree)).map((path) => inTree(call, scope, access, path, tree));
+  return tree === root ? verdicts : [...verdicts, seated(call, scope, tree)];
+}
+
+export function judgeChanges(call: Call, scope: RunScope): Verdict[] {
+  const known = call.changes.filter(({ path }) => isKnown(path[0]));
+  const verdicts = known.flatMap((access) => judgeChange(call, scope, access));
+  const isShared = (cwd: string): boolean =>
+    within(cwd, scope.root) && !worktreesOf(scope).some((tree) => within(cwd, tree));
+  const moving = gitCalls(call.shell).find((each) =>
+    MOVES_HISTORY.includes(each.verb) && isShared(each.cwd) && !each.has("--check", "--stat", "-b", "--create") &&
+    !(each.verb === "switch" && each.has("-c"))
+  );
+  if (moving && !sharedIsWritable(scope)) {
+    const what = `git ${moving.verb} would change the shared tree during run ${scope.runId}`;
+    verdicts.push(deny(what, "An accepted candidate gets there through arbeitsplan land."));
+  }
+  return verdicts.filter((verdict) => verdict !== undefined);
+}
+
+/** A referee sees its packet and the project, and a candidate sees no rival. */
+export function judgeReads(call: Call, scope: RunScope): Verdict | undefined {
+  const agent = agentOf(call);
+  if (!agent) return;
+  const { referees, workFolder, folder } = scope;
+  const seats = referees?.packets ?? worktreesOf(scope);
+  const own = entryOf(scope, "seats", keyOf(scope.phase ?? "", agent))?.by;
+  for (const { path, kind } of call.accesses) {
+    if (kind !== "read" || !isKnown(path[0])) continue;
+    const real = realPath(path);
+    const seat = seats.find((each) => within(real, each));
+    const isHidden = seat
+      ? own !== undefined && seat !== own
+      : referees && [folder, workFolder ?? folder].some((each) => within(real, each));
+    if (isHidden) {
+      return deny(`${call.show(path)} shows other agents' work`, "Go by the folder that your prompt names.");
+    }
+  }
+}

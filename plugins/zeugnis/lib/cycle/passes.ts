@@ -1,0 +1,110 @@
+/** What a pass's result may say, and what it does to the ledger. */
+import { filled, type Infer, whole, z } from "#kit/formats/schema.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { DOMAINS, isFixable } from "../findings/findings.ts";
+import { type Ledger, MODES, type Pass, type TrackedFinding } from "./ledger.ts";
+import { type Audit, hasReturned, newsOf } from "./standing.ts";
+
+const outcome = z.looseObject({
+  findingId: filled(),
+  outcome: z.enum(["fixed", "drafted", "blocked", "reopened"]),
+  category: z.optional(filled()),
+  evidence: z.optional(filled()),
+  severity: z.optional(z.enum(["Low", "Medium", "High"])),
+  blockReason: z.optional(z.union([z.string(), z.null()])),
+});
+
+export const HARDEN = "mutation_harden";
+
+export const resultSchema = z.looseObject({
+  passNumber: z.optional(whole(1)),
+  domain: z.enum([...DOMAINS, HARDEN]),
+  mode: z.enum(MODES),
+  outcomes: z.array(outcome),
+});
+
+type Result = Infer<typeof resultSchema>;
+type Outcome = Infer<typeof outcome>;
+
+/** The audit's word on a finding counts before the ledger's, and that before the outcome's own. */
+function entryFor(given: Outcome, { domain, mode }: Result, ledger: Ledger, audit: Audit): TrackedFinding {
+  const id = given.findingId;
+  const refuse = (why: string): never => {
+    throw new Refusal(`${id} ${why}. Nothing was recorded.`);
+  };
+  const [known, found] = [ledger.findings[id], audit.confirmed.find((each) => each.id === id)];
+  const { category, evidence, severity } = { ...given, ...known, ...found };
+  if (id === "__proto__") refuse("cannot be an id");
+  if (known && known.domain !== domain) refuse(`belongs to ${known.domain}, not to ${domain}`);
+  if (audit.unverified.some((each) => each.id === id)) refuse("is unverified, so it does not count yet");
+  if (!category || !evidence || !severity) refuse("is in no summary, so it needs category, evidence and severity");
+  if (given.outcome === "blocked" && !given.blockReason?.trim()) refuse("is blocked without a blockReason");
+  if (given.outcome === "fixed") {
+    if (mode !== "fix") refuse("cannot be fixed in propose mode");
+    const fixable = isFixable(domain, category!) && found?.fixability !== "advisory";
+    if (!fixable) refuse(`is ${category} in ${domain}, which may only be drafted`);
+  }
+  return { ...known ?? { status: "open", domain, reopenCount: 0 }, category, evidence, severity };
+}
+
+function reopen(entry: TrackedFinding, maxReopens: number): void {
+  entry.reopenCount = (entry.reopenCount ?? 0) + 1;
+  if (entry.status !== "escalated") entry.status = entry.reopenCount > maxReopens ? "escalated" : "open";
+  delete entry.closedAt;
+  delete entry.resolution;
+}
+
+/** Open findings that a whole, later audit no longer has, such as those whose draft a human has applied. */
+function goneFrom(ledger: Ledger, audit: Audit): string[] {
+  const since = Date.parse(ledger.passes.findLast(({ domain }) => domain === audit.domain)?.at ?? "");
+  const unreachable = audit.confirmed.some(({ category }) => category === "registry-unreachable");
+  if (audit.doubt || unreachable || !((audit.writtenAt ?? 0) > since)) return [];
+  const listed = new Set(audit.confirmed.map(({ id }) => id));
+  return Object.entries(ledger.findings).filter(([id, { status, domain, audited, evidence }]) =>
+    status === "open" && audited && domain === audit.domain && !listed.has(id) &&
+    !audit.unchecked.some(({ file }) => evidence?.startsWith(file))
+  ).map(([id]) => id);
+}
+
+/** The ledger numbers the pass itself, so that parallel writers never share a number. */
+export function applyPass(ledger: Ledger, result: Result, audit: Audit, maxReopens: number): Pass {
+  const { domain, mode } = result;
+  const at = new Date().toISOString();
+  const named = new Set<string>();
+  const outcomes: NonNullable<Pass["outcomes"]> = [];
+  let closed = 0;
+  const close = (entry: TrackedFinding): void => {
+    if (entry.status !== "open") return;
+    Object.assign(entry, { status: "closed", closedAt: at });
+    closed++;
+  };
+  for (const given of result.outcomes) {
+    const { findingId, outcome } = given;
+    if (named.has(`${findingId} ${outcome}`)) throw new Refusal(`${findingId} is ${outcome} twice in one pass`);
+    named.add(`${findingId} ${outcome}`).add(findingId);
+    const entry = ledger.findings[findingId] = entryFor(given, result, ledger, audit);
+    // A closed finding that needs anything at all has come back, whatever the pass calls it.
+    if (outcome === "reopened" || entry.status === "closed") reopen(entry, maxReopens);
+    if (outcome === "fixed") close(entry);
+    entry.blockReason = outcome === "blocked" ? given.blockReason! : undefined;
+    outcomes.push({ findingId, outcome });
+  }
+  for (const findingId of goneFrom(ledger, audit).filter((id) => !named.has(id))) {
+    close(ledger.findings[findingId]);
+    outcomes.push({ findingId, outcome: "gone" });
+  }
+  for (const { id, category, severity, evidence } of newsOf(ledger, audit)) {
+    if (named.has(id)) continue;
+    const entry = ledger.findings[id] ??= { status: "open", domain, category, severity, evidence, reopenCount: 0 };
+    const isBack = hasReturned(entry, audit);
+    if (isBack) reopen(entry, maxReopens);
+    outcomes.push({ findingId: id, outcome: isBack ? "reopened" : "found" });
+  }
+  for (const { id, title, evidence } of audit.confirmed) {
+    Object.assign(ledger.findings[id], { title, evidence, audited: true });
+  }
+  const fixOrDraftOutcomes = outcomes.filter(({ outcome }) => outcome === "fixed" || outcome === "drafted").length;
+  const pass = { passNumber: ++ledger.totalPasses, domain, closed, fixOrDraftOutcomes, mode, at, outcomes };
+  ledger.passes.push(pass);
+  return pass;
+}

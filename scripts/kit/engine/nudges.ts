@@ -1,0 +1,49 @@
+/**
+ * How a nudge speaks: once a session for one cause, and within one budget for all nudges.
+ *
+ * ```ts
+ * return nudgeOnce(call, `stub ${path}`, "src/a.ts has a stub. Finish it, or tell the user.");
+ * ```
+ */
+import { createExclusive, entriesOf, exists } from "../fs/files.ts";
+import { openState } from "../project/project.ts";
+import { join } from "../util/path.ts";
+import { excerpt, printable } from "../util/quote.ts";
+import type { Call } from "./call.ts";
+import type { Verdict } from "./verdict.ts";
+
+export const NUDGES_A_SESSION = 12;
+const MAX_LENGTH = 400;
+
+/** Markers are written after all hooks have judged, so those of one event are counted here. */
+const unwritten = new WeakMap<Call, Set<string>>();
+
+/** The session's id, fit for a file name. */
+export const sessionKey = ({ payload }: Call): string =>
+  (payload.session_id ?? "unnamed").replace(/[^\w-]/g, "_").slice(0, 100);
+
+const folderOf = (call: Call): string => `nudges/${sessionKey(call)}`;
+
+/** The cause may hold a path or a command, and only its hash is kept. Loading crypto would cost more than the hook. */
+export function markerOf(cause: string): string {
+  let [low, high] = [0x811c9dc5, 0];
+  for (let at = 0; at < cause.length; at++) {
+    [low, high] = [Math.imul(low ^ cause.charCodeAt(at), 0x1000193), Math.imul(high, 31) + cause.charCodeAt(at) | 0];
+  }
+  return `${(low >>> 0).toString(36)}-${(high >>> 0).toString(36)}`;
+}
+
+/** Ask this first where finding out costs anything. A nudge with many causes leaves `reserve` of the budget to others. */
+export function mayNudge(call: Call, cause: string, reserve = 0): boolean {
+  const folder = join(call.project.state, folderOf(call));
+  const spent = [...exists(folder) ? entriesOf(folder).map(({ name }) => name) : [], ...unwritten.get(call) ?? []];
+  return spent.length < NUDGES_A_SESSION - reserve && (spent.length === 0 || !spent.includes(markerOf(cause)));
+}
+
+export function nudgeOnce(call: Call, cause: string, text: string, reserve = 0): Verdict | undefined {
+  if (!mayNudge(call, cause, reserve)) return undefined;
+  unwritten.set(call, (unwritten.get(call) ?? new Set<string>()).add(markerOf(cause)));
+  const run = (): boolean =>
+    createExclusive(join(openState(call.project, folderOf(call)), markerOf(cause)), '{"v":1}\n');
+  return { action: "warn", reason: printable(excerpt(text, MAX_LENGTH)), effects: [{ run }] };
+}

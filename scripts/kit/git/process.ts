@@ -1,0 +1,60 @@
+/**
+ * Asks git itself. A hook does so only after one of its rules has matched.
+ *
+ * ```ts
+ * git(root, ["check-ignore", "-q", "--", file]) !== undefined;
+ * ```
+ */
+import type { Buffer } from "node:buffer";
+import process from "node:process";
+import { childProcess } from "../util/lazy.ts";
+
+const TIMEOUT_MS = 10_000;
+const MAX_OUTPUT_BYTES = 2 ** 28;
+/** Git sets these for its own hooks; left in place they would point us at another repository than `cwd`'s. */
+const LOCATORS = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+/** Variables for one run of git, such as another index. */
+export type GitEnv = Record<string, string>;
+
+/** Git's output, or undefined when it exits non-zero. A git that is missing, killed or too slow throws. */
+export function gitBytes(cwd: string, args: readonly string[], input?: string, more: GitEnv = {}): Buffer | undefined {
+  const env: Record<string, string | undefined> = { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" };
+  for (const name of LOCATORS) delete env[name];
+  const { error, status, signal, stdout } = childProcess().spawnSync("git", ["-C", cwd, ...args], {
+    env: { ...env, ...more },
+    input,
+    timeout: TIMEOUT_MS,
+    maxBuffer: MAX_OUTPUT_BYTES,
+  });
+  if (error || signal) throw new Error(`git ${args[0]} gave no answer (${error?.message ?? signal})`);
+  return status === 0 ? stdout : undefined;
+}
+
+export function git(cwd: string, args: readonly string[], input?: string, more?: GitEnv): string | undefined {
+  return gitBytes(cwd, args, input, more)?.toString("utf8");
+}
+
+/** The bytes at a revision of those files that it has. Paths are relative to `cwd`. */
+export function committedFiles(
+  cwd: string,
+  paths: readonly string[],
+  revision = "HEAD",
+  more?: GitEnv,
+): Map<string, Buffer> {
+  const asked = paths.filter((path) => !path.includes("\n") && !path.startsWith("../"));
+  const output = gitBytes(cwd, ["cat-file", "--batch"], asked.map((path) => `${revision}:./${path}\n`).join(""), more);
+  const files = new Map<string, Buffer>();
+  let at = 0;
+  for (const path of output ? asked : []) {
+    const start = output!.indexOf("\n", at) + 1;
+    const header = /^[0-9a-f]+ (\w+) (\d+)\n$/.exec(output!.toString("utf8", at, start));
+    at = header ? start + Number(header[2]) + 1 : start;
+    if (header?.[1] === "blob") files.set(path, output!.subarray(start, at - 1));
+  }
+  return files;
+}
+
+export function committedBytes(cwd: string, path: string, revision = "HEAD"): Buffer | undefined {
+  return committedFiles(cwd, [path], revision).get(path);
+}

@@ -1,0 +1,57 @@
+/**
+ * The path patterns that people write in settings. A plain path means that file, or that folder with all in it.
+ * A wildcard pattern without a slash matches at any depth, as in `.gitignore`.
+ *
+ * ```ts
+ * pathSetOf("db/migrations/*.sql", root, home); // { base: root + "/db/migrations", matches }
+ * ```
+ */
+import picomatch from "picomatch/posix.js";
+import { type Schema, z } from "../formats/schema.ts";
+import { statOf } from "../fs/files.ts";
+import { resolve } from "../util/path.ts";
+
+/** A file, or a folder with everything in it. */
+export interface PathSet {
+  base: string;
+  /** Narrows it to some of the paths below `base`, which it is given relative to `base`. */
+  matches?: (relative: string) => boolean;
+}
+
+/** picomatch itself, for other rules than these. From here, a hook loads it only on first use. */
+export function matcherOf(globs: string[], options: picomatch.PicomatchOptions): (path: string) => boolean {
+  return picomatch(globs, options);
+}
+
+export function patternSchema(): Schema<string> {
+  return z.string().check(
+    z.refine((text) => text.trim() !== "", { error: "must not be empty" }),
+    z.refine((text) => text[0] !== "!", {
+      error: "a pattern cannot start with !, as nothing can be taken off the list",
+    }),
+  );
+}
+
+export function pathSetOf(written: string, root: string, home: string, foldsCase = false): PathSet {
+  const pattern = written.trim().replace(/\\(?![*?[\]{}()])/g, "/").replace(/(?<=.)\/+(?:\*\*)?$/, "");
+  const anchored = (path: string): string => {
+    // As in .gitignore, a leading slash means the project's root, unless it starts a real absolute path.
+    const isAbsolute = path[0] === "/" && statOf(`/${path.split("/")[1]}`) && !statOf(`${root}/${path.split("/")[1]}`);
+    return isAbsolute ? resolve(path) : resolve(root, path.replace(/^\//, "").replace(/^~(?=\/|$)/, () => home));
+  };
+  const names = pattern.split("/");
+  const firstWild = names.findIndex((name) => /[*?[{]/.test(name));
+  // A folder may really be called `[id]`.
+  if (firstWild < 0 || statOf(anchored(pattern))) return { base: anchored(pattern) };
+  const glob = (names.length === 1 ? "**/" : "") + names.slice(firstWild).join("/");
+  const test = picomatch([glob, `${glob}/**`], { dot: true, nocase: foldsCase });
+  return {
+    base: anchored(names.slice(0, firstWild).join("/")),
+    matches: (relative) => relative !== "" && test(relative),
+  };
+}
+
+/** Whether one path, taken as written, lies in a place. */
+export function includesPath({ base, matches }: PathSet, path: string): boolean {
+  return (path === base || path.startsWith(`${base}/`)) && (matches?.(path.slice(base.length + 1)) ?? true);
+}

@@ -1,0 +1,82 @@
+/**
+ * Presents the file tools in the shell reader's terms, so that a guard has one kind of thing to judge.
+ *
+ * ```ts
+ * toolAccesses("Write", { file_path: "a.txt", content: "x" }, resolvePath); // [{ kind: "write", path, content, ... }]
+ * ```
+ */
+import { peek } from "../../fs/files.ts";
+import { namedBy } from "../../globs/shell_patterns.ts";
+import type { Access } from "../../shell/model.ts";
+import { Refusal } from "../../util/errors.ts";
+
+interface Replacement {
+  file_path?: string;
+  old_string?: string;
+  new_string?: string;
+  replace_all?: boolean;
+}
+
+/** The fields of the file tools, as `parsePayload` has checked them. */
+type Input = Replacement & {
+  content?: string;
+  edits?: Replacement[];
+  notebook_path?: string;
+  new_source?: string;
+  path?: string;
+  glob?: string;
+  output_mode?: string;
+};
+
+export interface ToolAccess extends Access {
+  /** The whole file after an edit; undefined when the edit does not apply as given. */
+  result?: () => string | undefined;
+}
+
+function applied(path: string, edits: Replacement[]): string | undefined {
+  // Claude Code matches an edit against the file with LF line ends.
+  let text = (peek(path) ?? "").replaceAll("\r\n", "\n");
+  for (const { old_string = "", new_string = "", replace_all } of edits) {
+    const old = old_string.replaceAll("\r\n", "\n");
+    if (!text.includes(old)) return undefined;
+    text = replace_all && old ? text.split(old).join(new_string) : text.replace(old, () => new_string);
+  }
+  return text;
+}
+
+export function toolAccesses(by: string, input: Input, resolvePath: (path: string) => string): ToolAccess[] {
+  if (by === "Read") return [{ kind: "read", by, path: resolvePath(input.file_path!) }];
+  if (by === "Grep") {
+    return input.output_mode === "content"
+      ? [{
+        kind: "read",
+        by,
+        tree: true,
+        pick: namedBy(input.glob ? [input.glob] : []),
+        path: resolvePath(input.path ?? "."),
+      }]
+      : [];
+  }
+  if (by === "Write") {
+    return [{ kind: "write", by, path: resolvePath(input.file_path!), content: input.content, replaces: true }];
+  }
+  if (by === "NotebookEdit") {
+    return [{ kind: "write", by, path: resolvePath(input.notebook_path!), content: input.new_source }];
+  }
+  const byFile = new Map<string, Replacement[]>();
+  for (const edit of by === "MultiEdit" && input.edits?.length ? input.edits : [input]) {
+    for (const named of new Set([input.file_path ?? edit.file_path, edit.file_path ?? input.file_path])) {
+      if (!named) throw new Refusal(`${by} names no file_path`);
+      const path = resolvePath(named);
+      if (!byFile.get(path)?.push(edit)) byFile.set(path, [edit]);
+    }
+  }
+  return [...byFile].map(([path, edits]) => ({
+    kind: "write",
+    by,
+    path,
+    content: edits.map((edit) => edit.new_string ?? "").join("\n"),
+    displaced: edits.map((edit) => edit.old_string ?? "").join("\n"),
+    result: () => applied(path, edits),
+  }));
+}

@@ -1,0 +1,76 @@
+/**
+ * The shell lines that Claude Code is given, one for each event.
+ *
+ * ```ts
+ * projectHandler("PreToolUse", "built"); // { type: "command", command: "...", timeout: 30, onFailure: "block" }
+ * ```
+ */
+
+export type InstallForm = "built" | "source";
+
+export interface Handler {
+  type: "command";
+  command: string;
+  timeout: number;
+  onFailure?: "block";
+}
+
+/**
+ * With this flag the dispatcher reports "no objection" as ANSWERED, which the line turns into 0.
+ * An emptied or overwritten file exits 0 by itself, and so is told from one that has judged.
+ */
+export const REGISTERED_FLAG = "--registered";
+export const ANSWERED = 80;
+
+const TIMEOUT_S = 30;
+const BLOCKS_ON_FAILURE = ["PreToolUse", "ConfigChange"];
+
+/** Hooks use no network, and Node would read OpenSSL's settings and any extra certificates (100 ms) at every start. */
+const NODE = "NODE_OPTIONS= NODE_EXTRA_CA_CERTS= OPENSSL_CONF=/dev/null node";
+
+function handler(event: string, before: string, start: string, remedy: string, onFailure = ""): Handler {
+  const blocks = BLOCKS_ON_FAILURE.includes(event);
+  const message = `Riegel's hooks could not run. The user can check that Node 20 or later is on PATH and ${remedy}, ` +
+    "or start Claude Code with RIEGEL_DISABLE=1.";
+  // A crash in Node exits with anything but 2, which is a denial and has been explained already.
+  const command = `${before}; ${NODE} ${start} ${event} ${REGISTERED_FLAG}; ` +
+    `case $? in ${ANSWERED}) exit 0;; 2) exit 2;; esac; ${onFailure}echo "${message}" >&2; exit ${blocks ? 2 : 1}`;
+  return { type: "command", command, timeout: TIMEOUT_S, ...(blocks && { onFailure: "block" as const }) };
+}
+
+/** Finds `harness/` at or above the folder that the session started in, and is silent when there is none. */
+export function projectHandler(event: string, form: InstallForm): Handler {
+  const find = 'd=${CLAUDE_PROJECT_DIR:-$PWD}; until [ -d "$d/harness/hooks" ]; do ' +
+    '{ [ -e "$d/.git" ] || [ "$d" = "${d%/*}" ]; } && exit 0; d=${d%/*}; done';
+  const trace = (record: string): string => `/bin/sh "$d/harness/hooks/trace.sh" "$d" ${record} >/dev/null 2>&1; `;
+  const disabled = event === "SessionStart" ? trace("gate_env_override RIEGEL_DISABLE=1") : "";
+  const before = `${find}; if [ "$RIEGEL_DISABLE" = 1 ]; then ${disabled}exit 0; fi`;
+  const tsx = '"$d/harness/node_modules/tsx/dist/cli.mjs" --tsconfig "$d/harness/tsconfig.json"';
+  const start = form === "built" ? '"$d/harness/hooks/dispatch.js"' : `${tsx} "$d/harness/hooks/dispatch.ts"`;
+  const remedy = `run ${
+    form === "built" ? "" : "npm install --prefix harness and "
+  }harness/riegel repair in a terminal`;
+  return handler(event, before, start, remedy, trace(`hook_failure '${event} could not run'`));
+}
+
+/** Leaves, with shell built-ins alone, unless one of the paths is above us or above a linked work tree's git folder. */
+function unlessLive(paths: string[]): string {
+  const has = paths.map((path) => path[0] === "$" ? `[ -n "${path}" ]` : `[ -e "$1/${path}" ]`).join(" || ");
+  const linked = '[ -z "$2" ] && [ -f "$1/.git" ] && read -r k g <"$1/.git" && ' +
+    '{ case $g in /*) ;; *) g=$1/$g;; esac; live "$g" once; }';
+  return `live() { while :; do { ${has}; } && return; ${linked} && return; ` +
+    '[ "$1" = "${1%/*}" ] && return 1; set -- "${1%/*}" "$2"; done; }; ' +
+    'live "$PWD" || live "${CLAUDE_PROJECT_DIR:-$PWD}" || exit 0';
+}
+
+/** For a plugin that is used alone. `liveWhen`: its hooks for this event are inert without one of these paths. */
+export function pluginHandler(event: string, liveWhen?: string[]): Handler {
+  const before = `[ "$RIEGEL_DISABLE" = 1 ] && exit 0${liveWhen ? `; ${unlessLive(liveWhen)}` : ""}`;
+  return handler(event, before, '"${CLAUDE_PLUGIN_ROOT}/hooks/dispatch.js"', "reinstall the plugin");
+}
+
+/** Whether a handler in a settings file is one of Riegel's, of any version. */
+export function isOurHandler(value: unknown): boolean {
+  const command = (value as { command?: unknown } | null)?.command;
+  return typeof command === "string" && /\$d\/harness\/hooks\/dispatch\.[jt]s/.test(command);
+}

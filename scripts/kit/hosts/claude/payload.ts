@@ -1,0 +1,74 @@
+/**
+ * Checks what Claude Code sends to a hook. Unknown fields and tools pass; a known one of the wrong type does not.
+ *
+ * ```ts
+ * const payload = parsePayload(stdinText, "PreToolUse");
+ * ```
+ */
+import { type Infer, type Schema, validate, z } from "../../formats/schema.ts";
+import { messageOf, Refusal } from "../../util/errors.ts";
+
+export { MAX_PAYLOAD_BYTES } from "../../util/stdio.ts";
+
+const text = z.optional(z.string());
+const common = z.looseObject({
+  hook_event_name: text,
+  session_id: text,
+  cwd: text,
+  tool_name: text,
+  tool_input: z.optional(z.looseObject({})),
+  tool_use_id: text,
+  agent_type: text,
+  file_path: text,
+  source: text,
+});
+
+export type Payload = Infer<typeof common> & { hook_event_name: string };
+
+/** Every tool that runs a shell is a `shell` call, and every one that writes a file is a `write`. */
+export type CallKind = "shell" | "write" | "read" | "mcp" | "other";
+
+const path = (): Schema<string> =>
+  z.string().check(z.refine((value) => value !== "" && !value.includes("\0"), { error: "is not a path" }));
+const replacement = (): Record<string, Schema> => ({
+  old_string: text,
+  new_string: text,
+  replace_all: z.optional(z.boolean()),
+});
+
+const TOOLS: Record<string, [CallKind, () => Record<string, Schema>]> = {
+  Bash: ["shell", () => ({ command: z.string() })],
+  Monitor: ["shell", () => ({ command: text })],
+  Write: ["write", () => ({ file_path: path(), content: text })],
+  Edit: ["write", () => ({ file_path: path(), ...replacement() })],
+  MultiEdit: ["write", () => ({ file_path: text, edits: z.array(z.object({ file_path: text, ...replacement() })) })],
+  NotebookEdit: ["write", () => ({ notebook_path: path(), new_source: text })],
+  Read: ["read", () => ({ file_path: path() })],
+  Grep: ["read", () => ({ path: text, glob: text, output_mode: text })],
+};
+
+export function kindOf(tool: string): CallKind {
+  return Object.hasOwn(TOOLS, tool) ? TOOLS[tool][0] : tool.startsWith("mcp__") ? "mcp" : "other";
+}
+
+/** `event` is the one that the hook was registered for; it outranks what the payload says. */
+export function parsePayload(source: string, event?: string): Payload {
+  if (source.trim() === "") throw new Refusal("it is empty");
+  let value: unknown;
+  try {
+    value = JSON.parse(source[0] === "\ufeff" ? source.slice(1) : source);
+  } catch {
+    // The parser's own message quotes the text, which may hold a secret.
+    throw new Refusal("it is not complete JSON");
+  }
+  const payload = validate(common, value);
+  const { tool_name: tool, tool_input: input } = payload;
+  const hook_event_name = event ?? payload.hook_event_name ?? "PreToolUse";
+  if (hook_event_name === "PreToolUse" && !tool) throw new Refusal("it has no tool_name");
+  try {
+    if (tool && Object.hasOwn(TOOLS, tool)) validate(z.object(TOOLS[tool][1]()), input);
+  } catch (error) {
+    throw new Refusal(`${tool}'s tool_input is wrong: ${messageOf(error)}`);
+  }
+  return { ...payload, hook_event_name };
+}

@@ -1,0 +1,49 @@
+/**
+ * Words a decision the way Claude Code expects it. It never says `allow`, which would skip the user's own prompt.
+ *
+ * ```ts
+ * const { stdout, stderr, exitCode } = replyTo("PreToolUse", decision);
+ * ```
+ */
+import { allowOnceCode, type Decision } from "../../engine/judge.ts";
+import { mask } from "../../util/secrets.ts";
+
+export interface Reply {
+  stdout: string;
+  stderr: string;
+  exitCode: 0 | 2;
+}
+
+/**
+ * The events whose answer may carry context for the model. At Stop it gives the model one more turn. SubagentStop is
+ * left out, as the answer to that turn would take the place of the subagent's report.
+ */
+const WITH_CONTEXT = /^(?:PreToolUse|PostToolUse|PostToolUseFailure|SessionStart|SubagentStart|UserPromptSubmit|Stop)$/;
+
+function reasonOf(decision: Decision): string {
+  const lines = decision.objections.map(({ hook, reason }) => `[${hook}] ${reason}`);
+  const code = decision.outcome === "deny" || decision.outcome === "ask" ? allowOnceCode(decision) : undefined;
+  const wayOut =
+    `If it must run as it is, the user can allow it once, in their own terminal: harness/riegel allow_once ${code}`;
+  return [...lines, ...code ? [wayOut] : []].join("\n");
+}
+
+/** `prolonged`: a Stop hook has kept this turn going already, and a mere warning must not do so again. */
+export function replyTo(event: string, decision: Decision, prolonged = false): Reply {
+  const { outcome } = decision;
+  const reason = reasonOf(decision);
+  const notices = decision.notices.map((notice) => `Riegel: ${mask(notice)}`);
+  const answer: Record<string, unknown> = {};
+  if (outcome === "warn" && WITH_CONTEXT.test(event) && !prolonged) {
+    answer.hookSpecificOutput = { hookEventName: event, additionalContext: reason };
+  } else if (outcome === "warn") notices.push(reason);
+  else if (outcome !== "pass" && event === "PreToolUse") {
+    answer.hookSpecificOutput = { hookEventName: event, permissionDecision: outcome, permissionDecisionReason: reason };
+  } else if (outcome === "deny") Object.assign(answer, { decision: "block", reason });
+  if (notices.length) answer.systemMessage = [...new Set(notices)].join("\n");
+  return {
+    stdout: Object.keys(answer).length ? `${JSON.stringify(answer)}\n` : "",
+    stderr: outcome === "deny" ? `${reason}\n` : "",
+    exitCode: outcome === "deny" ? 2 : 0,
+  };
+}

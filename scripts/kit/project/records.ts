@@ -1,0 +1,64 @@
+/**
+ * Small JSON records under `state/`, one a file, each checked against its schema and swept when old.
+ *
+ * ```ts
+ * const grants = recordKind("grants", () => z.object({ v: z.literal(1) }));
+ * grants.create(project, id, { v: 1 });
+ * ```
+ */
+import { rmSync } from "node:fs";
+import { type Schema, validate } from "../formats/schema.ts";
+import { createExclusive, entriesOf, exists, readText, removeFile, replaceFile, statOf } from "../fs/files.ts";
+import { messageOf } from "../util/errors.ts";
+import { once } from "../util/lazy.ts";
+import { join } from "../util/path.ts";
+import { openState, type Project } from "./project.ts";
+
+export interface RecordKind<T> {
+  /** Undefined when absent. A record that is there and unreadable throws. */
+  read(project: Project, id: string): T | undefined;
+  /** By the file system's clock, in milliseconds; 0 when absent. */
+  writtenAt(project: Project, id: string): number;
+  ids(project: Project): string[];
+  /** False when the record exists already. */
+  create(project: Project, id: string, value: T): boolean;
+  replace(project: Project, id: string, value: T): void;
+  remove(project: Project, id: string): void;
+}
+
+const MAX_ID_LENGTH = 200;
+const MAX_REMOVALS_A_SWEEP = 500;
+
+export function recordKind<T>(folder: string, makeSchema: () => Schema<T>): RecordKind<T> {
+  const schema = once(makeSchema);
+  const name = (id: string): string => `${id.replace(/[^\w.-]/g, "_").slice(0, MAX_ID_LENGTH)}.json`;
+  const place = (project: Project, id: string): string => join(project.state, folder, name(id));
+  const text = (value: T): string => `${JSON.stringify(validate(schema(), value))}\n`;
+  return {
+    read(project, id): T | undefined {
+      const stored = readText(place(project, id));
+      try {
+        return stored === undefined ? undefined : validate(schema(), JSON.parse(stored));
+      } catch (error) {
+        throw new Error(`${place(project, id)} is damaged (${messageOf(error)}); a human can delete it`);
+      }
+    },
+    writtenAt: (project, id) => statOf(place(project, id))?.mtimeMs ?? 0,
+    ids(project): string[] {
+      const where = join(project.state, folder);
+      const names = exists(where) ? entriesOf(where).map((entry) => entry.name) : [];
+      return names.filter((file) => file.endsWith(".json")).map((file) => file.slice(0, -".json".length)).sort();
+    },
+    create: (project, id, value) => createExclusive(join(openState(project, folder), name(id)), text(value)),
+    replace: (project, id, value) => replaceFile(join(openState(project, folder), name(id)), text(value)),
+    remove: (project, id) => removeFile(place(project, id)),
+  };
+}
+
+/** Removes a folder's entries that are too old or too many, oldest first and a bounded number at a time. */
+export function sweep({ state }: Project, folder: string, maxAgeMs: number, maxCount: number): void {
+  const newestFirst = entriesOf(join(state, folder)).map(({ name }) => join(state, folder, name))
+    .map((path) => ({ path, age: Date.now() - (statOf(path, false)?.mtimeMs ?? 0) })).sort((a, b) => a.age - b.age);
+  const due = newestFirst.filter(({ age }, index) => age > maxAgeMs || index >= maxCount);
+  for (const { path } of due.slice(-MAX_REMOVALS_A_SWEEP)) rmSync(path, { recursive: true, force: true });
+}

@@ -1,0 +1,133 @@
+/**
+ * The JSONC files under `harness/data/`. A broken one never opens a gate or locks anyone out: its last valid copy holds.
+ *
+ * ```ts
+ * const limits = settingsFile("limits.jsonc", () => ({ max: z.optional(z.number()) }));
+ * call.settings(limits).max;
+ * ```
+ */
+import { isBlank, parse } from "../formats/jsonc.ts";
+import { type Infer, type Schema, validate, withKnownSpelling, z } from "../formats/schema.ts";
+import { decode, peek, readText, replaceFile } from "../fs/files.ts";
+import { committedBytes } from "../git/process.ts";
+import { messageOf, Refusal } from "../util/errors.ts";
+import { once } from "../util/lazy.ts";
+import { join } from "../util/path.ts";
+import { excerpt, printable } from "../util/quote.ts";
+import { openState, type Project, treeKey } from "./project.ts";
+
+export const MAX_SETTINGS_BYTES = 2 ** 20;
+const MAX_PROBLEM_LENGTH = 800;
+
+export interface SettingsFile<T> {
+  name: string;
+  schema(): Schema;
+  /** Throws when the text is not valid. `knownValid`: this very text has passed before. */
+  parse(text: string, knownValid?: boolean): T;
+}
+
+export interface LoadedSettings<T> {
+  value: T;
+  /** For the user, when the file is broken. */
+  problem?: string;
+  /** Present when the file is valid and its last valid copy is not up to date. */
+  save?: () => void;
+  /** The file differs from an earlier valid copy. */
+  changed?: boolean;
+}
+
+type Shape = Record<string, Schema>;
+
+function carefully(text: string): unknown {
+  return isBlank(text) ? {} : parse(text);
+}
+
+/**
+ * The native parser is far quicker to start, but cannot name a line or notice a repeated key. Whole-line comments are
+ * dropped for it, as no JSON string spans lines. For any other kind it fails, and the careful parser takes over.
+ */
+function quickly(text: string): unknown {
+  try {
+    return JSON.parse(text.split("\n").filter((line) => !line.trimStart().startsWith("//")).join("\n"));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Every key must be optional: an absent or empty file means the defaults. `check` throws for what a schema cannot say. */
+export function settingsFile<S extends Shape>(
+  name: string,
+  shape: () => S,
+  check?: (value: Infer<ReturnType<typeof z.strictObject<S>>>) => void,
+): SettingsFile<Infer<ReturnType<typeof z.strictObject<S>>>> {
+  type Value = Infer<ReturnType<typeof z.strictObject<S>>>;
+  const schema = once(() =>
+    z.strictObject({ $schema: z.optional(z.string()), version: z.optional(z.literal(1)), ...shape() })
+  );
+  return {
+    name,
+    schema,
+    parse(text, knownValid): Value {
+      const value = validate(
+        schema(),
+        withKnownSpelling(schema(), (knownValid ? quickly(text) : undefined) ?? carefully(text)),
+      ) as Value;
+      check?.(value);
+      return value;
+    },
+  };
+}
+
+/** The file as it is now. Throws a Refusal that names the file and the cause. */
+export function readSettings<T>(
+  root: string,
+  file: SettingsFile<T>,
+  lastValid?: string,
+): { value: T; text: string | undefined } {
+  try {
+    const text = readText(join(root, "harness/data", file.name), MAX_SETTINGS_BYTES);
+    return { value: file.parse(text ?? "", text === lastValid), text };
+  } catch (error) {
+    throw new Refusal(`harness/data/${file.name}: ${printable(excerpt(messageOf(error), MAX_PROBLEM_LENGTH))}`);
+  }
+}
+
+export function lastValidPath(project: Project, name: string): string {
+  return join(project.state, "settings", `${treeKey(project)}-${name}`);
+}
+
+function attempt<T>(file: SettingsFile<T>, text: () => string | undefined, knownValid = false): T | undefined {
+  try {
+    const found = text();
+    return found === undefined ? undefined : file.parse(found, knownValid);
+  } catch {
+    return undefined;
+  }
+}
+
+/** With `held`, the last valid copy is used even if the file itself is valid. */
+export function loadSettings<T>(project: Project, file: SettingsFile<T>, held = false): LoadedSettings<T> {
+  const copyPath = lastValidPath(project, file.name);
+  const copy = peek(copyPath);
+  const kept = held ? attempt(file, () => copy, true) : undefined;
+  if (kept) return { value: kept };
+  try {
+    const { value, text } = readSettings(project.root, file, copy);
+    if (held || (text ?? "") === (copy ?? "")) return { value };
+    const save = (): void => {
+      openState(project, "settings");
+      replaceFile(copyPath, text ?? "");
+    };
+    return { value, save, changed: copy !== undefined };
+  } catch (error) {
+    const last = attempt(file, () => copy) ?? attempt(file, () => {
+      const bytes = committedBytes(project.root, `harness/data/${file.name}`);
+      return bytes && decode(bytes);
+    });
+    const fallback = last ? "its last valid copy" : "the defaults, as there is no valid copy,";
+    return {
+      value: last ?? file.parse(""),
+      problem: `${messageOf(error).replace(/[^?]$/, "$&.")} Riegel uses ${fallback} until you fix it.`,
+    };
+  }
+}

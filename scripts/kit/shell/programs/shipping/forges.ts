@@ -1,0 +1,155 @@
+/** Forges: their command lines, their HTTP APIs, and version control tools that push. */
+import { isKnown, type Run } from "../../model.ts";
+import { parseOptions } from "../../options.ts";
+import { named } from "./tasks.ts";
+import { among, type Found, type Stage, type Tool, type ToolTable } from "./tool.ts";
+
+/** The methods and the ends of the paths that reach a stage on GitHub, GitLab, Gitea and Bitbucket. */
+const ENDPOINTS: [methods: string, path: RegExp, stage: Stage][] = [
+  ["PUT POST", /\/(?:pulls|merge_requests|pullrequests|pull-requests)\/[^/]+\/merge$/, "merge"],
+  ["POST", /\/(?:merges|merge_trains\/merge_requests\/[^/]+)$/, "merge"],
+  ["POST", /\/(?:pulls|merge_requests|pullrequests|pull-requests)$/, "pr"],
+  ["POST", /\/releases(?:\/[^/]+\/assets)?$/, "ship"],
+  ["POST", /\/deployments$/, "deploy"],
+  ["PUT POST", /\/(?:contents\/.+|repository\/(?:files\/.+|commits))$/, "push"],
+  ["POST PATCH", /\/git\/refs(?:\/.+)?$/, "push"],
+];
+const MUTATIONS: Record<string, Stage> = {
+  createPullRequest: "pr",
+  mergeRequestCreate: "pr",
+  mergePullRequest: "merge",
+  enablePullRequestAutoMerge: "merge",
+  enqueuePullRequest: "merge",
+  mergeBranch: "merge",
+  mergeRequestAccept: "merge",
+  createCommitOnBranch: "push",
+  releaseCreate: "ship",
+};
+
+function request(method: string, urls: string[], body: string[]): Found[] {
+  return urls.flatMap((url): Found[] => {
+    const path = `/${url.replace(/[?#].*/s, "").replace(/\/$/, "")}`;
+    const text = body.join("\n");
+    if (path.endsWith("/graphql")) {
+      const called = /\bmutation\b/.test(text) ? text.match(/\w+(?=\s*\()/g) ?? [] : [];
+      return called.filter((name) => Object.hasOwn(MUTATIONS, name))
+        .map((name) => ({ stage: MUTATIONS[name], words: [name], byApi: true }));
+    }
+    if (!/\/(?:repos|projects|repositories)\//.test(path)) return [];
+    const [, , stage] = ENDPOINTS.find(([methods, end]) => among(methods, method.toUpperCase()) && end.test(path)) ??
+      [];
+    const ref = /(?:^|["&])(?:head|source_branch)(?:=|"\s*:\s*")([^"&\s]+)/m.exec(text)?.[1];
+    // The address stays out of the words, as it may hold a token.
+    return stage
+      ? [{ stage, words: [method.toUpperCase(), `(${stage} through the API)`], ref: branchIn(ref), byApi: true }]
+      : [];
+  });
+}
+
+/** A number or an address names a request, whose branch only the forge knows. */
+export function branchIn(word: string | undefined): string | undefined {
+  return word && isKnown(word) && !/^[#!]?\d+$|:\/\//.test(word) ? word.replace(/^[^:]*:/, "") : undefined;
+}
+
+const FIELDS = ["-f", "-F", "--field", "--raw-field", "--input"];
+const API_VALUED = `${FIELDS.join(" ")} -X --method -H --header -q --jq --hostname --cache`;
+
+/** Its options are read apart, as `-f` is a field here and a plain switch elsewhere. */
+function api({ args, stdin = "" }: Run): Found[] {
+  const options = parseOptions(args, API_VALUED);
+  if (options.operands[0] !== "api") return [];
+  const method = options.value("-X", "--method") ?? (options.has(...FIELDS) ? "POST" : "GET");
+  return request(method, options.operands.slice(1), [...options.values(...FIELDS), stdin])
+    .map((found) => ({ ...found, words: ["api", ...found.words] }));
+}
+
+const forge = (tool: Tool, head: string[]): Tool => ({
+  ref: (options, rest, stage) => branchIn(stage === "merge" ? rest[0] : stage === "pr" ? options.value(...head) : ""),
+  find: (_options, run) => api(run),
+  ...tool,
+});
+
+const CURL_DATA = ["-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "--form"];
+const WGET_DATA = ["--post-data", "--post-file", "--body-data", "--body-file"];
+
+export const FORGES: ToolTable = {
+  gh: forge({
+    valued: "-F -H -R --repo -t --title --subject -b --body --body-file -B --base --head -n --notes -A " +
+      "--author-email --match-head-commit --search -S -l --label",
+    push: "repo create --push",
+    pr: "pr create|new",
+    merge: "pr merge !--disable-auto",
+    ship: "release create|new|upload, release edit --draft=false",
+    find: (options, run) => {
+      const [group, verb, name = ""] = options.operands;
+      if (group !== "workflow" || verb !== "run") return api(run);
+      return named([name.replace(/\.ya?ml$/, "")], [group, verb]);
+    },
+  }, ["-H", "--head"]),
+  glab: forge({
+    valued: "-R --repo -t --title --description -m --message --source-branch -b --target-branch --sha",
+    pr: "mr create|new|for",
+    merge: "mr merge|accept",
+    ship: "release create|upload",
+    push: "stack sync",
+    ref: (options, rest, stage) => {
+      const short = options.has("-s") ? rest[0] : undefined;
+      return branchIn(stage === "merge" ? rest[0] : stage === "pr" ? options.value("--source-branch") ?? short : "");
+    },
+  }, []),
+  hub: forge({
+    valued: "-m --message -h --head -b --base -C",
+    dry: "--noop",
+    push: "push !-n",
+    pr: "pull-request",
+    merge: "pr merge",
+    ship: "release create",
+  }, ["-h", "--head"]),
+  "tea fj berg": forge({
+    valued: "--head --base -t --title -d --description -r --repo -l --login",
+    pr: "pr|pull|pulls create|c",
+    merge: "pr|pull|pulls merge|m",
+    ship: "release|releases|r create|c",
+  }, ["--head"]),
+  curl: {
+    valued: `${CURL_DATA.join(" ")} -X --request -H --header -u --user -o --output -w -T --upload-file --url -A -m`,
+    find: (options, run) => {
+      const sends = options.has(...CURL_DATA) && !options.has("-G", "--get");
+      const implied = options.has("-T", "--upload-file") ? "PUT" : sends ? "POST" : "GET";
+      const urls = [...options.operands, ...options.values("--url")];
+      const method = options.value("-X", "--request") ?? implied;
+      return request(method, urls, [...options.values(...CURL_DATA), run.stdin ?? ""]);
+    },
+  },
+  wget: {
+    valued: `${WGET_DATA.join(" ")} --method --header -O`,
+    find: (options) => {
+      const method = options.value("--method") ?? (options.has(...WGET_DATA) ? "POST" : "GET");
+      return request(method, options.operands, options.values(...WGET_DATA));
+    },
+  },
+  "http https xh xhs": {
+    valued: "-a --auth -A --auth-type",
+    dry: "--offline",
+    find: ({ operands }) => {
+      const stated = /^[A-Z]+$/i.test(operands[0] ?? "");
+      const [url = "", ...items] = operands.slice(stated ? 1 : 0);
+      const implied = items.some((item) => /^[\w-]+:?=(?!=)/.test(item)) ? "POST" : "GET";
+      return request(stated ? operands[0] : implied, [url], items);
+    },
+  },
+  // `commit` and `push` themselves are read by gitCallOf.
+  git: {
+    valued: "-C -c --git-dir --work-tree -P --prefix -m",
+    push: "subtree|subrepo push, send-pack, http-push, svn dcommit !-n, p4 submit !-n, flow * publish, " +
+      "flow * finish -p|--push, town sync !--no-push",
+    pr: "review !-d|--download|-l|--list|-s|--setup|-n, town propose, send-email",
+    merge: "town ship",
+  },
+  jj: { valued: "-R --repository -m", push: "git push" },
+  "hg sl": { valued: "-R --repository -m", push: "push", pr: "pr submit" },
+  gt: { pr: "submit|ss|s, stack|branch|downstack|upstack submit", merge: "merge" },
+  "spr git-spr": { pr: "diff|update", merge: "land|merge" },
+  ghstack: { pr: "$, submit", merge: "land" },
+  arc: { pr: "diff !--preview|--only", merge: "land !--preview|--hold" },
+};

@@ -1,0 +1,97 @@
+/** What an entry in the shipping tables may say about a program, and how a run is held against it. */
+import type { Run } from "../../model.ts";
+import { type Options, parseOptions } from "../../options.ts";
+
+export const STAGES = ["commit", "push", "pr", "merge", "ship", "deploy"] as const;
+export type Stage = typeof STAGES[number];
+
+export interface Found {
+  stage: Stage;
+  /** The words after the program's name that make it so. */
+  words: string[];
+  ref?: string;
+  byApi?: boolean;
+}
+
+/**
+ * Under each stage, the forms that reach it, separated by commas. A form is the leading operands, where `a|b` is either
+ * and `*` is any text; `--option` must be given and `!--option` must not; `$` ends the operands.
+ */
+export interface Tool extends Partial<Record<Stage, string>> {
+  /** Options that take a value. An operand right after any other option may be one too. */
+  valued?: string;
+  /** Its own options with which it ships nothing, besides the usual ones. */
+  dry?: string;
+  /** Forms that ship nothing, although they match. */
+  except?: string;
+  /** For what forms cannot say. It is asked when none has matched. */
+  find?(options: Options, run: Run): Found | Found[] | undefined;
+  /** The branch that a matched form names. `rest` is the operands after the form. */
+  ref?(options: Options, rest: string[], stage: Stage): string | undefined;
+}
+
+/** Keys are program names, several to a key when separated by spaces. */
+export type ToolTable = Record<string, Tool>;
+
+export const among = (names: string, word: string | undefined): boolean => ` ${names} `.includes(` ${word} `);
+
+const DRY = "--dry-run --dryrun --dryRun --dry --dry_run --what-if --noop --no-op --help -help --usage";
+
+function rehearses({ args, env }: Run, { given, operands }: Options, { dry = "", valued = "" }: Tool): boolean {
+  const isOn = (name: string, value = ""): boolean => among(`${DRY} ${dry}`, name) && !among("false none 0", value);
+  const turnsOn = (arg: string): boolean => isOn(...arg.split("=", 2) as [string, string?]);
+  const values = given.map(([, value]) => value);
+  return given.some(([name, value]) => isOn(name, value)) ||
+    args.some((arg) => !values.includes(arg) && (turnsOn(arg) || (arg === "-h" && !among(valued, arg)))) ||
+    operands[0] === "help" || (args.length === 1 && among("--version -v -V", args[0])) ||
+    Object.entries(env).some(([name, value]) => /(?:^|_)dry_?run$/i.test(name) && /^(?:1|true|yes)$/i.test(value));
+}
+
+function fits(pattern: string, word: string): boolean {
+  return pattern.split("|").some((each) => {
+    const [start, ...rest] = each.split("*");
+    const end = rest.pop();
+    return end === undefined
+      ? word === start
+      : word.startsWith(start) && word.endsWith(end) && rest.every((middle) => word.includes(middle));
+  });
+}
+
+/** The operands that a form takes up and those after them, if the run has that form. */
+function match(form: string, run: Run, options: Options): { words: string[]; rest: string[] } | undefined {
+  const isGiven = (names: string): boolean =>
+    options.given.some(([name, value]) => fits(names, name) && value !== "false") ||
+    run.args.some((arg) => fits(names, arg));
+  const mayBeValue = (word: string): boolean => {
+    const before = run.args[run.args.indexOf(word) - 1] ?? "";
+    return /^-[^=]+$/.test(before) && before !== "--" && !among(SWITCHES, before);
+  };
+  const rest = options.operands.filter((word) => word[0] !== "+");
+  const words: string[] = [];
+  for (const part of form.trim().split(" ")) {
+    if (part[0] === "!" || part[0] === "-") {
+      if (isGiven(part.replace(/^!/, "")) === (part[0] === "!")) return undefined;
+      continue;
+    }
+    while (rest.length && !fits(part, rest[0]) && mayBeValue(rest[0])) rest.shift();
+    if (part === "$" ? rest.length : !rest.length || !fits(part, rest[0])) return undefined;
+    if (part !== "$") words.push(rest.shift()!);
+  }
+  return { words, rest };
+}
+
+/** Options that take no value in any program. */
+const SWITCHES = "--silent --quiet -q --verbose --debug --yes -y --json --no-color --recursive --global --offline";
+
+export function stagesOf(run: Run, tool: Tool): Found[] {
+  const options = parseOptions(run.args, tool.valued);
+  if (rehearses(run, options, tool)) return [];
+  if (tool.except?.split(",").some((form) => match(form, run, options))) return [];
+  for (const stage of STAGES) {
+    for (const form of tool[stage]?.split(",") ?? []) {
+      const matched = match(form, run, options);
+      if (matched) return [{ stage, words: matched.words, ref: tool.ref?.(options, matched.rest, stage) }];
+    }
+  }
+  return [tool.find?.(options, run) ?? []].flat();
+}

@@ -1,0 +1,184 @@
+/** Programs that run another command. */
+import { isKnown, type Program, type ProgramTable, UNKNOWN } from "../model.ts";
+import { parseOptions } from "../options.ts";
+
+/** How to find the command among a wrapper's arguments. A project describes its own wrappers with this. */
+export interface WrapperSpec {
+  /** The subcommand that runs it, such as `run` or `tool run`. Without one, the wrapper always does. */
+  verbs?: string[];
+  /** Options that take a value. */
+  valued?: string[];
+  /** How many operands stand before the command, such as timeout's duration. */
+  skip?: number;
+}
+
+interface Traits extends WrapperSpec {
+  /** Options whose value is the folder to run in. */
+  chdir?: string[];
+  /** Options whose value is shell code. */
+  code?: string[];
+  /** Options with which it runs nothing. */
+  inert?: string[];
+  /** It hands its operands to a shell, joined by spaces. */
+  joins?: boolean;
+  /** The command is a package name, perhaps with a version. */
+  packaged?: boolean;
+  /** Any subcommand but these is taken for an installed program's name. */
+  ownVerbs?: string[];
+}
+
+const words = (text: string): string[] => text.split(" ");
+
+function wrapper(traits: Traits): Program {
+  return (run, does) => {
+    const { verbs, chdir = [], code = [], inert = [] } = traits;
+    const valued = [...traits.valued ?? [], ...chdir, ...code].join(" ");
+    const stages = [parseOptions(run.args, valued, true)];
+    const rest = (): string[] => stages[stages.length - 1].operands;
+    const pass = (count: number): void => void stages.push(parseOptions(rest().slice(count), valued, true));
+    if (verbs || traits.packaged) does.opaque();
+    if (traits.ownVerbs && rest()[0] === "workspace") pass(2);
+    const verb = verbs?.map(words).find((parts) => parts.every((part, index) => rest()[index] === part));
+    if (verb) pass(verb.length);
+    else if (verbs && (!traits.ownVerbs || traits.ownVerbs.includes(rest()[0]))) return;
+    if (traits.skip) pass(traits.skip);
+    if (stages.some((stage) => stage.has(...inert))) return;
+    const values = (names: string[]): string[] => stages.flatMap((stage) => stage.values(...names));
+    const argv = rest().slice(rest()[0] === "-" ? 1 : 0);
+    const env: Record<string, string> = {};
+    // `ruff==0.5` is a package.
+    while ((traits.packaged ? /^\w+=(?!=)/ : /^\w+=/).test(argv[0] ?? "")) {
+      const [name, value] = argv.shift()!.split(/=(.*)/s);
+      env[name] = value;
+    }
+    const launch = { cwd: values(chdir).at(-1), env };
+    if (values(code).length || traits.joins) return does.script([...values(code), ...argv].join(" "), launch);
+    if (traits.packaged && argv.length) argv[0] = argv[0].replace(/(?<=[^/])(?:@|==)[^/]*$/, "");
+    return does.run(argv, launch);
+  };
+}
+
+export function wrapperTable(specs: Record<string, WrapperSpec>): ProgramTable {
+  return Object.fromEntries(Object.entries(specs).map(([name, spec]) => [name, wrapper(spec)]));
+}
+
+const shell: Program = (run, does) => {
+  const args = run.args.map((arg) => /^\+[a-zA-Z]+$/.test(arg) ? `-${arg.slice(1)}` : arg);
+  const options = parseOptions(args, "-o -O --rcfile --init-file", true);
+  const operands = run.args.slice(args.length - options.operands.length);
+  const [first, ...rest] = operands;
+  if (options.has("-n", "--version", "--help")) return;
+  if (options.has("-c", "--command")) return does.script(first ?? "", { args: rest.length ? rest : undefined });
+  if (first === undefined || options.has("-s") || first === "-" || first === "/dev/stdin") {
+    if (!isKnown(run.stdin ?? "")) does.opaque();
+    return does.script(run.stdin ?? "", { stdin: null, args: [run.program, ...operands] });
+  }
+  const code = does.written(first);
+  if (code !== undefined) return does.script(code, { args: operands });
+  does.opaque();
+  return does.run([first.includes("/") ? first : `./${first}`, ...rest]);
+};
+
+const asUser: Program = (run, does) => {
+  const options = parseOptions(run.args, "-c --command -s --shell -g -G -u --user");
+  const code = options.value("-c", "--command");
+  if (code !== undefined) return does.script(code);
+  return options.has("-u") ? does.run(options.operands) : does.script(run.stdin ?? "", { stdin: null });
+};
+
+/** Rounds past this many are read as one with an unknown item. */
+const MAX_ITEMS = 500;
+
+function capped(items: string[]): string[] {
+  return items.length > MAX_ITEMS ? [...items.slice(0, MAX_ITEMS), UNKNOWN] : items;
+}
+
+const xargs: Program = (run, does) => {
+  const valued = "-a --arg-file -d --delimiter -E -e? -I -i? -J -L -l? -n --max-args -P --max-procs -s -R -S";
+  const options = parseOptions(run.args, valued, true);
+  const argv = options.operands.length ? options.operands : ["echo"];
+  const marker = options.value("-I", "-i", "-J", "--replace") || (options.has("-i", "--replace") ? "{}" : undefined);
+  const input = options.has("-a", "--arg-file") ? UNKNOWN : run.stdin ?? UNKNOWN;
+  const byLine = marker !== undefined || options.has("-0", "--null", "-d", "--delimiter");
+  const items = byLine
+    ? input.split("\n").filter(Boolean)
+    : (input.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((item) => item.replace(/["']/g, ""));
+  if (marker === undefined && options.value("-n", "--max-args") !== "1") {
+    return does.run([...argv, ...items], { stdin: null });
+  }
+  return capped(items).map((item) =>
+    does.run(marker ? argv.map((arg) => arg.split(marker).join(item)) : [...argv, item], { stdin: null })
+  ).join("");
+};
+
+const parallel: Program = (run, does) => {
+  const { operands } = parseOptions(run.args, "-j --jobs -n -N -a --halt --joblog --timeout --delay", true);
+  const cut = operands.includes(":::") ? operands.indexOf(":::") : operands.length;
+  const items = cut < operands.length ? operands.slice(cut + 1) : (run.stdin ?? UNKNOWN).split("\n").filter(Boolean);
+  const code = operands.slice(0, cut).join(" ");
+  const template = code.includes("{}") ? code.replaceAll("{}", '"$1"') : `${code} "$1"`;
+  for (const item of capped(items)) does.script(code ? template : item, { args: ["sh", item], stdin: null });
+};
+
+const NODE_VALUED = words("-p --package -w --workspace --filter -F --registry --cache --loglevel --userconfig");
+const NODE_OWN_VERBS = words(
+  "add install i ci remove rm uninstall un update up upgrade link unlink publish pack patch test t init create why " +
+    "list ls outdated audit config set info view import prune rebuild store cache env version help npm build pm",
+);
+const UV_VALUED = words(
+  "--with -w --with-editable --with-requirements --python -p --project --package --extra --group --only-group " +
+    "--no-group --env-file --from --index --index-url --default-index --extra-index-url --config-file --cache-dir --spec",
+);
+
+export const WRAPPERS: ProgramTable = {
+  "sh bash zsh dash ksh ash fish": shell,
+  "su runuser": asUser,
+  xargs,
+  parallel,
+  "sudo doas": wrapper({
+    valued: words("-u --user -g --group -h --host -p --prompt -C -R -r -t -T -U"),
+    chdir: ["-D", "--chdir"],
+    inert: words("-l --list -v --validate -V"),
+  }),
+  "env cross-env": wrapper({
+    valued: words("-u --unset -P -a"),
+    chdir: ["-C", "--chdir"],
+    code: ["-S", "--split-string"],
+  }),
+  timeout: wrapper({ valued: words("-k --kill-after -s --signal"), skip: 1 }),
+  nice: wrapper({ valued: ["-n", "--adjustment"] }),
+  ionice: wrapper({ valued: words("-c --class -n --classdata") }),
+  stdbuf: wrapper({ valued: words("-i -o -e") }),
+  "taskset chrt gosu": wrapper({ skip: 1 }),
+  "nohup builtin noglob setsid unbuffer chronic busybox shx fakeroot corepack winpty arch": wrapper({}),
+  caffeinate: wrapper({ valued: ["-t", "-w"] }),
+  command: wrapper({ inert: ["-v", "-V"] }),
+  exec: wrapper({ valued: ["-a"] }),
+  time: wrapper({ valued: words("-f --format -o --output") }),
+  "strace ltrace": wrapper({ valued: words("-e -o -p -s -P -E -u") }),
+  "xvfb-run": wrapper({ valued: words("-s --server-args -n -e -f -w") }),
+  flock: wrapper({ valued: words("-w --timeout --wait -E"), code: ["-c", "--command"], skip: 1 }),
+  script: wrapper({ code: ["-c", "--command"] }),
+  watch: wrapper({ valued: ["-n", "--interval"], joins: true }),
+  "dotenv dotenvx": wrapper({ valued: words("-e -f -c -v") }),
+  "npx bunx pnpx": wrapper({ valued: NODE_VALUED, code: ["-c", "--call"], packaged: true }),
+  npm: wrapper({ verbs: ["exec", "x"], valued: [...NODE_VALUED, "--prefix"], code: ["-c", "--call"], packaged: true }),
+  "pnpm yarn": wrapper({
+    verbs: ["exec", "dlx"],
+    ownVerbs: [...NODE_OWN_VERBS, "run"],
+    valued: NODE_VALUED,
+    chdir: words("-C --dir --cwd"),
+    packaged: true,
+  }),
+  uv: wrapper({ verbs: ["run", "tool run"], valued: UV_VALUED, chdir: ["--directory"], packaged: true }),
+  uvx: wrapper({ valued: UV_VALUED, packaged: true }),
+  pipx: wrapper({ verbs: ["run"], valued: UV_VALUED, packaged: true }),
+  "poetry pipenv pdm hatch rye pixi": wrapper({
+    verbs: ["run"],
+    valued: words("-e -p -P"),
+    chdir: ["-C", "--directory"],
+  }),
+  "conda mamba micromamba": wrapper({ verbs: ["run"], valued: words("-n --name -p --prefix"), chdir: ["--cwd"] }),
+  "bundle rbenv pyenv asdf mise": wrapper({ verbs: ["exec"] }),
+  direnv: wrapper({ verbs: ["exec"], skip: 1 }),
+};

@@ -1,0 +1,35 @@
+/**
+ * The one shell reader: says what a command does, without running any of it.
+ *
+ * ```ts
+ * const shell = readShell("cd src && sed -i s/a/b/ x.ts", { cwd: "/repo", env });
+ * shell.runs.map((run) => run.program); // ["cd", "sed"]
+ * shell.accesses[0]; // { kind: "write", path: "/repo/src/x.ts", by: "sed", ... }
+ * ```
+ */
+import { Buffer } from "node:buffer";
+import type { Environment } from "../../fs/real_path.ts";
+import { isKnown, MARKS, type Shell, TooComplex } from "../model.ts";
+import { type WrapperSpec, wrapperTable } from "../programs/wrappers.ts";
+import { newScope } from "./scope.ts";
+import { Walker } from "./walk.ts";
+
+export const MAX_COMMAND_BYTES = 1_000_000;
+
+export interface ShellContext {
+  cwd: string;
+  env: Environment;
+  /** The project's own programs that run another command. */
+  wrappers?: Record<string, WrapperSpec>;
+}
+
+/** Throws TooComplex for a command past the reader's limits. */
+export function readShell(command: string, { cwd, env, wrappers = {} }: ShellContext): Shell {
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) throw new TooComplex("it is longer than 1 MB");
+  const walker = new Walker(env, wrapperTable(wrappers));
+  walker.read(
+    (isKnown(command) ? command : command.replace(MARKS, "\ufffd")).replaceAll("\0", ""),
+    newScope(cwd, {}, ["bash"]),
+  );
+  return walker.report.shell;
+}

@@ -1,0 +1,325 @@
+/** Walks bash's syntax tree in the order of execution, through every branch. */
+import * as bash from "unbash";
+import type { Environment } from "../../fs/real_path.ts";
+import { isKnown, type ProgramTable, TooComplex, UNKNOWN } from "../model.ts";
+import { hidesValues } from "../programs/redactions.ts";
+import { type Expander, fieldsOf, hereDocText, textOf } from "./expand.ts";
+import { type Launcher, launchProgram } from "./launch.ts";
+import { COST, ShellRecorder } from "./recorder.ts";
+import { fork, settle, type ShellScope } from "./scope.ts";
+
+/** A loop's further rounds are read as one with an unknown item. */
+const MAX_ROUNDS = 500;
+
+interface Streams {
+  stdin: string | undefined;
+  output: string[];
+}
+
+const KEEP_LINES = ["cat", "grep", "sort", "head"];
+
+type Walkable = bash.ParsedScript | bash.CompoundList | bash.Statement | bash.PipelineNode | bash.AndOr;
+
+/** A test is expected to go either way. Any other command is expected to succeed. */
+function isTest(node: bash.PipelineNode): boolean {
+  return node.type === "TestCommand" || (node.type === "Command" && ["[", "test"].includes(node.name?.value ?? ""));
+}
+
+export class Walker implements Expander, Launcher {
+  readonly report = new ShellRecorder();
+  private readonly calling = new Set<string>();
+  private traps: string[] = [];
+
+  constructor(readonly env: Environment, readonly extra: ProgramTable) {}
+
+  nested<T>(work: () => T): T {
+    return this.report.nested(work);
+  }
+
+  charge(characters: number): void {
+    this.report.charge(characters);
+  }
+
+  /** Reads a whole shell's life: its code, then its traps. */
+  read(code: string, scope: ShellScope, streams: Streams = { stdin: undefined, output: [] }): ShellScope[] {
+    this.charge(code.length);
+    const outer = this.traps;
+    this.traps = [];
+    const outcomes = this.walk(bash.parse(code), scope, streams);
+    for (const trap of this.traps.splice(0)) for (const each of outcomes) this.evaluate(trap, this.fork(each), "");
+    this.traps = outer;
+    return outcomes;
+  }
+
+  evaluate(code: string, scope: ShellScope, stdin: string | undefined): string {
+    if (!isKnown(code)) this.report.unknown("part of the code that a shell is given");
+    const output: string[] = [];
+    Object.assign(scope, this.nested(() => this.read(code, scope, { stdin, output }))[0]);
+    return output.join("");
+  }
+
+  substitute(script: bash.ParsedScript | undefined, scope: ShellScope): string {
+    if (!script) throw new TooComplex("it is nested too deeply to parse");
+    const output: string[] = [];
+    this.nested(() => this.walk(script, this.fork(scope), { stdin: undefined, output }));
+    return output.join("");
+  }
+
+  pipeHolding(content: string): string {
+    const path = `/dev/fd/${100 + this.report.contents.size}`;
+    this.report.contents.set(path, content);
+    return path;
+  }
+
+  scan(node: bash.SyntaxNode, scope: ShellScope): void {
+    // A long sum is a deep tree without being nested, so only brackets count as a level.
+    const pending = [node];
+    for (let next = pending.pop(); next; next = pending.pop()) {
+      bash.forEachChild(next, (child) => {
+        if (child.type === "Script") this.substitute(child, scope);
+        else if (/Group|Expansion/.test(child.type)) this.nested(() => this.scan(child, scope));
+        else pending.push(child);
+      });
+    }
+  }
+
+  private fork(scope: ShellScope): ShellScope {
+    this.charge((scope.variables.size + scope.functions.size) * COST.variable);
+    return fork(scope);
+  }
+
+  private sequence(nodes: readonly Walkable[], scopes: ShellScope[], streams: Streams): ShellScope[] {
+    return nodes.reduce((each, node) => settle(each.flatMap((scope) => this.walk(node, scope, streams))), scopes);
+  }
+
+  /** Any one of the bodies may run, or with `optional` none of them. */
+  private branches(bodies: Walkable[], optional: boolean, scope: ShellScope, streams: Streams): ShellScope[] {
+    const outcomes = bodies.flatMap((body) => this.walk(body, this.fork(scope), streams));
+    streams.output.push(UNKNOWN);
+    return settle(optional || bodies.length === 0 ? [...outcomes, scope] : outcomes);
+  }
+
+  private rounds(
+    items: string[],
+    scope: ShellScope,
+    round: (item: string, scope: ShellScope) => ShellScope[],
+  ): ShellScope[] {
+    let scopes = [scope];
+    for (const [index, item] of items.entries()) {
+      const last = index >= MAX_ROUNDS || (index > 0 && !this.report.canUnroll);
+      if (last) this.report.unknown("the later rounds of a long loop");
+      scopes = settle(scopes.flatMap((each) => round(last ? UNKNOWN : item, each)));
+      if (last) break;
+    }
+    return scopes;
+  }
+
+  private walk(node: Walkable, scope: ShellScope, streams: Streams): ShellScope[] {
+    switch (node.type) {
+      case "Script":
+        for (const { message } of node.errors ?? []) {
+          if (/nesting|depth/i.test(message)) throw new TooComplex("it is nested too deeply to parse");
+        }
+        if (node.errors?.length) this.report.unknown(`part of it is not valid bash (${node.errors[0].message})`);
+        return this.sequence(node.commands, [scope], streams);
+      case "CompoundList":
+        return this.sequence(node.commands, [scope], streams);
+      case "Statement": {
+        const outcomes = this.walk(node.command, node.background ? this.fork(scope) : scope, streams);
+        return node.background ? [scope] : outcomes;
+      }
+      case "AndOr":
+        return this.andOr(node, scope, streams);
+      case "Pipeline":
+        return this.pipeline(node, scope, streams);
+      case "Command":
+        return this.command(node, scope, streams);
+      case "Redirected":
+        return this.redirected(node.redirects, "", scope, streams, (inner) => this.walk(node.command, scope, inner));
+      case "Function":
+        scope.functions.set(node.name.value, node.body);
+        return [scope];
+      default:
+        return this.nested(() => this.compound(node, scope, streams));
+    }
+  }
+
+  private compound(node: bash.CompoundCommand | bash.Coproc, scope: ShellScope, streams: Streams): ShellScope[] {
+    switch (node.type) {
+      case "BraceGroup":
+        return this.walk(node.body, scope, streams);
+      case "Subshell":
+      case "Coproc":
+        this.walk(node.body, this.fork(scope), streams);
+        return [scope];
+      case "If": {
+        const arms = [node, ...node.elif];
+        const bodies = [...arms.map((arm) => arm.then), ...(node.else ? [node.else] : [])];
+        const tested = this.sequence(arms.map((arm) => arm.clause), [scope], streams);
+        return settle(tested.flatMap((each) => this.branches(bodies, !node.else, each, streams)));
+      }
+      case "Case":
+        for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) textOf(word, scope, this);
+        return this.branches(node.items.map((item) => item.body), true, scope, streams);
+      case "For":
+      case "Select": {
+        const items = node.wordlist?.flatMap((word) => fieldsOf(word, scope, this)) ?? scope.args.slice(1);
+        return this.rounds(items.length ? items : [UNKNOWN], scope, (item, each) => {
+          each.variables.set(node.name.value, [item]);
+          return this.walk(node.body, each, streams);
+        });
+      }
+      case "While": {
+        const lines = streams.stdin?.split("\n").filter(Boolean) ?? [];
+        return this.rounds(lines.length ? lines : [UNKNOWN], scope, (line, each) => {
+          const tested = this.walk(node.clause, each, { ...streams, stdin: line });
+          return this.sequence([node.body], tested, { ...streams, stdin: UNKNOWN });
+        });
+      }
+      case "ArithmeticFor":
+        for (const part of [node.initialize, node.test, node.update]) if (part) this.scan(part, scope);
+        scope.sourced = true;
+        return this.walk(node.body, scope, streams);
+      default:
+        this.scan(node, scope);
+        return [scope];
+    }
+  }
+
+  private andOr({ commands, operators }: bash.AndOr, scope: ShellScope, streams: Streams): ShellScope[] {
+    let scopes = this.walk(commands[0], scope, streams);
+    const skipped: ShellScope[] = [];
+    operators.forEach((operator, index) => {
+      const next = commands[index + 1];
+      const eitherWay = isTest(commands[index]);
+      if (operator === "&&" || eitherWay) {
+        if (eitherWay) skipped.push(...scopes.map((each) => this.fork(each)));
+        scopes = this.sequence([next], scopes, streams);
+      } else {
+        // A fallback is read for what it does, but leaves neither its state nor its output behind.
+        const start = skipped.length ? skipped : scopes;
+        this.sequence([next], settle(start).map((each) => this.fork(each)), { ...streams, output: [] });
+      }
+    });
+    return settle([...scopes, ...settle(skipped)]);
+  }
+
+  private pipeline({ commands }: bash.Pipeline, scope: ShellScope, streams: Streams): ShellScope[] {
+    if (commands.length === 1) return this.walk(commands[0], scope, streams);
+    let passed = streams.stdin;
+    const { runs, accesses } = this.report.shell;
+    /** The first access whose lines are still in the pipe as they were read. */
+    let flowing = accesses.length;
+    for (const command of commands) {
+      const output: string[] = [];
+      const [started, own] = [runs.length, accesses.length];
+      this.walk(command, this.fork(scope), { stdin: passed, output });
+      passed = output.join("");
+      const run = runs.length === started + 1 ? runs[started] : undefined;
+      if (run && hidesValues(run)) {
+        for (const access of accesses.slice(flowing, own)) if (access.kind === "read") access.namesOnly = true;
+      }
+      if (!run || !passed || !KEEP_LINES.includes(run.program) || run.args.some((arg) => /^-\w*o|^--o/.test(arg))) {
+        flowing = accesses.length;
+      }
+      this.charge(passed.length);
+    }
+    streams.output.push(passed ?? "");
+    return [scope];
+  }
+
+  private redirected(
+    redirects: readonly bash.Redirection[],
+    program: string,
+    scope: ShellScope,
+    streams: Streams,
+    body: (streams: Streams) => ShellScope[],
+  ): ShellScope[] {
+    if (redirects.length === 0) return body(streams);
+    const { cwd } = scope;
+    const by = program ? `${program}'s redirection` : "a redirection";
+    const inner: Streams = { stdin: streams.stdin, output: [] };
+    const targets: { path: string; takesOutput: boolean; replaces: boolean }[] = [];
+    for (const redirect of redirects) {
+      if (redirect.type === "HereDoc") inner.stdin = hereDocText(redirect, scope, this);
+      else if (!redirect.target) continue;
+      else if (redirect.type === "HereString") inner.stdin = `${textOf(redirect.target, scope, this)}\n`;
+      else {
+        const { operator, descriptor } = redirect;
+        for (const path of fieldsOf(redirect.target, scope, this)) {
+          if (operator.endsWith("&") && /^\d*-?$/.test(path)) continue;
+          if (operator[0] === "<") {
+            this.report.access("read", by, cwd, path);
+            inner.stdin = this.report.contents.get(this.report.resolve(cwd, path)) ?? UNKNOWN;
+          }
+          const takesOutput = !descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 1);
+          if (operator.includes(">")) {
+            targets.push({ path, takesOutput, replaces: !operator.endsWith(">>") && operator !== "<>" });
+          }
+        }
+      }
+    }
+    const outcomes = body(inner);
+    const output = inner.output.join("");
+    for (const { path, takesOutput, replaces } of targets) {
+      this.report.access("write", by, cwd, path, { content: takesOutput ? output : UNKNOWN, replaces });
+    }
+    if (!targets.some(({ takesOutput }) => takesOutput)) streams.output.push(output);
+    return outcomes;
+  }
+
+  private assign({ name, value, append, index }: bash.Assignment, scope: ShellScope): string {
+    const before = append ? scope.variables.get(name) ?? [] : [];
+    const values = value.type === "ArrayValue"
+      ? [...before, ...value.elements.flatMap((word) => fieldsOf(word, scope, this))]
+      : [(before[0] ?? "") + textOf(value, scope, this)];
+    if (index) textOf(index, scope, this);
+    this.charge(values.length);
+    scope.variables.set(name, index ? [UNKNOWN] : values);
+    return values[0] ?? "";
+  }
+
+  private command(node: bash.Command, scope: ShellScope, streams: Streams): ShellScope[] {
+    this.charge(node.suffix.length * COST.variable + COST.word);
+    const { accesses } = this.report.shell;
+    const earlier = accesses.length;
+    const argv = [...(node.name ? [node.name] : []), ...node.args].flatMap((arg) =>
+      arg.type === "Word" ? fieldsOf(arg, scope, this) : [`${arg.name}=${this.assign(arg, scope)}`]
+    );
+    if (argv[0] === "export" || argv[0] === "env") {
+      for (const access of accesses.slice(earlier)) {
+        access.loaded = true;
+      }
+    }
+    const assignments = node.prefix.filter((item) => item.type === "Assignment");
+    const target = argv.length && assignments.length ? this.fork(scope) : scope;
+    const env = Object.fromEntries(assignments.map((item) => [item.name, this.assign(item, target)]));
+    return this.redirected(node.redirects, argv[0]?.split("/").at(-1) ?? "", scope, streams, (inner) => {
+      const body = scope.functions.get(argv[0]);
+      if (body && !this.calling.has(argv[0])) return this.callFunction(body, argv, env, scope, inner);
+      if (argv[0] === "trap" && argv.length > 2) this.traps.push(argv[argv[1] === "--" ? 2 : 1]);
+      if (argv.length) inner.output.push(launchProgram(argv, scope, env, inner.stdin, this));
+      else if (node.redirects.some(({ operator }) => operator === "<")) inner.output.push(inner.stdin ?? UNKNOWN);
+      return [scope];
+    });
+  }
+
+  private callFunction(
+    body: Walkable,
+    argv: string[],
+    env: Record<string, string>,
+    scope: ShellScope,
+    streams: Streams,
+  ): ShellScope[] {
+    const { args, ended } = scope;
+    for (const [name, value] of Object.entries(env)) {
+      scope.variables.set(name, [value]);
+      scope.exported.add(name);
+    }
+    scope.args = argv;
+    this.calling.add(argv[0]);
+    const outcomes = this.walk(body, scope, streams);
+    this.calling.delete(argv[0]);
+    return outcomes.map((each) => Object.assign(each, { args, ended }));
+  }
+}

@@ -1,0 +1,105 @@
+/** Carries an install out, and tells the user what it does. */
+import { mkdirSync, symlinkSync } from "node:fs";
+import type { Context } from "#kit/cli/command.ts";
+import { rewrite } from "#kit/formats/json_edit.ts";
+import { isFolder, removeFile } from "#kit/fs/files.ts";
+import { realPath } from "#kit/fs/real_path.ts";
+import { applyHookEdits } from "#kit/install/pre_push.ts";
+import { keepDisplaced, keepRestoreCopy } from "#kit/install/restore_copy.ts";
+import { MANIFEST, type Project, projectAt } from "#kit/project/project.ts";
+import { type Profile, PROFILES } from "#kit/project/project_settings.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { dirname, relative, resolve } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { importLines } from "../import/plan.ts";
+import { commitLine, warningsFor } from "./notes.ts";
+import { type Choices, type Plan, planInstall } from "./plan.ts";
+import { prove } from "./proof.ts";
+import { recover, swapIn } from "./swap.ts";
+
+export const INSTALL_OPTIONS = {
+  "--profile <name>": "solo or team; a new install is solo, an upgrade keeps its profile",
+  "--plugins <a,b>": "the plugins to install; a new install gets all, an upgrade keeps its own",
+  "--source": "install the TypeScript files and run them under tsx; give it again to upgrade in that form",
+  "--import-from <folder>": "carry over the YAML settings of an older harness",
+  "--dry-run": "only say what would change",
+};
+
+type Say = (...lines: string[]) => void;
+
+function choicesOf({ value, flag, cwd }: Context): Choices {
+  const profile = value("profile") as Profile | undefined;
+  if (profile !== undefined && !PROFILES.includes(profile)) {
+    throw new UsageError(unknownName("profile", profile, PROFILES));
+  }
+  const from = value("import-from");
+  const importFrom = from === undefined ? undefined : resolve(cwd, from);
+  return { form: flag("source") ? "source" : "built", profile, plugins: value("plugins"), importFrom };
+}
+
+function headline({ manifest, old, touched }: Plan, root: string, dry: boolean): string {
+  if (touched.length === 0) return `Riegel ${manifest.riegel} is up to date in ${root}`;
+  const form = old && old.form !== manifest.form
+    ? ` (${manifest.form}, in place of ${old.form})`
+    : manifest.form === "source"
+    ? " (source)"
+    : "";
+  return `${dry ? "Would install" : "Installing"} Riegel ${manifest.riegel}${form} in ${root}`;
+}
+
+async function carryOut(project: Project, plan: Plan, say: Say): Promise<void> {
+  const { root } = project;
+  const forgetPrevious = keepRestoreCopy(project, [...plan.tree.values()], plan.tree.get(MANIFEST)!);
+  const batch = new Date().toISOString().replaceAll(":", "-");
+  for (const path of plan.foreign) {
+    say(`  ${path} was not as installed; a copy is in ${relative(root, keepDisplaced(project, path, batch))}`);
+  }
+  for (const path of plan.unhooked) {
+    say(`  ${path} loses the old harness's hooks; a copy is in ${relative(root, keepDisplaced(project, path, batch))}`);
+  }
+  if (plan.replaces) await swapIn(root, plan);
+  else plan.edits.forEach((text, path) => rewrite(path, text));
+  for (const [link, target] of plan.links) {
+    mkdirSync(dirname(link), { recursive: true });
+    if (target === undefined) removeFile(link);
+    else symlinkSync(target, link);
+  }
+  applyHookEdits(plan.prePush);
+  forgetPrevious();
+}
+
+/** Returns the exit code. With `alwaysProve`, an install that is up to date is proved live all the same. */
+export async function install(
+  folder: string,
+  context: Context,
+  alwaysProve: boolean,
+  fixed: Partial<Choices> = {},
+): Promise<number> {
+  const say: Say = (...lines) => lines.forEach((line) => context.print(printable(line)));
+  const choices = { ...choicesOf(context), ...fixed };
+  if (!isFolder(folder)) throw new Refusal(`${folder}: no such folder`);
+  const root = realPath(folder);
+  const dry = context.flag("dry-run");
+  if (!dry) recover(root);
+  const project = projectAt(root);
+  const plan = await planInstall(project, choices).catch((error) => {
+    throw error instanceof Refusal ? new Refusal(`${error.message}. Nothing was changed.`) : error;
+  });
+  say(headline(plan, root, dry), ...plan.touched.map((path) => `  ${relative(root, path)}`));
+  if (!dry) await carryOut(project, plan, say);
+  else say(...plan.unhooked.map((path) => `  ${path} would lose the old harness's hooks`));
+  if (plan.imported) say(...importLines(plan.imported, dry));
+
+  const proof = !dry && (plan.touched.length > 0 || alwaysProve) ? prove(project, context.env) : undefined;
+  if (proof) say("", "Sent to the registered hook (none of it is run):", ...proof.lines);
+  if (plan.advice.length) {
+    say("", "Keep harness/ away from these tools, or they will change or report it:");
+    say(...plan.advice.map((line) => `  ${line}`));
+  }
+  for (const warning of warningsFor(project, context.env)) context.err(`\nWarning: ${printable(warning)}\n`);
+  if (proof?.live === false) throw new Refusal("the registered hook did not answer as it must; see above");
+  const commit = dry ? undefined : commitLine(project, plan, context.cwd);
+  if (commit) say("", "Commit it, so that every clone and work tree is guarded:", `  ${commit}`);
+  return 0;
+}

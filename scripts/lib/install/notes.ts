@@ -1,0 +1,65 @@
+/** What the user still has to know or do after an install. */
+import { type Environment, isInside, realPath } from "#kit/fs/real_path.ts";
+import { git } from "#kit/git/process.ts";
+import {
+  LOCAL_SETTINGS,
+  readHostSettings,
+  SHARED_SETTINGS,
+  switchesIn,
+  userSettingsPath,
+} from "#kit/hosts/claude/settings_file.ts";
+import { prePushPlan } from "#kit/install/pre_push.ts";
+import type { Project } from "#kit/project/project.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { join, relative } from "#kit/util/path.ts";
+import { shellLine } from "#kit/util/quote.ts";
+import type { Plan } from "./plan.ts";
+
+const isIgnored = (root: string, path: string): boolean => git(root, ["check-ignore", "-q", "--", path]) !== undefined;
+
+function switchWarnings(path: string): string[] {
+  try {
+    return switchesIn(readHostSettings(path)).map((key) => `${path} sets ${key}, which switches hooks off.`);
+  } catch (error) {
+    return [`${path}: ${messageOf(error)}`];
+  }
+}
+
+export function warningsFor(project: Project, env: Environment): string[] {
+  const { root, repository } = project;
+  const off = [join(root, SHARED_SETTINGS), join(root, LOCAL_SETTINGS), userSettingsPath(env)].flatMap(switchWarnings);
+  if (!repository) {
+    return [
+      ...off,
+      "This folder is not in a git repository. Only a session started in this very folder is guarded, " +
+      "and a change to harness/data/ fails verify_install, as it cannot be committed.",
+    ];
+  }
+  const ignored = ["harness/riegel", SHARED_SETTINGS].filter((path) => isIgnored(root, path));
+  return [
+    ...off,
+    ...prePushPlan(project, true).warnings,
+    ...ignored.map((path) => `git ignores ${path}, so other clones and work trees will be unguarded.`),
+    ...repository.top === root ? [] : [
+      `This is not the top of its repository, ${repository.top}. Only a session started in this very folder is guarded.`,
+    ],
+  ];
+}
+
+/** A line that commits the install and nothing else, from the folder that the user is in. */
+export function commitLine(
+  { root, repository }: Project,
+  { touched, links, old }: Plan,
+  cwd: string,
+): string | undefined {
+  if (!repository) return undefined;
+  const paths = touched.filter((path) => path !== join(root, LOCAL_SETTINGS))
+    .map((path) => realPath(path, !links.has(path)))
+    .filter((path) => isInside(path, repository.top) && !isInside(path, repository.commonDir) && !isIgnored(root, path))
+    .map((path) => relative(root, path));
+  if (paths.length === 0) return undefined;
+  const start = realPath(cwd) === root ? ["git"] : ["git", "-C", root];
+  const message = `${old ? "Update" : "Add"} Riegel`;
+  return [["add", ...paths], ["commit", "-m", message, ...paths]].map((words) => shellLine([...start, ...words]))
+    .join(" && ");
+}

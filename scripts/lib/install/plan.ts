@@ -1,0 +1,155 @@
+/** Works out all that an install would change. It only reads, so a refusal touches nothing. */
+import { Buffer } from "node:buffer";
+import { accessSync, constants, readlinkSync } from "node:fs";
+import { entriesOf, isFolder, peek, statOf } from "#kit/fs/files.ts";
+import { findUp, realPath } from "#kit/fs/real_path.ts";
+import type { InstallForm } from "#kit/hosts/claude/hook_command.ts";
+import { registrationEdits } from "#kit/hosts/claude/register_local.ts";
+import { LOCAL_SETTINGS, SHARED_SETTINGS } from "#kit/hosts/claude/settings_file.ts";
+import { toolIgnores } from "#kit/install/formatter_ignores.ts";
+import { isUserFile, type Manifest, manifestText, parseManifest, readManifest } from "#kit/install/manifest.ts";
+import { type HookEdit, prePushPlan } from "#kit/install/pre_push.ts";
+import { driftOf, installedFiles, packageDrift } from "#kit/install/tree_hashes.ts";
+import { trustedManifests } from "#kit/install/trusted_manifest.ts";
+import { isInstalledAt, MANIFEST, type Project } from "#kit/project/project.ts";
+import type { Profile } from "#kit/project/project_settings.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { contentHash } from "#kit/util/hash.ts";
+import { dirname, join, relative } from "#kit/util/path.ts";
+import { dropOldHooks, oldPrePush } from "../import/leftovers.ts";
+import { importInto, type ImportReport, refuseOldHarness } from "../import/plan.ts";
+import { pluginNames } from "../source.ts";
+import { keepSettings } from "./kept_settings.ts";
+import { LOCAL, localGuards } from "./local_guards.ts";
+import { type InstallTree, installTree } from "./tree.ts";
+
+export interface Choices {
+  form: InstallForm;
+  profile?: Profile;
+  /** As typed: names with commas between them. */
+  plugins?: string;
+  /** An older harness whose settings are to come along. */
+  importFrom?: string;
+  /** Take new and changed guards in `harness/local/` in. */
+  acceptsLocal?: boolean;
+}
+
+export interface Plan extends InstallTree {
+  old: Manifest | undefined;
+  /** Whether `harness/` has to be replaced. */
+  replaces: boolean;
+  /** Files there that are not as they were installed, and would be lost. */
+  foreign: string[];
+  /** New texts of the project's own files, by absolute path. */
+  edits: Map<string, string>;
+  /** For each link that must change, its new target; undefined removes it. */
+  links: Map<string, string | undefined>;
+  /** What puts the stage gate into git's pre-push hook. */
+  prePush: HookEdit[];
+  /** Every absolute path that changes. */
+  touched: string[];
+  /** Lines that the user has to add by hand. */
+  advice: string[];
+  imported: ImportReport | undefined;
+  /** Settings files that lose an older harness's hooks. */
+  unhooked: string[];
+}
+
+const SKILLS = ".claude/skills";
+
+/** The manifest of the install that is there, if one can be read and believed. */
+function existingInstall(project: Project): Manifest | undefined {
+  const { root } = project;
+  const harness = join(root, "harness");
+  const found = statOf(harness, false);
+  if (!found || (found.isDirectory() && entriesOf(harness).length === 0)) return undefined;
+  if (!found.isDirectory() || !isInstalledAt(root)) throw new Refusal(`${harness} exists and is not Riegel's`);
+  if (/^\s*"version": *(?!1\b)\d/m.test(peek(join(root, MANIFEST)) ?? "")) {
+    throw new Refusal(`${harness} was installed by a newer Riegel`);
+  }
+  try {
+    const { trusted, intact } = trustedManifests(project);
+    return intact ? readManifest(root) : parseManifest(trusted[0].toString());
+  } catch {
+    return undefined;
+  }
+}
+
+function chosenPlugins(given: string | undefined, old: Manifest | undefined): string[] {
+  const known = pluginNames();
+  if (given === undefined) return known.filter((name) => old?.plugins.includes(name) ?? true);
+  const names = given.split(",").map((name) => name.trim()).filter((name) => name !== "" && name !== "none");
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) throw new UsageError(unknownName("plugin", unknown, known));
+  return known.filter((name) => names.includes(name));
+}
+
+function isInPlace(root: string, { tree, manifest }: InstallTree): boolean {
+  const hashes = Object.fromEntries([...tree].map(([path, bytes]) => [path, contentHash(bytes)]));
+  const runnable = ((statOf(join(root, "harness/riegel"))?.mode ?? 0) & constants.S_IXUSR) !== 0;
+  return runnable && driftOf(root, hashes, installedFiles(root)).length === 0 &&
+    packageDrift(root, manifest).length === 0;
+}
+
+function linkChanges(root: string, plugins: string[], old: Manifest | undefined): Map<string, string | undefined> {
+  const changes = new Map<string, string | undefined>();
+  for (const name of new Set([...plugins, ...old?.plugins ?? []])) {
+    const link = join(root, SKILLS, name);
+    const target = relative(realPath(dirname(link)), join(root, "harness/plugins", name));
+    const found = statOf(link, false);
+    const ours = found?.isSymbolicLink() && readlinkSync(link) === target;
+    if (plugins.includes(name) && found && !ours) {
+      throw new Refusal(
+        `${link} exists and is not Riegel's; leave that plugin out with --plugins`,
+      );
+    }
+    if (plugins.includes(name) !== !!ours) changes.set(link, ours ? undefined : target);
+  }
+  return changes;
+}
+
+/** What the project's tools would change or report. Records inside git's own folder are out of their sight. */
+function ignoredPaths({ root, state }: Project, plugins: string[]): string[] {
+  const records = ["state", ".claude/riegel-state"].filter((path) => join(root, path) === state);
+  return ["harness", ...records, SHARED_SETTINGS, LOCAL_SETTINGS, ...plugins.map((name) => `${SKILLS}/${name}`)];
+}
+
+function requireWritable(path: string): void {
+  const holder = findUp(dirname(path), (folder) => statOf(folder, false) !== undefined)!;
+  if (!isFolder(holder)) throw new Refusal(`${holder} is not a folder`);
+  try {
+    accessSync(holder, constants.W_OK);
+  } catch {
+    throw new Refusal(`${holder} is not writable`);
+  }
+}
+
+export async function planInstall(project: Project, choices: Choices): Promise<Plan> {
+  const { form, profile, plugins, importFrom, acceptsLocal = false } = choices;
+  const { root } = project;
+  refuseOldHarness(root);
+  const old = existingInstall(project);
+  const next = await installTree(form, chosenPlugins(plugins, old), localGuards(root, old, acceptsLocal));
+  const { tree, manifest } = next;
+  const defaults = new Map(tree);
+  keepSettings(root, next, old, profile);
+  const imported = importFrom === undefined ? undefined : importInto(next, defaults, importFrom, !profile && !old);
+  imported?.skipped.push(...oldPrePush(project));
+  tree.set(MANIFEST, Buffer.from(manifestText(manifest)));
+  const { edits: ignores, advice } = toolIgnores(root, ignoredPaths(project, manifest.plugins), form === "built");
+  const edits = registrationEdits(project, manifest.registration);
+  const unhooked = imported ? dropOldHooks(project, edits) : [];
+  for (const [name, text] of ignores) edits.set(join(root, name), text);
+  const links = linkChanges(root, manifest.plugins, old);
+  const replaces = !isInPlace(root, next);
+  const foreign = (replaces ? driftOf(root, old?.files ?? manifest.files, installedFiles(root)) : [])
+    .filter(({ path, kind }) => kind !== "missing" && !isUserFile(path) && !path.startsWith(`${LOCAL}/`)).map((
+      { path },
+    ) => path);
+  const touched = [...replaces ? [join(root, "harness")] : [], ...edits.keys(), ...links.keys()];
+  const prePush = prePushPlan(project, true).edits;
+  touched.push(...prePush.map(({ path }) => path));
+  for (const path of touched) requireWritable(realPath(path, !links.has(path)));
+  return { ...next, old, replaces, foreign, edits, links, prePush, touched, advice, imported, unhooked };
+}

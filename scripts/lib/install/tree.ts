@@ -1,0 +1,114 @@
+/** What goes into a project's `harness/`, in either form, with the manifest that describes it. */
+import { Buffer } from "node:buffer";
+import { readBytes, readText } from "#kit/fs/files.ts";
+import { type InstallForm, projectHandler } from "#kit/hosts/claude/hook_command.ts";
+import type { Manifest } from "#kit/install/manifest.ts";
+import { packageHash } from "#kit/install/tree_hashes.ts";
+import { Refusal } from "#kit/util/errors.ts";
+import { contentHash } from "#kit/util/hash.ts";
+import { basename, join } from "#kit/util/path.ts";
+import { dispatcherText, eventsOf } from "../build/dispatcher.ts";
+import { buildTree, jsonFile, type Tree } from "../build/dist.ts";
+import { SCHEMAS } from "../build/editor_schemas.ts";
+import { KIT_IMPORTS, PACKAGE, packageFolder, SOURCE_ROOT, sourceFiles } from "../source.ts";
+import { addLocalGuards, type LocalGuards } from "./local_guards.ts";
+
+export interface InstallTree {
+  tree: Tree;
+  manifest: Manifest;
+  /** For the source form: the folder to copy each package from. */
+  packages: Map<string, string>;
+}
+
+/** `!*` keeps the project's own patterns, such as `lib/` or `*.js`, from leaving part of the install out of git. */
+const GIT_FILES = {
+  "harness/.gitignore": "!*\n/node_modules/\n/node_modules/**\n/package-lock.json\n.DS_Store\n*~\n.*.sw?\n",
+  "harness/.gitattributes": "* text=auto eol=lf\n*.js linguist-generated\n",
+};
+
+function starterFor(path: string): Buffer {
+  return Buffer.from(`// Starts ${basename(path)} under tsx.
+import { fileURLToPath } from "node:url";
+import { register } from "tsx/esm/api";
+
+const source = new URL("./${basename(path)}", import.meta.url);
+process.argv[1] = fileURLToPath(source);
+register({ tsconfig: false });
+await import(source.href);
+`);
+}
+
+function sourceTree(): Tree {
+  const files = ["harness", "plugins", "scripts/kit"].flatMap(sourceFiles);
+  const tree: Tree = new Map(
+    files.map((path) => [path.replace(/^scripts\//, "harness/"), readBytes(join(SOURCE_ROOT, path))!]),
+  );
+  for (
+    const path of files.filter((each) =>
+      /^(?:harness|plugins\/[^/]+)\/(?:scripts|skills)\/.*(?<!_selftest)\.ts$/.test(each)
+    )
+  ) {
+    tree.set(path.replace(/\.ts$/, ".js"), starterFor(path));
+  }
+  tree.set(
+    "harness/package.json",
+    jsonFile({ private: true, type: "module", imports: KIT_IMPORTS, dependencies: PACKAGE.dependencies }),
+  );
+  tree.set("harness/tsconfig.json", jsonFile({}));
+  tree.set("harness/.npmrc", Buffer.from("package-lock=false\n"));
+  return tree;
+}
+
+/** The dependencies, and theirs, as far as they are installed on this platform. */
+function runtimePackages(): Map<string, string> {
+  const found = new Map<string, string>();
+  const visit = (name: string, from: string, optional: boolean): void => {
+    const folder = packageFolder(name, from);
+    if (!folder && !optional) throw new Refusal(`the package ${name} is not installed; run npm ci`);
+    if (!folder || found.has(name)) return;
+    found.set(name, folder);
+    const { dependencies = {}, optionalDependencies = {} } = JSON.parse(readText(join(folder, "package.json"))!);
+    for (const each of Object.keys({ ...dependencies, ...optionalDependencies })) {
+      visit(each, folder, each in optionalDependencies);
+    }
+  };
+  for (const name of Object.keys(PACKAGE.dependencies)) visit(name, SOURCE_ROOT, false);
+  return found;
+}
+
+export async function installTree(form: InstallForm, plugins: string[], local: LocalGuards): Promise<InstallTree> {
+  const built = await buildTree();
+  const hooks = built.hooks.filter(({ plugin }) => plugin === undefined || plugins.includes(plugin));
+  const tree: Tree = new Map([...built.tree].filter(([path]) => path.startsWith(SCHEMAS)));
+  for (const [path, bytes] of form === "built" ? built.tree : sourceTree()) {
+    const [top, plugin, ...rest] = path.split("/");
+    if (top === "harness") tree.set(path, bytes);
+    // The rig's dispatcher runs a plugin's hooks, with the rig's copy of the kit and of any package.
+    if (
+      top !== "plugins" || !plugins.includes(plugin) || /^hooks\/(?:hooks\.json|dispatch\.js)$/.test(rest.join("/"))
+    ) continue;
+    const inside = rest.join("/");
+    if (inside === "lib/zod.js" || inside === "lib/NOTICES.txt") continue;
+    const isRigs = inside.startsWith("lib/") && built.tree.get(`harness/${inside}`)?.equals(bytes);
+    const up = "../".repeat(rest.length + 1);
+    tree.set(`harness/${path}`, isRigs ? Buffer.from(`module.exports = require("${up}${inside}");\n`) : bytes);
+  }
+  hooks.push(...await addLocalGuards(tree, local.accepted, form, built.hooks.map(({ name }) => name)));
+  tree.set(`harness/hooks/dispatch.${form === "built" ? "js" : "ts"}`, Buffer.from(dispatcherText(hooks, form, "all")));
+  for (const [path, text] of Object.entries(GIT_FILES)) tree.set(path, Buffer.from(text));
+  const packages = form === "source" ? runtimePackages() : new Map<string, string>();
+  const direct = [...packages].filter(([name]) => name in PACKAGE.dependencies);
+  const manifest: Manifest = {
+    version: 1,
+    riegel: PACKAGE.version,
+    form,
+    plugins,
+    files: Object.fromEntries([...tree.keys()].sort().map((path) => [path, contentHash(tree.get(path)!)])),
+    packages: direct.length
+      ? Object.fromEntries(direct.map(([name, folder]) => [name, packageHash(folder)]))
+      : undefined,
+    registration: Object.fromEntries(eventsOf(hooks).map((event) => [event, projectHandler(event, form)])),
+  };
+  for (const [path, bytes] of local.files) tree.set(path, bytes);
+  return { tree, manifest, packages };
+}
