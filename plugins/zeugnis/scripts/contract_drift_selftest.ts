@@ -117,6 +117,26 @@ selftest(import.meta, {
     "r.js": "export default { Query: {\n  pet: (_, { petId }) => petId,\n  owners() {},\n} };",
   }, ["r.js:2", "r.js:3", "s.graphql:3"]),
   "spread resolvers may be any": finds({ "s.graphql": SDL, "r.js": "x = { Query: { pet() {}, ...more } };" }, []),
+  "descriptions, defaults and directives are no fields or arguments": finds({
+    "s.graphql":
+      'type Query\n{\n  """ a: } """\n  pet(id: In = { by: 1 } @x(if: true)): Pet\n  "b: {"\n  pets: [Pet]\n}',
+    "r.js": "x = { Query: { pet: (_, { id, by }) => id } };",
+  }, ["r.js:1", "s.graphql:6"]),
+  "a schema in a template, where a splice opens only its own type": finds({
+    "r.js": "gql`${base}\ntype Mutation { add: Int ${more} }\ntype Query {\n  pet: Int\n  pets: Int\n}`;\n" +
+      "x = { Query: { pet() {} }, Mutation: { add() {}, drop() {} } };",
+  }, ["r.js:5"]),
+  "a schema in strings that are added up": finds({
+    "r.js": "s = 'type Query {\\n' +\n  '  pet: Int\\n' +\n  '  pets: Int }';\nx = { Query: { pet() {} } };",
+  }, ["r.js:3"]),
+  async "a GraphQL type that does not parse is listed as unchecked"() {
+    const { findings, unchecked } = await audited(script, {
+      "s.graphql": "type Query { pet: Int, pets: }",
+      "r.js": "x = { Query: { pet() {} } };",
+    });
+    assert.deepEqual(findings, []);
+    assert.match(unchecked[0].why, /type Query does not parse: Syntax Error/);
+  },
   "Ariadne": finds({
     "s.graphql": SDL,
     "r.py": "from ariadne import QueryType\nq = QueryType()\n@q.field('pet')\ndef pet(*_, id): pass",

@@ -158,7 +158,7 @@ export async function graphqlDrift(repo: Repo): Promise<Candidate[]> {
       ...code.filter((file) => MAY_HOLD_SCHEMA.test(repo.text(file) ?? "")),
     ];
     const [types, resolvers] = [new Map<string, ObjectType[]>(), new Map<string, Resolver[]>()];
-    for (const type of schemas.flatMap((file) => typesIn(file, repo.text(file) ?? ""))) addTo(types, type.name, type);
+    for (const file of schemas) for (const type of await typesIn(repo, file)) addTo(types, type.name, type);
     const all = await repo.each(types.size ? code : [], (file, text) => {
       if (file.endsWith(".py")) return text.includes("ariadne") ? decoratedResolvers(repo, file) : [];
       const tree = /\b(?:Query|Mutation|Subscription)["']?\s*[:,]/.test(text) ? repo.js(file) : undefined;
