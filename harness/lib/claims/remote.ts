@@ -4,10 +4,11 @@
  */
 import process from "node:process";
 import type { Environment } from "#kit/fs/real_path.ts";
+import { runGit, withoutGitLocation } from "#kit/git/process.ts";
 import { openState, type Project } from "#kit/project/project.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { Refusal } from "#kit/util/errors.ts";
-import { childProcess, crypto } from "#kit/util/lazy.ts";
+import { crypto } from "#kit/util/lazy.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 import {
   EMPTY_LEDGER,
@@ -27,8 +28,6 @@ const MAX_FETCHES = 20;
 /** A push also fails while a rival holds the ref's lock and has not moved it yet. */
 const MAX_PUSHES = 3;
 const PAUSE_MS = 200;
-/** Git sets these for its own hooks; left in place they would point at another repository. */
-const LOCATORS = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 /** The holder is named in the ledger; a commit's own identity would only fail where git has none. */
 const IDENTITY = ["-c", "user.name=Riegel", "-c", "user.email=riegel@localhost"];
 const FETCH = "fetch -q --no-tags --no-write-fetch-head --no-recurse-submodules --no-auto-gc --refmap=".split(" ");
@@ -37,14 +36,12 @@ const PUSH = "push -q --no-verify --no-follow-tags --no-signed --recurse-submodu
 type Answer = { ok: boolean; out: string; why: string };
 
 function gitIn(cwd: string, given: Environment): (args: string[], input?: string) => Answer {
-  const env: Environment = { ...process.env, ...given };
-  for (const name of LOCATORS) delete env[name];
+  const env = withoutGitLocation({ ...process.env, ...given });
   if (!process.stdin.isTTY) env.GIT_TERMINAL_PROMPT ??= "0";
   return (args, input) => {
-    const options = { cwd, env, input, timeout: TIMEOUT_MS, maxBuffer: MAX_LEDGER_BYTES, encoding: "utf8" as const };
-    const { status, error, stdout, stderr } = childProcess().spawnSync("git", args, options);
-    const why = printable(excerpt((error?.message ?? stderr).replace(/\s+/g, " ").trim(), 500));
-    return { ok: status === 0 && !error, out: stdout?.trim() ?? "", why };
+    const ran = runGit(cwd, args, { env, input, timeoutMs: TIMEOUT_MS, maxBytes: MAX_LEDGER_BYTES });
+    const why = printable(excerpt((ran.error?.message ?? `${ran.stderr}`).replace(/\s+/g, " ").trim(), 500));
+    return { ok: ran.status === 0 && !ran.error, out: ran.stdout?.toString().trim() ?? "", why };
   };
 }
 

@@ -1,12 +1,14 @@
 /**
- * Asks git itself. A hook does so only after one of its rules has matched.
+ * Starts git for every other module. A hook does so only after one of its rules has matched.
  *
  * ```ts
  * git(root, ["check-ignore", "-q", "--", file]) !== undefined;
  * ```
  */
 import type { Buffer } from "node:buffer";
+import type { SpawnSyncReturns } from "node:child_process";
 import process from "node:process";
+import type { Environment } from "../fs/real_path.ts";
 import { childProcess } from "../util/lazy.ts";
 
 const TIMEOUT_MS = 10_000;
@@ -17,16 +19,39 @@ const LOCATORS = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"
 /** Variables for one run of git, such as another index. */
 export type GitEnv = Record<string, string>;
 
+export interface GitOptions {
+  input?: string | Buffer;
+  /** Added to this process's variables. */
+  env?: Environment;
+  timeoutMs?: number;
+  maxBytes?: number;
+}
+
+/** An environment in which git finds the repository by the current folder. */
+export function withoutGitLocation(env: Environment): Environment {
+  const rest = { ...env };
+  for (const name of LOCATORS) delete rest[name];
+  return rest;
+}
+
+/** Runs git and returns how it ended, for a caller that words its own failures. */
+export function runGit(
+  cwd: string,
+  args: readonly string[],
+  { input, env, timeoutMs = TIMEOUT_MS, maxBytes = MAX_OUTPUT_BYTES }: GitOptions = {},
+): SpawnSyncReturns<Buffer> {
+  return childProcess().spawnSync("git", ["-C", cwd, ...args], {
+    env: { ...withoutGitLocation(process.env), ...env },
+    input,
+    timeout: timeoutMs,
+    maxBuffer: maxBytes,
+  });
+}
+
 /** Git's output, or undefined when it exits non-zero. A git that is missing, killed or too slow throws. */
 export function gitBytes(cwd: string, args: readonly string[], input?: string, more: GitEnv = {}): Buffer | undefined {
-  const env: Record<string, string | undefined> = { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" };
-  for (const name of LOCATORS) delete env[name];
-  const { error, status, signal, stdout } = childProcess().spawnSync("git", ["-C", cwd, ...args], {
-    env: { ...env, ...more },
-    input,
-    timeout: TIMEOUT_MS,
-    maxBuffer: MAX_OUTPUT_BYTES,
-  });
+  const env = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", ...more };
+  const { error, status, signal, stdout } = runGit(cwd, args, { input, env });
   if (error || signal) throw new Error(`git ${args[0]} gave no answer (${error?.message ?? signal})`);
   return status === 0 ? stdout : undefined;
 }

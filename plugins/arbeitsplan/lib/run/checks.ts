@@ -1,10 +1,11 @@
 /** Measures a candidate: what it touched, and the acceptance checks on a fresh checkout of its snapshot. */
 import { exists, replaceFile } from "#kit/fs/files.ts";
 import type { Environment } from "#kit/fs/real_path.ts";
+import { withoutGitLocation } from "#kit/git/process.ts";
 import { runWithTimeout } from "#kit/process/run_with_timeout.ts";
 import { join } from "#kit/util/path.ts";
 import { mask } from "#kit/util/secrets.ts";
-import { changedFiles, inCheckout, patchOf, snapshot, unlocated } from "./git.ts";
+import { changedFiles, inCheckout, patchOf, snapshot } from "./git.ts";
 import { covering } from "./paths.ts";
 import { type Candidate, type CheckResult, folderOf, type Run, type Seat } from "./state.ts";
 
@@ -22,7 +23,7 @@ export async function runCheck(
   expected = [0],
 ): Promise<Pick<CheckResult, "result" | "detail">> {
   const timeoutMs = Math.min(MAX_CHECK_MINUTES, run.spec.budget.wallClockMinutes) * 60_000;
-  const ran = await runWithTimeout(["/bin/sh", "-c", command], { cwd, env: unlocated(env), timeoutMs });
+  const ran = await runWithTimeout(["/bin/sh", "-c", command], { cwd, env: withoutGitLocation(env), timeoutMs });
   if (ran.exit !== undefined && expected.includes(ran.exit)) return { result: "passed" };
   const how = ran.timedOut ? "timed out" : ran.failure ?? `exit ${ran.exit}`;
   return {

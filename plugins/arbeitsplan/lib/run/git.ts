@@ -1,11 +1,10 @@
 /** A run's worktrees and snapshots. None of this touches the user's index, branches or files. */
 import type { Buffer } from "node:buffer";
-import { spawnSync } from "node:child_process";
 import { accessSync, constants, mkdirSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import process from "node:process";
 import { createExclusive, entriesOf, exists, peek, removeFile } from "#kit/fs/files.ts";
 import { type Environment, isInside, realPath } from "#kit/fs/real_path.ts";
+import { runGit } from "#kit/git/process.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { sha256 } from "#kit/util/hash.ts";
 import { basename, dirname, join, resolve } from "#kit/util/path.ts";
@@ -14,19 +13,15 @@ import type { Run } from "./state.ts";
 
 /** A large checkout, or a project's own commit hooks, may take minutes. */
 const TIMEOUT_MS = 600_000;
-const LOCATORS = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+const MAX_OUTPUT_BYTES = 2 ** 29;
 /** Snapshots name nobody, and need no identity to be set up. */
 const ANONYMOUS = Object.fromEntries(
   ["AUTHOR", "COMMITTER"].flatMap((role) => [[`GIT_${role}_NAME`, "arbeitsplan"], [`GIT_${role}_EMAIL`, "none"]]),
 );
 
-export const unlocated = (env: Environment): Environment =>
-  Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATORS.includes(name)));
-
-/** Unlike the kit's, it throws with git's own words. */
-export function gitOutput(cwd: string, args: string[], more: Environment = {}, input?: string | Buffer): Buffer {
-  const env = { ...unlocated(process.env), ...more };
-  const ran = spawnSync("git", ["-C", cwd, ...args], { env, input, timeout: TIMEOUT_MS, maxBuffer: 2 ** 29 });
+/** Git's output. A failure throws with git's own words. */
+export function gitOutput(cwd: string, args: string[], env?: Environment, input?: string | Buffer): Buffer {
+  const ran = runGit(cwd, args, { env, input, timeoutMs: TIMEOUT_MS, maxBytes: MAX_OUTPUT_BYTES });
   if (ran.status === 0) return ran.stdout;
   const said = ran.error?.message ?? `${ran.stderr}${ran.stdout}`.trim();
   throw new Refusal(`git ${args[args[0] === "-c" ? 2 : 0]} failed: ${excerpt(said, 2000)}`);

@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import process from "node:process";
 import { entriesOf, exists, readBytes, removeFile, replaceFile, statOf } from "#kit/fs/files.ts";
 import { type Environment, realPath } from "#kit/fs/real_path.ts";
-import { committedFiles } from "#kit/git/process.ts";
+import { committedFiles, withoutGitLocation } from "#kit/git/process.ts";
 import { type RunResult, runWithTimeout } from "#kit/process/run_with_timeout.ts";
 import { errorCode, Refusal } from "#kit/util/errors.ts";
 import { sha256 } from "#kit/util/hash.ts";
@@ -18,9 +18,8 @@ const ARCHIVE_MS = 600_000;
 const ORIGINALS = ".zeugnis-originals";
 /** Left out, so that the copy's tools write their own. */
 const CACHES = /^\.(?:cache|tmp|vite.*)$/;
-/** These would point git at the user's repository, or make a test runner take itself for another's child. */
-const INHERITED =
-  /^(?:GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)|VITEST.*|JEST_WORKER_ID|NODE_TEST_CONTEXT|FORCE_COLOR)$/;
+/** These would make a test runner take itself for another's child. */
+const INHERITED = /^(?:VITEST.*|JEST_WORKER_ID|NODE_TEST_CONTEXT|FORCE_COLOR)$/;
 /** No handler sees `kill -9`, so a watcher in the program's own group ends the group once we are gone. */
 const WATCHED = '(while kill -0 "$0"; do sleep 1; done; kill -KILL 0) >/dev/null 2>&1 & exec "$@"';
 
@@ -35,7 +34,7 @@ export function runIn(
     bins.push(join(folder, "node_modules/.bin"));
   }
   const whole: Environment = {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => !INHERITED.test(name))),
+    ...Object.fromEntries(Object.entries(withoutGitLocation(env)).filter(([name]) => !INHERITED.test(name))),
     PATH: [...bins.filter(exists), env.PATH ?? process.env.PATH].join(":"),
     PWD: copy,
     NO_COLOR: "1",
@@ -77,6 +76,7 @@ function linkPackages(root: string, copy: string, folder: string): void {
 
 async function fill(workspace: Workspace): Promise<void> {
   const { root, copy, shard: { commit } } = workspace;
+  // A pipeline, so that a large tree is streamed and the watcher can end it.
   const line = 'git -C "$0" archive "$1" | tar -xf -';
   const { exit, stderr } = await runIn(workspace, {
     argv: ["sh", "-c", line, root, commit],
