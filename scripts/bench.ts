@@ -3,13 +3,14 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import process from "node:process";
-import { command, countOf, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { command, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { git } from "#kit/git/process.ts";
 import { readManifest } from "#kit/install/manifest.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { join } from "#kit/util/path.ts";
 import { shellLine } from "#kit/util/quote.ts";
 import { age } from "./lib/bench/aged_project.ts";
+import { median } from "./lib/bench/median.ts";
 import { packageFolder, SOURCE_ROOT } from "./lib/source.ts";
 
 const DEFAULT_ROUNDS = 100;
@@ -60,10 +61,6 @@ function installedIn(root: string): string {
   return root;
 }
 
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
-}
-
 function measure(folder: string, rounds: number, progress: (round: number) => void): Map<string, number> {
   const [fresh, aged] = ["fresh", "aged"].map((name) => installedIn(join(folder, name)));
   mkdirSync(join(folder, "home"));
@@ -97,8 +94,8 @@ function measure(folder: string, rounds: number, progress: (round: number) => vo
 export const script = command({
   summary: "Times the registered hook commands beside bare Node and cc-safety-net. Exits 1 when a target is missed.",
   options: { "--rounds <n>": `how many (${DEFAULT_ROUNDS})`, ...JSON_OPTION },
-  run({ value, report, err }): number {
-    const rounds = countOf("rounds", value("rounds") ?? DEFAULT_ROUNDS);
+  run({ count, report, err }): number {
+    const rounds = count("rounds") ?? DEFAULT_ROUNDS;
     const folder = mkdtempSync(join(tmpdir(), "riegel-bench-"));
     try {
       const medians = measure(

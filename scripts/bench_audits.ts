@@ -7,6 +7,7 @@ import { isFolder } from "#kit/fs/files.ts";
 import { scratchFolder } from "#kit/testing/scratch.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { basename, join, resolve } from "#kit/util/path.ts";
+import { median } from "./lib/bench/median.ts";
 import { buildTree, writeTree } from "./lib/build/dist.ts";
 
 const AUDITS = ["dependency_audit --offline", "assertion_audit", "contract_drift", "agentic_reliability"];
@@ -22,15 +23,15 @@ function seconds(args: string[], rounds: number): number {
     if (status !== 0) throw new Refusal(`${args.join(" ")} failed: ${stderr}`);
     return (performance.now() - start) / 1000;
   });
-  return times.sort((a, b) => a - b)[rounds >> 1];
+  return median(times);
 }
 
 export const script = command({
   summary: "Times the four audits on a copy of a repository, and on four copies.",
   operands: "<repository>",
   options: { "--rounds <n>": "the median of this many runs; 3 by default" },
-  async run({ operands, cwd, value, print }): Promise<void> {
-    const [source, rounds] = [resolve(cwd, operands[0]), Number(value("rounds") ?? 3)];
+  async run({ operands, cwd, count, print }): Promise<void> {
+    const [source, rounds] = [resolve(cwd, operands[0]), count("rounds") ?? 3];
     if (!isFolder(source)) throw new Refusal(`${source}: no such folder`);
     const [built, one, many] = [scratchFolder(), scratchFolder(), scratchFolder()];
     writeTree(built, (await buildTree()).tree);

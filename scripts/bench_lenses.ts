@@ -5,7 +5,7 @@ import process from "node:process";
 import { command, runScriptIfMain } from "#kit/cli/command.ts";
 import { openState, projectAt } from "#kit/project/project.ts";
 import { scratchFolder, scratchProject } from "#kit/testing/scratch.ts";
-import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { Refusal } from "#kit/util/errors.ts";
 import { join } from "#kit/util/path.ts";
 import { sampleSession } from "./lib/bench/sample_records.ts";
 import { buildTree, writeTree } from "./lib/build/dist.ts";
@@ -19,9 +19,8 @@ const ONLY_PARSE = `for (const file of process.argv.slice(1))
 export const script = command({
   summary: "Times analyze_telemetry on made-up records.",
   options: { "--records <n>": "at least this many; a million by default" },
-  async run({ value, print }): Promise<void> {
-    const wanted = Number(value("records") ?? 1e6);
-    if (!(wanted > 0)) throw new UsageError("--records takes a number");
+  async run({ count, print }): Promise<void> {
+    const wanted = count("records") ?? 1e6;
     const [built, { root, env }] = [scratchFolder(), scratchProject()];
     writeTree(built, (await buildTree()).tree);
     const [usage, trace] = ["telemetry", "trace"].map((name) => openState(projectAt(root), name));

@@ -1,7 +1,7 @@
 /** Times `replay` on a made-up transcript, whose commands are those of the test corpus. None of them is run. */
 import { spawnSync } from "node:child_process";
 import process from "node:process";
-import { command, countOf, runScriptIfMain } from "#kit/cli/command.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
 import { readText, replaceFile } from "#kit/fs/files.ts";
 import { git } from "#kit/git/process.ts";
 import { scratchFolder } from "#kit/testing/scratch.ts";
@@ -26,8 +26,9 @@ function transcript(cwd: string, count: number): string {
 export const script = command({
   summary: "Times replay on a made-up transcript, beside a replay of one call.",
   options: { "--calls <n>": `how many (${DEFAULT_CALLS})` },
-  run({ value, print }): void {
-    const count = countOf("calls", value("calls") ?? DEFAULT_CALLS);
+  run(context): void {
+    const { print } = context;
+    const count = context.count("calls") ?? DEFAULT_CALLS;
     const [root, folder] = [scratchFolder(), scratchFolder()];
     git(root, ["init", "-q"]);
     // The first run warms the build's cache.

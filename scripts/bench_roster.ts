@@ -1,12 +1,13 @@
 /** Times spire's roster on many domains, each with a handoff at a commit of its own. */
 import { spawnSync } from "node:child_process";
 import process from "node:process";
-import { command, countOf, runScriptIfMain } from "#kit/cli/command.ts";
+import { command, runScriptIfMain } from "#kit/cli/command.ts";
 import { replaceFile } from "#kit/fs/files.ts";
 import { git } from "#kit/git/process.ts";
 import { scratchFolder } from "#kit/testing/scratch.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { join } from "#kit/util/path.ts";
+import { median } from "./lib/bench/median.ts";
 import { buildTree, writeTree } from "./lib/build/dist.ts";
 
 const DEFAULT_DOMAINS = 500;
@@ -44,12 +45,13 @@ function timed(cwd: string, args: string[]): { seconds: number; out: string } {
 export const script = command({
   summary: "Times spire's roster on a made-up project, beside bare Node.",
   options: { "--domains <n>": `how many (${DEFAULT_DOMAINS})` },
-  async run({ value, print }): Promise<void> {
-    const count = countOf("domains", value("domains") ?? DEFAULT_DOMAINS);
+  async run(context): Promise<void> {
+    const { print } = context;
+    const count = context.count("domains") ?? DEFAULT_DOMAINS;
     const [built, root] = [scratchFolder(), projectWith(count)];
     writeTree(built, (await buildTree()).tree);
     const [bare, roster] = [["-e", ""], [join(built, "plugins/spire/skills/adepts/roster.js"), "--json"]].map((args) =>
-      Array.from({ length: ROUNDS }, () => timed(root, args)).sort((a, b) => a.seconds - b.seconds)[ROUNDS >> 1]
+      median(Array.from({ length: ROUNDS }, () => timed(root, args)), ({ seconds }) => seconds)
     );
     const right = JSON.parse(roster.out).adepts.filter(({ drift }: { drift: unknown }) => drift === 1).length;
     if (right !== count) throw new Refusal(`the roster has the right drift for only ${right} of ${count} domains`);

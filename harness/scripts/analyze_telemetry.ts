@@ -1,5 +1,5 @@
 /** Reports on the telemetry and the trace through one lens or all. It only reads. */
-import { command, type Context, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { command, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { harnessOf, unitsOf } from "#kit/engine/registry.ts";
 import { isFolder } from "#kit/fs/files.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
@@ -22,12 +22,6 @@ const LENSES: Lens[] = [workflow, usage, session, health, reliability, validate,
 const NAMES = LENSES.map(({ name }) => name);
 const MAX_COUNT = 100_000;
 
-function count({ value }: Context, name: string, otherwise: number): number {
-  const given = Number(value(name) ?? otherwise);
-  if (Number.isInteger(given) && given > 0 && given <= MAX_COUNT) return given;
-  throw new UsageError(`--${name} takes a whole number from 1 to ${MAX_COUNT}`);
-}
-
 export const script = command({
   summary: "Reports what ran, how it ended, and what was not measured.",
   options: {
@@ -42,12 +36,12 @@ export const script = command({
     ...ROOT_OPTION,
   },
   async run(context): Promise<number> {
-    const { value, env, cwd } = context;
+    const { value, count, env, cwd } = context;
     const [wanted, format] = [value("lens") ?? "all", value("format") ?? (context.flag("json") ? "json" : "md")];
     const lenses = LENSES.filter(({ name, title }) => ["all", name, title].includes(wanted));
     if (!lenses.length) throw new UsageError(unknownName("lens", wanted, ["all", ...NAMES]));
     if (!Object.hasOwn(FORMATS, format)) throw new UsageError(unknownName("format", format, Object.keys(FORMATS)));
-    const [days, top, state] = [count(context, "days", 30), count(context, "top", 10), value("state")];
+    const [days, top, state] = [count("days", MAX_COUNT) ?? 30, count("top", MAX_COUNT) ?? 10, value("state")];
     if (state !== undefined && !isFolder(resolve(cwd, state))) throw new Refusal(`${state}: no such folder`);
     const since = new Date(Date.now() - days * 86_400_000).toISOString();
     const units = unitsOf(harnessOf(import.meta));

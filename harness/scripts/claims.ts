@@ -86,13 +86,6 @@ function explanation({ reason, claim, clash }: Refused, { task, verb, caller }: 
   }[reason] + refresh;
 }
 
-function leaseGiven(context: Context): number | undefined {
-  const text = context.value("lease-s")?.trim();
-  if (text === undefined) return undefined;
-  if (/^\d+$/.test(text) && +text >= 1 && +text <= MAX_LEASE_S) return +text;
-  throw new UsageError(`--lease-s takes a whole number of seconds, from 1 to ${MAX_LEASE_S}`);
-}
-
 function requestFrom(context: Context, project: Project, verb: Request["verb"], task: string): Request {
   const lists = [...context.values("paths"), ...context.operands.slice(2)];
   const { value: team, problem } = loadSettings(project, teamSettings);
@@ -104,7 +97,7 @@ function requestFrom(context: Context, project: Project, verb: Request["verb"], 
     caller: scriptCaller(project, context.env, task),
     newId: crypto().randomUUID().replaceAll("-", ""),
     claimId: context.value("claim-id")?.trim(),
-    lease: leaseGiven(context),
+    lease: context.count("lease-s", MAX_LEASE_S),
     defaultLease: Math.min(team.claims?.lease_s ?? DEFAULT_LEASE_S, MAX_LEASE_S),
     paths: lists.length ? patternsFrom(lists, context.cwd, rootsOf(project)) : undefined,
     clearOnly: context.flag("no-reacquire"),

@@ -1,5 +1,5 @@
 /** Shows the newest records of the trace. */
-import { command, countOf, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { readTraceFile, traceFiles, type TraceRecord } from "#kit/project/trace.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 
@@ -25,7 +25,7 @@ export const script = command({
     ...ROOT_OPTION,
   },
   run(context): void {
-    const limit = countOf("limit", context.value("limit") ?? DEFAULT_LIMIT);
+    const limit = context.count("limit") ?? DEFAULT_LIMIT;
     const hook = context.value("hook");
     let records: TraceRecord[] = [], torn = 0;
     for (const file of traceFiles(context.project()).reverse()) {

@@ -18,13 +18,11 @@ const METHODS: Record<string, string[]> = {
 const headline = ({ ref, state, title, labels }: Task): string =>
   printable(`#${ref}  ${state}  ${title}${labels.length ? `  [${labels.join(", ")}]` : ""}`);
 
-function filterOf({ value }: Context): TaskFilter {
+function filterOf({ value, count }: Context): TaskFilter {
   const state = STATES.find((each) => each === (value("state") ?? "open").toLowerCase());
   if (!state) throw new UsageError(`--state takes ${STATES.join(", ")}`);
-  const limit = value("limit");
-  if (limit !== undefined && !/^[1-9]\d*$/.test(limit)) throw new UsageError("--limit takes a positive whole number");
   const labels = value("labels")?.split(",").map((label) => label.trim()).filter(Boolean);
-  return { state, labels, limit: limit === undefined ? undefined : Number(limit) };
+  return { state, labels, limit: count("limit") };
 }
 
 async function perform(store: TaskStore, method: string, filter: TaskFilter, context: Context): Promise<void> {

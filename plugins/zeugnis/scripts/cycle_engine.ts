@@ -10,7 +10,7 @@ import { dirname, resolve } from "#kit/util/path.ts";
 import { readStdin } from "#kit/util/stdio.ts";
 import { changeLedger, type Ledger, MODES, type Pass, readLedger } from "../lib/cycle/ledger.ts";
 import { applyPass, HARDEN, resultSchema } from "../lib/cycle/passes.ts";
-import { bounded, required, runVerb } from "../lib/cycle/script_support.ts";
+import { required, runVerb } from "../lib/cycle/script_support.ts";
 import { auditOf, auditsOf, nextDomain, obstacles, passesSoFar, pendingDomains } from "../lib/cycle/standing.ts";
 import { isFixable } from "../lib/findings/findings.ts";
 import { outputPath } from "../lib/output.ts";
@@ -29,8 +29,8 @@ function modeFrom({ value }: Context): Invocation["mode"] {
 
 /** The running invocation, or a new one. Options can tighten a running one's bounds, never widen them. */
 function invocationOf(ledger: Ledger, root: string, context: Context, fresh = false): Invocation {
-  const maxPasses = bounded(context, "max-passes", BOUNDS.maxPasses.ceiling);
-  const maxReopens = bounded(context, "max-reopens", BOUNDS.maxReopens.ceiling);
+  const maxPasses = context.count("max-passes", BOUNDS.maxPasses.ceiling);
+  const maxReopens = context.count("max-reopens", BOUNDS.maxReopens.ceiling);
   const running = fresh || ledger.invocation?.converged ? undefined : ledger.invocation;
   const settings = running ?? readSettings(root);
   return ledger.invocation = {

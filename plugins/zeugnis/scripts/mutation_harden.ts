@@ -1,5 +1,6 @@
 /** Measures tests with a real mutation tool, and proves each kill. */
 import { availableParallelism } from "node:os";
+import { wholeNumber } from "#kit/cli/arguments.ts";
 import { command, type Context, runScriptIfMain } from "#kit/cli/command.ts";
 import { entriesOf, exists, isFolder } from "#kit/fs/files.ts";
 import { isAliveProcess } from "#kit/fs/locks.ts";
@@ -38,16 +39,11 @@ import { OPTIONS, STEPS } from "../lib/mutation/usage.ts";
 const TIME_BOX_SECONDS = 1800;
 const MAX_TIME_BOX_SECONDS = 7 * 86_400;
 const MAX_COUNT = 256;
+const MAX_RECHECKED = 1e6;
 const MAX_SHOWN = 10;
 const PLANNING = ["changed", "test", "test-command", "stryker-config", "exclude", "shards", "part"];
 
-function counted(option: string, text: string | undefined, min = 1, max = MAX_COUNT): number | undefined {
-  if (text === undefined) return undefined;
-  if (/^\d+$/.test(text) && +text >= min && +text <= max) return +text;
-  throw new UsageError(`--${option} takes a whole number from ${min} to ${max}, not ${JSON.stringify(text)}`);
-}
-
-function effortOf({ value }: Context): Effort {
+function effortOf({ value, count }: Context): Effort {
   const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([smh]?)$/i.exec(value("time-box") ?? `${TIME_BOX_SECONDS}`) ?? [];
   const timeBoxSeconds = +amount * ({ m: 60, h: 3600 }[unit?.toLowerCase()] ?? 1);
   if (!(timeBoxSeconds > 0 && timeBoxSeconds <= MAX_TIME_BOX_SECONDS)) {
@@ -55,8 +51,8 @@ function effortOf({ value }: Context): Effort {
   }
   return {
     timeBoxSeconds,
-    workers: counted("jobs", value("jobs")) ?? availableParallelism(),
-    survivors: value("recheck") === "all" ? Infinity : counted("recheck", value("recheck"), 0, 1e6),
+    workers: count("jobs", MAX_COUNT) ?? availableParallelism(),
+    survivors: value("recheck") === "all" ? Infinity : count("recheck", MAX_RECHECKED, 0),
   };
 }
 
@@ -98,7 +94,7 @@ async function prepared(context: Context, paths: string[]): Promise<{ run: Run; 
   if (flag("part") && (!of || rest.length || flag("shards"))) {
     throw new UsageError("--part takes i/n, such as 2/4, in place of --shards");
   }
-  const count = counted(of ? "part" : "shards", of ?? value("shards")) ?? 1;
+  const count = wholeNumber(of ? "part" : "shards", of ?? value("shards"), MAX_COUNT) ?? 1;
   const inProject = (path: string): string => local(context, run.root, path);
   const shards = await prepare(run, {
     paths: paths.map(inProject),
@@ -109,7 +105,7 @@ async function prepared(context: Context, paths: string[]): Promise<{ run: Run; 
     strykerConfig: values("stryker-config").map(inProject).at(-1),
     name: flag("shard") ? checkedName("--shard", value("shard")!) : undefined,
     shards: count,
-    part: counted("part", part, 1, count),
+    part: wholeNumber("part", part, count),
   });
   return { run, shards };
 }

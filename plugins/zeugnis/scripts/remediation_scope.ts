@@ -6,7 +6,7 @@ import { isInside, realPath } from "#kit/fs/real_path.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { relative, resolve } from "#kit/util/path.ts";
 import { readLedger } from "../lib/cycle/ledger.ts";
-import { bounded, required, runVerb } from "../lib/cycle/script_support.ts";
+import { required, runVerb } from "../lib/cycle/script_support.ts";
 import { auditsOf } from "../lib/cycle/standing.ts";
 import { isFixable, locationOf } from "../lib/findings/findings.ts";
 import { outputPath } from "../lib/output.ts";
@@ -75,7 +75,7 @@ function openTests(root: string, context: Context): RemediationScope {
   const [testRoots, sourcePaths] = [paths("test-root", true), paths("source", false)];
   const shared = testRoots.find((path) => sourcePaths.includes(path));
   if (shared) throw new Declined(UNSAFE_PATH, `${shared} cannot be both tests and source`);
-  const editBudget = bounded(context, "budget", MAX_EDIT_BUDGET);
+  const editBudget = context.count("budget", MAX_EDIT_BUDGET);
   if (!editBudget) throw new UsageError("--budget is missing");
   const finding = {
     findingId: required(context, "finding-id"),

@@ -1,12 +1,12 @@
 /** Says whether each audit has what it needs here. No check's failure stops another, and none blocks an audit. */
 import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { exists } from "#kit/fs/files.ts";
-import { messageOf, UsageError } from "#kit/util/errors.ts";
+import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
 import { once } from "#kit/util/lazy.ts";
 import { join } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { plural } from "#kit/util/text.ts";
-import { bounded, rootFrom } from "../lib/cycle/script_support.ts";
+import { rootFrom } from "../lib/cycle/script_support.ts";
 import { ECOSYSTEMS } from "../lib/dependency/audit.ts";
 import type { Dependency, Ecosystem } from "../lib/dependency/ecosystem.ts";
 import { hostOf, Lookups } from "../lib/dependency/lookup.ts";
@@ -64,6 +64,15 @@ async function checked(
   return { check, status, detail };
 }
 
+/** A wrong value exits 1, as it has since the first release. */
+function timeoutOf({ count }: Context): number {
+  try {
+    return count("timeout", TIMEOUT_SECONDS.ceiling) ?? TIMEOUT_SECONDS.usual;
+  } catch (error) {
+    throw new Refusal(messageOf(error));
+  }
+}
+
 export const script = command({
   summary: "Checks whether each zeugnis audit has what it needs here.",
   operands: "[root]",
@@ -76,7 +85,7 @@ export const script = command({
   async run(context): Promise<void> {
     const root = rootFrom(context, context.operands[0]);
     const registries = registriesFrom(context);
-    const seconds = bounded(context, "timeout", TIMEOUT_SECONDS.ceiling) ?? TIMEOUT_SECONDS.usual;
+    const seconds = timeoutOf(context);
     const repo = once(() => new Repo(root, readSettings(root)));
     const count = (...patterns: RegExp[]): number =>
       repo().files.filter((file) => patterns.every((each) => each.test(file))).length;

@@ -1,6 +1,6 @@
 /** The guard that zirkel's skills call at each decision. It prints JSON. Exit 0 pass, 2 rule broken, 3 usage or I/O. */
 import process from "node:process";
-import { parseOptions } from "#kit/activity.ts";
+import { parseArguments } from "#kit/cli/arguments.ts";
 import type { Surroundings } from "#kit/cli/command.ts";
 import { parseDocument } from "#kit/formats/json_documents.ts";
 import { jsonSchemaOf } from "#kit/formats/json_schema.ts";
@@ -82,7 +82,7 @@ function impliedRun(place: Folders, session: string | undefined): string | undef
 }
 
 function answer(args: string[], { cwd, env }: Surroundings, stdin: () => string | undefined): object {
-  const { operands: [name, source, ...rest], given, has, value } = parseOptions(args, VALUED.join(" "));
+  const { operands: [name, source, ...rest], given, has, value } = parseArguments(args, VALUED);
   const stray = given.find(([option, text]) =>
     option !== "--schema" && (!VALUED.includes(option) || text === undefined)
   );

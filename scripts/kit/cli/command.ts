@@ -12,12 +12,12 @@ import { isFolder } from "../fs/files.ts";
 import { type Environment, realPath } from "../fs/real_path.ts";
 import { isMain, modulePath } from "../process/entry_point.ts";
 import { findProject, isInstalledAt, type Project } from "../project/project.ts";
-import { parseOptions } from "../shell/options.ts";
 import { unknownName } from "../util/did_you_mean.ts";
 import { errorCode, Refusal, Unreadable, UsageError } from "../util/errors.ts";
 import { basename, extname, resolve } from "../util/path.ts";
 import { mask } from "../util/secrets.ts";
 import { writeAll } from "../util/stdio.ts";
+import { parseArguments, wholeNumber } from "./arguments.ts";
 
 export interface Surroundings {
   cwd: string;
@@ -34,6 +34,8 @@ export interface Context extends Surroundings {
   value(name: string): string | undefined;
   /** Every value of an option that may be repeated. */
   values(name: string): string[];
+  /** The value of an option that takes a whole number, by default from 1 up. */
+  count(name: string, max?: number, min?: number): number | undefined;
   print(line?: string): void;
   /** Prints `data` with `--json`, and otherwise the lines for people. */
   report(data: unknown, lines: string[]): void;
@@ -60,13 +62,6 @@ export function command(script: Script): Script {
   return script;
 }
 
-/** The value of an option that counts something. */
-export function countOf(name: string, given: string | number): number {
-  const count = Number(given);
-  if (!Number.isInteger(count) || count < 1) throw new UsageError(`--${name} takes a whole number from 1 up`);
-  return count;
-}
-
 function usageOf(name: string, { summary, operands, options = {}, details }: Script): string {
   const width = Math.max(...Object.keys(options).map((key) => key.length), 0);
   const lines = Object.entries(options).map(([key, help]) => `  ${key.padEnd(width)}  ${help}`);
@@ -80,7 +75,7 @@ function contextFor(script: Script, args: string[], around: Surroundings): Conte
   const keys = Object.keys(script.options ?? {});
   const names = keys.map((key) => key.split(" ")[0]);
   const valued = keys.filter((key) => key.includes(" ")).map((key) => key.split(" ")[0]);
-  const options = parseOptions(args, valued.join(" "));
+  const options = parseArguments(args, valued);
   if (options.has("--help", "-h")) return undefined;
   for (const [name, value] of options.given) {
     if (!names.includes(name)) throw new UsageError(unknownName("option", name, [...names, "--help"]));
@@ -101,6 +96,7 @@ function contextFor(script: Script, args: string[], around: Surroundings): Conte
     flag: (name) => options.has(`--${name}`),
     value: (name) => options.value(`--${name}`),
     values: (name) => options.values(`--${name}`),
+    count: (name, max, min) => wholeNumber(name, options.value(`--${name}`), max, min),
     print,
     report: (data, lines) =>
       options.has("--json") ? print(JSON.stringify(data, null, 2)) : lines.forEach((line) => print(line)),

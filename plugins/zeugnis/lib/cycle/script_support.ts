@@ -17,13 +17,6 @@ export function required({ value }: Context, name: string): string {
   return given;
 }
 
-export function bounded({ value }: Context, name: string, ceiling: number): number | undefined {
-  const given = value(name);
-  if (given === undefined) return undefined;
-  if (/^[1-9]\d*$/.test(given) && Number(given) <= ceiling) return Number(given);
-  throw new Refusal(`--${name} must be a whole number from 1 to ${ceiling}, not ${given}`);
-}
-
 /** Runs `<verb> <root>` and prints its answer as JSON. Every refusal exits 2. */
 export async function runVerb(
   verbs: Record<string, (root: string, context: Context) => unknown>,
