@@ -1,6 +1,7 @@
 /** Claims a task, and with it files, so that two agents do not take the same work. */
 import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { foldsCase } from "#kit/fs/real_path.ts";
+import { namesFile, overlap, patternsFrom } from "#kit/globs/claim_patterns.ts";
 import { openState, type Project, rootsOf } from "#kit/project/project.ts";
 import { loadSettings } from "#kit/project/settings.ts";
 import { appendTrace } from "#kit/project/trace.ts";
@@ -19,7 +20,6 @@ import {
 } from "../lib/claims/holder.ts";
 import { knownClaims } from "../lib/claims/known.ts";
 import { type Claim, isLive, ledgerFolder, readLedger, type Snapshot, TASK_ID } from "../lib/claims/ledger.ts";
-import { namesFile, overlap, patternsFrom } from "../lib/claims/patterns.ts";
 import { remoteLedger } from "../lib/claims/remote.ts";
 import { claimFor, decide, type Outcome, type Request } from "../lib/claims/requests.ts";
 import { teamSettings } from "../lib/settings/team.ts";

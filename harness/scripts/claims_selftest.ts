@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { utimesSync } from "node:fs";
+import { namesFile, overlap } from "#kit/globs/claim_patterns.ts";
 import { projectAt } from "#kit/project/project.ts";
 import { readTraceFile, traceFiles } from "#kit/project/trace.ts";
 import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
@@ -8,7 +9,6 @@ import { join } from "#kit/util/path.ts";
 import { noteCaller } from "../lib/claims/holder.ts";
 import { liveClaims } from "../lib/claims/known.ts";
 import { EMPTY_LEDGER, ledgerFolder, namesIn, readLedger } from "../lib/claims/ledger.ts";
-import { namesFile, overlap } from "../lib/claims/patterns.ts";
 import { script } from "./claims.ts";
 
 const HUMAN = "";

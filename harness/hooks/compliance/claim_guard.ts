@@ -56,7 +56,7 @@ async function before(call: Call, requests: Request[]): Promise<Verdict[]> {
 
   const foreign = call.changes.length ? live.filter((claim) => claim.paths.length && !mayWrite(claim, caller)) : [];
   if (foreign.length === 0) return verdicts;
-  const { reservedPlace } = await import("../../lib/claims/patterns.ts");
+  const { reservedPlace } = await import("#kit/globs/claim_patterns.ts");
   const roots = call.roots();
   const changes = call.changes.filter((change) => !removesWorkTree(change, call));
   for (const claim of foreign) {

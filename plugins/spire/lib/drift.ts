@@ -2,10 +2,10 @@
 import { peek } from "#kit/fs/files.ts";
 import { git } from "#kit/git/process.ts";
 import { findRepository } from "#kit/git/repository.ts";
+import { coverage } from "#kit/globs/pathspecs.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { join, relative } from "#kit/util/path.ts";
 import type { Domain } from "./domains.ts";
-import { coverage } from "./pathspec.ts";
 
 /** Past this many domains, one run of git serves them all. */
 const MAX_ASKED_SINGLY = 20;

@@ -1,9 +1,9 @@
 /** What is wrong with a domain's notes. */
 import { exists, peek } from "#kit/fs/files.ts";
 import { git } from "#kit/git/process.ts";
+import { coverage } from "#kit/globs/pathspecs.ts";
 import { join, relative } from "#kit/util/path.ts";
 import type { Domain } from "./domains.ts";
-import { coverage } from "./pathspec.ts";
 
 /** Claude Code loads the index with every file beside it, so it must stay under this. */
 const MAX_INDEX_LINES = 60;

@@ -1,6 +1,7 @@
 /** Keeps the adepts' notes: new, journal, handoff, migrate, which, lint, workpad and init. */
 import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { createExclusive, readText } from "#kit/fs/files.ts";
+import { coverage } from "#kit/globs/pathspecs.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { join, relative, resolve } from "#kit/util/path.ts";
@@ -8,7 +9,6 @@ import { printable } from "#kit/util/quote.ts";
 import { mask } from "#kit/util/secrets.ts";
 import { type Domain, domainNames, readDomain, readDomains } from "../lib/domains.ts";
 import { lint } from "../lib/lint.ts";
-import { coverage } from "../lib/pathspec.ts";
 import { findWorkpad, MAX_NOTE_BYTES, PROJECT_FILE, rootAround } from "../lib/workpad.ts";
 import { createDomain, moveLegacy, writeHandoff, writeJournal } from "../lib/writing.ts";
 

@@ -3,10 +3,10 @@ import { entriesOf, filesBelow, peek, statOf } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
 import { git } from "#kit/git/process.ts";
 import { findRepository } from "#kit/git/repository.ts";
+import { fnmatch, hasWildcard } from "#kit/globs/fnmatch.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { basename, dirname, join } from "#kit/util/path.ts";
 import type { Declaration, Step } from "./declaration.ts";
-import { fnmatch, hasWildcard } from "./fnmatch.ts";
 
 const MAX_WALKED = 100_000;
 const MAX_BLANK_BYTES = 4096;

@@ -1,10 +1,10 @@
 /** What is wrong with a declaration that parses: beats that can never open, or never close. */
 import { exists, isFolder } from "#kit/fs/files.ts";
+import { hasWildcard, matchesPath } from "#kit/globs/fnmatch.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { basename, join, relative } from "#kit/util/path.ts";
 import { type Beat, type Declaration, DISPATCH_TOOLS, KNOWN_TOOLS, stepOf, WRITE_TOOLS } from "./declaration.ts";
 import { projectFiles } from "./evidence.ts";
-import { hasWildcard, matchesPath } from "./fnmatch.ts";
 import { inTakt } from "./markers.ts";
 import { gatesPath, matchesCommand, matchesName, wordsOf } from "./matching.ts";
 

@@ -4,6 +4,7 @@ import { createExclusive, exists, isFolder, peek, replaceFile, statOf } from "#k
 import { isInside, realPath } from "#kit/fs/real_path.ts";
 import { git } from "#kit/git/process.ts";
 import { findRepository } from "#kit/git/repository.ts";
+import { matchesPath } from "#kit/globs/fnmatch.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { join, relative } from "#kit/util/path.ts";
 import { type Beat, DECLARATION, type Declaration, type Step, stepOf } from "./declaration.ts";
@@ -17,7 +18,6 @@ import {
   timeOf,
   walk,
 } from "./evidence.ts";
-import { matchesPath } from "./fnmatch.ts";
 
 const markerSchema = z.object({
   version: z.literal(1),

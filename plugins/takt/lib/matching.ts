@@ -3,6 +3,7 @@ import { isKnown } from "#kit/activity.ts";
 import { isInside, realPath } from "#kit/fs/real_path.ts";
 import { gitCallOf } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
+import { fnmatch, matchesPath } from "#kit/globs/fnmatch.ts";
 import type { Call } from "#kit/hook.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
 import { basename, join, relative, resolve } from "#kit/util/path.ts";
@@ -10,7 +11,6 @@ import { type Change, changesIn } from "./changes.ts";
 import { type Beat, DECLARATION, type Declaration, DISPATCH_TOOLS, stepOf, WRITE_TOOLS } from "./declaration.ts";
 import { isEvidence } from "./evidence.ts";
 import { type FoundDeclaration, treeOf } from "./find_declarations.ts";
-import { fnmatch, matchesPath } from "./fnmatch.ts";
 
 type Run = Call["shell"]["runs"][number];
 

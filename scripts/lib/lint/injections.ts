@@ -1,4 +1,5 @@
 /** The shell lines of skills and commands. */
+import { starSource } from "#kit/globs/star_patterns.ts";
 import { lineAt } from "#kit/util/text.ts";
 import { entriesOf, fieldsOf } from "./definitions.ts";
 import type { Plugin, ReportFinding } from "./plugins.ts";
@@ -11,10 +12,7 @@ const ONLY_READS =
 
 function permits(rule: string, command: string): boolean {
   const pattern = rule === "Bash" ? "*" : /^Bash\((.*)\)$/s.exec(rule)?.[1];
-  const source = pattern?.replace(/[: ]\*$/, "\0").replace(/[$()+.?[\\\]^{|}]/g, "\\$&").replaceAll("*", ".*").replace(
-    "\0",
-    "(?: .*)?",
-  );
+  const source = pattern && starSource(pattern.replace(/[: ]\*$/, "\0")).replace("\0", "(?: .*)?");
   // Quotes must match, except around the program itself.
   return source !== undefined &&
     [command, command.replace(/^"([^"]*)"/, "$1")].some((form) => new RegExp(`^${source}$`, "s").test(form));

@@ -2,11 +2,11 @@
 import { exists, replaceFile } from "#kit/fs/files.ts";
 import type { Environment } from "#kit/fs/real_path.ts";
 import { withoutGitLocation } from "#kit/git/process.ts";
+import { covering } from "#kit/globs/scope_patterns.ts";
 import { runWithTimeout } from "#kit/process/run_with_timeout.ts";
 import { join } from "#kit/util/path.ts";
 import { mask } from "#kit/util/secrets.ts";
 import { changedFiles, inCheckout, patchOf, snapshot } from "./git.ts";
-import { covering } from "./paths.ts";
 import { type Candidate, type CheckResult, folderOf, type Run, type Seat } from "./state.ts";
 
 const MAX_CHECK_MINUTES = 10;

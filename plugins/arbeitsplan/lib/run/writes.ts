@@ -4,12 +4,12 @@ import { isFolder } from "#kit/fs/files.ts";
 import { homeFolder, isInside, isScratch, realPath, tempFolders } from "#kit/fs/real_path.ts";
 import { gitCalls } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
+import { covering } from "#kit/globs/scope_patterns.ts";
 import { type Call, deny, type Verdict } from "#kit/hook.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
 import { dirname, join, relative, resolve } from "#kit/util/path.ts";
 import { agentOf } from "./dispatch.ts";
 import { entryOf, keyOf, taking } from "./ledger.ts";
-import { covering } from "./paths.ts";
 import { RUNS, type RunScope, SCOPE_FILE } from "./scope.ts";
 
 const MOVES_HISTORY = "commit merge cherry-pick rebase revert am apply pull reset switch checkout".split(" ");

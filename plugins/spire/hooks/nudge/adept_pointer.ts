@@ -2,9 +2,9 @@
 import { mayNudge, nudgeOnce } from "#kit/engine/nudges.ts";
 import { entriesOf, peek } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
+import { coverage } from "#kit/globs/pathspecs.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
 import { join, relative } from "#kit/util/path.ts";
-import { coverage } from "../../lib/pathspec.ts";
 import { findWorkpad, hasRecipe, JUSTFILES, rootAround } from "../../lib/workpad.ts";
 
 export const hook = nudge({

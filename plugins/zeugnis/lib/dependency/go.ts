@@ -1,7 +1,7 @@
 /** go.mod and go.work, and Go's proxy settings. */
 import { peek } from "#kit/fs/files.ts";
+import { goModulePattern } from "#kit/globs/star_patterns.ts";
 import { join } from "#kit/util/path.ts";
-import { escapeRegExp } from "#kit/util/text.ts";
 import {
   type Dependency,
   type Ecosystem,
@@ -38,10 +38,8 @@ function read({ repo, env, given }: ManifestContents): Dependency[] {
   ).join("\n");
   const setting = (name: string): string =>
     env[name] || (new RegExp(`^${name}=(.*)`, "m").exec(saved)?.[1].trim() ?? "");
-  const hidden = ["GOPRIVATE", "GONOPROXY"].flatMap((name) => setting(name).split(",")).filter(Boolean).map((glob) =>
-    new RegExp(
-      `^${escapeRegExp(glob.trim().replace(/\/$/, "")).replaceAll("\\*", "[^/]*").replaceAll("\\?", "[^/]")}(?:/|$)`,
-    )
+  const hidden = ["GOPRIVATE", "GONOPROXY"].flatMap((name) => setting(name).split(",")).filter(Boolean).map(
+    goModulePattern,
   );
   const proxies = (given ?? (setting("GOPROXY") || PUBLIC)).split(/[,|]/).filter((url) => /^https?:/.test(url));
   const own = new Set(

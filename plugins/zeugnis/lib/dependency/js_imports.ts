@@ -3,6 +3,7 @@ import { builtinModules } from "node:module";
 import { parse } from "jsonc-parser";
 import { ancestorsOf, chainOf, isCall, JS_FILE, lineOf, type t, walk } from "#kit/formats/js_ast.ts";
 import { peek } from "#kit/fs/files.ts";
+import { starSource } from "#kit/globs/star_patterns.ts";
 import { dirname, join } from "#kit/util/path.ts";
 import { escapeRegExp } from "#kit/util/text.ts";
 import type { Repo } from "../languages/repo.ts";
@@ -40,7 +41,7 @@ const typesOf = (name: string): string => `@types/${name.replace(/^@(.*)\//, "$1
 const localNames = perRepo((repo) => {
   const patterns: string[] = [];
   const bases = new Set<string>();
-  const star = (key: string): string => escapeRegExp(key.replace(/\/$/, "")).replaceAll("\\*", ".*");
+  const star = (key: string): string => starSource(key.replace(/\/$/, ""));
   for (const file of named(repo.files, /^(?:[tj]sconfig.*|deno|import[-_]?map|base)\.jsonc?$/)) {
     const config = tableOf(parse(repo.text(file) ?? ""));
     const { paths, baseUrl } = tableOf(config.compilerOptions);

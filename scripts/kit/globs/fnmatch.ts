@@ -1,5 +1,5 @@
-/** A declaration's globs are fnmatch: `*` crosses `/`, and braces are plain text. No npm matcher has these rules. */
-import { basename } from "#kit/util/path.ts";
+/** takt's globs are fnmatch: `*` crosses `/`, and braces are plain text. No npm matcher has these rules. */
+import { basename } from "../util/path.ts";
 
 const TOKEN = /(?<=^|\/)\*\*\/|\*+|\?|\[!?\]?[^\]]*\]|[^]/gu;
 const compiled = new Map<string, RegExp>();

@@ -1,11 +1,11 @@
 /**
- * The patterns of `writeScope` and `refereeOwned`. As in fnmatch, `*` crosses `/`. A folder stands for all in it.
+ * arbeitsplan's `writeScope` and `refereeOwned`. As in fnmatch, `*` crosses `/`. A folder stands for all in it.
  *
  * ```ts
  * covering(["src/*.ts", "docs"])("docs/a/b.md"); // true
  * ```
  */
-import { matcherOf } from "#kit/globs/path_patterns.ts";
+import { matcherOf } from "./path_patterns.ts";
 
 export function covering(patterns: string | string[] = [], foldsCase = false): (relative: string) => boolean {
   const fold = (text: string): string => foldsCase ? text.toLowerCase() : text;

@@ -1,5 +1,5 @@
 /** Matches as git's pathspecs do, for where git itself cannot be asked each time. A test holds the two equal. */
-import { escapeRegExp } from "#kit/util/text.ts";
+import { escapeRegExp } from "../util/text.ts";
 
 function patternOf(spec: string): RegExp {
   const [, long = "", short = "", path] = /^(?::\(([^)]*)\)|:([!^/]+):?)?(?:\.\/)*(.*)$/s.exec(spec)!;

@@ -2,12 +2,12 @@
  * The patterns that a claim reserves. Glob packages match a path but cannot say whether two patterns meet, so one
  * comparison serves both questions here, and the guard can never disagree with the overlap check.
  */
-import { statOf } from "#kit/fs/files.ts";
-import { isInside, realPath } from "#kit/fs/real_path.ts";
-import type { PathSet } from "#kit/globs/path_patterns.ts";
-import { UsageError } from "#kit/util/errors.ts";
-import { isAbsolute, join, relative, resolve } from "#kit/util/path.ts";
-import { excerpt, printable } from "#kit/util/quote.ts";
+import { statOf } from "../fs/files.ts";
+import { isInside, realPath } from "../fs/real_path.ts";
+import { UsageError } from "../util/errors.ts";
+import { isAbsolute, join, relative, resolve } from "../util/path.ts";
+import { excerpt, printable } from "../util/quote.ts";
+import type { PathSet } from "./path_patterns.ts";
 
 const MAX_PATTERNS = 200;
 const MAX_PATTERN_LENGTH = 500;
