@@ -1,5 +1,5 @@
 /**
- * The patterns that a claim reserves. Glob packages match a path but cannot say whether two patterns meet, so one
+ * The patterns that a claim reserves. Glob packages match a path but cannot say whether two patterns overlap, so one
  * comparison serves both questions here, and the guard can never disagree with the overlap check.
  */
 import { statOf } from "../fs/files.ts";
@@ -30,7 +30,7 @@ function setOf(text: string): Token {
   return { members: text, test };
 }
 
-/** A name with brackets also stands for itself, as `[id].tsx` does. */
+/** The ways to read a name: brackets may be a set of characters, or plain text as in `[id].tsx`. */
 function readings(name: string): Token[][] {
   if (!isWild(name)) return [[...name]];
   const token = (text: string): Token =>
@@ -48,11 +48,11 @@ function readings(name: string): Token[][] {
 function share(a: Exclude<Token, typeof STAR>, b: Exclude<Token, typeof STAR>): boolean {
   if (typeof a === "string") return typeof b === "string" ? a === b : b.test(a);
   if (typeof b === "string") return a.test(b);
-  // Two ranges that meet do so at an end of one; two negated sets meet in a character that neither names.
+  // Overlapping ranges share an end point, and two negated sets share any character that neither lists.
   return [...a.members, ...b.members, "\u{10000}"].some((character) => a.test(character) && b.test(character));
 }
 
-/** Whether a walk from (0, 0) gets to `true`. Each place is visited once, so no pattern can make it slow. */
+/** Searches pairs of positions from (0, 0) until `step` returns true. To bound the time, none is tried twice. */
 function search(step: (i: number, j: number) => true | [number, number][]): boolean {
   const seen = new Set(["0,0"]);
   const pending: [number, number][] = [[0, 0]];
@@ -97,7 +97,7 @@ export function overlap(first: string, second: string, isFile: (pattern: string)
   });
 }
 
-/** By what is there, or else by an extension. */
+/** Whether a pattern names a file: by what exists at that path, or else by whether it has an extension. */
 export function namesFile(pattern: string, root: string): boolean {
   return statOf(join(root, pattern))?.isFile() ?? /[^/]\.[^/*]+$/.test(pattern);
 }

@@ -29,7 +29,7 @@ export function fnmatch(pattern: string, text: string, foldsCase = false): boole
   return pattern === text || compiled.get(key)!.test(text);
 }
 
-/** Against the relative path, or its last name. */
+/** Whether any pattern matches the relative path, or its last name. */
 export function matchesPath(patterns: string[], path: string, foldsCase = false): boolean {
   return patterns.some((pattern) =>
     fnmatch(pattern.replace(/^\.\//, ""), path, foldsCase) || fnmatch(pattern, basename(path), foldsCase)

@@ -18,7 +18,7 @@ export interface PathSet {
   matches?: (relative: string) => boolean;
 }
 
-/** picomatch itself, for other rules than these. From here, a hook loads it only on first use. */
+/** picomatch, for the other dialects. Imported through this file, a hook loads it only on first use. */
 export function matcherOf(globs: string[], options: picomatch.PicomatchOptions): (path: string) => boolean {
   return picomatch(globs, options);
 }
@@ -51,7 +51,7 @@ export function pathSetOf(written: string, root: string, home: string, foldsCase
   };
 }
 
-/** Whether one path, taken as written, lies in a place. */
+/** Whether a path is in the set. Links are not resolved. */
 export function includesPath({ base, matches }: PathSet, path: string): boolean {
   return (path === base || path.startsWith(`${base}/`)) && (matches?.(path.slice(base.length + 1)) ?? true);
 }

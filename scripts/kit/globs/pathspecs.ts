@@ -1,4 +1,4 @@
-/** Matches as git's pathspecs do, for where git itself cannot be asked each time. A test holds the two equal. */
+/** Git's pathspecs, for where starting git for each path would be too slow. A test compares the results with git's. */
 import { escapeRegExp } from "../util/text.ts";
 
 function patternOf(spec: string): RegExp {

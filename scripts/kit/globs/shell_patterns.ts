@@ -2,7 +2,7 @@
 import { entriesOf, isFolder, statOf } from "../fs/files.ts";
 import { basename, resolve } from "../util/path.ts";
 
-/** Past this many folder entries a pattern is left as it is, which is also what one without a match becomes. */
+/** Expansion lists no more folders after this many entries. A pattern without a match stays as it was typed. */
 const MAX_ENTRIES_SEEN = 20_000;
 
 const CLASSES: Record<string, string> = {
@@ -95,7 +95,7 @@ export function expandPattern(
   return found.filter((path) => path !== "" && exists(path)).sort();
 }
 
-/** Picks the files whose name one of a search's globs takes; undefined when there are no globs. */
+/** A test of whether a file's name matches any of the globs; undefined when there are none. */
 export function namedBy(globs: string[]): ((relative: string) => boolean) | undefined {
   const tests = globs.map((glob) => matcher(basename(glob)));
   return globs.length ? (relative) => tests.some((matches) => matches(basename(relative))) : undefined;

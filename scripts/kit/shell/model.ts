@@ -6,10 +6,10 @@
 export const UNKNOWN = "\uffff";
 /** Stands for a variable that nothing is seen to set, and that is therefore probably empty. */
 export const UNSET = "\ufffe";
-/** Brackets the number of a selection: the files that a `find`, say, will print. */
+/** Stands before and after the number of a selection, which is a set of files such as `find` would print. */
 export const SELECTED = "\ufdd0";
 export const MARKS = /[\uffff\ufffe]|\ufdd0\d*\ufdd0?/g;
-/** The name that stands for whatever `mktemp` makes up. */
+/** The placeholder for the random name that `mktemp` prints. */
 export const MKTEMP = "mktemp.XXXXXX";
 
 export function isKnown(word: string): boolean {
@@ -40,23 +40,23 @@ export interface Run {
 export type Picker = (relative: string, isFolder: boolean) => boolean;
 
 export interface AccessDetail {
-  /** It takes in everything below the path. */
+  /** The access includes everything below the path. */
   tree?: boolean;
-  /** It concerns only those entries at or below the path that pass. */
+  /** Limits the access to the entries at or below the path that this accepts. */
   pick?: Picker;
   /** It may overwrite anything below the path, as an unpacked archive does. */
   blind?: boolean;
   /** A link at the path is itself the target, and is not followed. */
   keepsLink?: boolean;
-  /** Only the mode, the times or a new folder: no content. */
+  /** The access changes no content: it sets a mode or times, or makes a folder. */
   metadata?: boolean;
-  /** What is deleted here lives on elsewhere. */
+  /** The deletion is part of a move, so the content is not lost. */
   moved?: boolean;
   /** Where the content goes, for a read that only copies. */
   copiedTo?: string;
   /** The text that is written, as far as it is known. */
   content?: string;
-  /** `content` only holds what is written somewhere in it, as an edit's script does. */
+  /** The written text is some unknown part of `content`, as when `content` is a sed script. */
   inexact?: boolean;
   /** The text that `content` takes the place of. */
   displaced?: string;
@@ -76,7 +76,7 @@ export interface Access extends AccessDetail {
   path: string;
   /** The program or tool that does it. */
   by: string;
-  /** In a shell call: how many runs have started by then. */
+  /** In a shell call, how many runs have started when this access happens. */
   step?: number;
 }
 
@@ -90,11 +90,11 @@ export interface Shell {
 export interface Launch {
   cwd?: string;
   env?: Record<string, string>;
-  /** Null closes it. */
+  /** The standard input of what is started. With null it gets none. */
   stdin?: string | null;
 }
 
-/** How a table entry reports on one run. Paths are as typed. */
+/** What a table entry calls to report the effects of one run. It passes paths as they were typed. */
 export interface RunRecorder {
   read(path: string, detail?: AccessDetail): void;
   write(path: string, detail?: AccessDetail): void;
@@ -104,9 +104,9 @@ export interface RunRecorder {
   run(argv: string[], launch?: Launch): string;
   /** It runs shell code, with `$0`, `$1`... from `args`. Returns the output. */
   script(code: string, launch?: Launch & { args?: string[] }): string;
-  /** A word that stands for every entry below `root` that `pick` takes. */
+  /** Returns a placeholder word for all entries below `root` that `pick` accepts. */
   select(root: string, pick: Picker): string;
-  /** The selection behind such a word. */
+  /** Looks up a placeholder that `select` has returned. */
   selection(word: string): { root: string; pick: Picker } | undefined;
   /** What an earlier part of the same command wrote to a file. */
   written(path: string): string | undefined;

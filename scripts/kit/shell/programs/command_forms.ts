@@ -1,5 +1,5 @@
 /**
- * Holds a run against a table of command forms, written as in `programs/shipping/tool.ts`.
+ * Looks a run up in tables of command forms, whose syntax `shipping/tool.ts` describes.
  *
  * ```ts
  * formOf(run, [{ "pip pip3": { forms: "install|uninstall" } }]); // ["install"] for `pip -q install x`
@@ -11,7 +11,7 @@ import { among, stagesOf, type Tool } from "./shipping/tool.ts";
 
 export interface Forms extends Pick<Tool, "valued" | "dry" | "except"> {
   forms: string;
-  /** It also counts when it is given no operand. */
+  /** The program also matches when it has no operand, as plain `yarn` installs. */
   bare?: boolean;
 }
 

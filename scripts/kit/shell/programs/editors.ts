@@ -48,7 +48,7 @@ function rewrites({ flags = "", unless = "", valued = "", verbs = "", skip = 0, 
     const verb = verbs === "" || verbs.split(" ").includes(options.operands[0]);
     const writes = verb && (flags === "" || listed(flags)) && !listed(unless);
     does.opaque();
-    // A folder is left out, and so is a search's result where the tool `ignores`: formatters honour
+    // Folders are not reported as written, nor is a search's result if `ignores` is set: formatters honour
     // their ignore files, which the installer fills.
     const files = options.operands.slice(verbs ? 1 : skip).filter((path) =>
       !does.isFolder(path) && !(ignores && does.selection(path))

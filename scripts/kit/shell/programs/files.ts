@@ -6,7 +6,7 @@ import { type Options, parseOptions } from "../options.ts";
 
 const COPY_VALUED = "-t --target-directory -S --suffix";
 
-/** Each source with the path that it lands on. */
+/** Pairs each source with the path that it is copied or moved to. */
 function placements(options: Options, does: RunRecorder): [source: string, target: string][] {
   const folder = options.value("-t", "--target-directory");
   const sources = folder === undefined ? options.operands.slice(0, -1) : options.operands;

@@ -14,7 +14,7 @@ import {
 import { parseOptions } from "../options.ts";
 
 interface FoundFile {
-  /** As find prints it. */
+  /** The entry's path, as find prints it. */
   typed: string;
   path: string;
   isFolder: boolean;
@@ -39,7 +39,7 @@ const isEmpty: Test = ({ path, isFolder }) => isFolder ? entriesOf(path).length 
 
 /** Undefined for a test that we do not evaluate. */
 function valuedTest(name: string, value: string): Test | undefined {
-  // An unknown name is not held against the command: integrity_guard sees what it did.
+  // An unknown name is taken to match nothing. integrity_guard checks afterwards what was changed.
   if (!isKnown(value)) return () => false;
   if (/^-i?(?:name|path|wholename)$/.test(name)) {
     const matches = matcher(value, name[1] === "i");

@@ -20,7 +20,7 @@ const CHANGES =
 
 const among = (names: string, verb: string): boolean => ` ${names} `.includes(` ${verb} `);
 
-/** Words for what the pathspecs select. Git matches wildcards itself, across folders. */
+/** The paths, or placeholders, that the pathspecs select. Git matches wildcards itself, and they cross folders. */
 function selected(pathspecs: string[], call: GitCall, does: RunRecorder, always = false): string[] {
   const negative = /^:(?:[!^]|\(exclude\))/;
   const under = (spec: string): Picker => {
@@ -55,7 +55,7 @@ function aliasOf(call: GitCall, does: RunRecorder): string | undefined {
     (repository && configValue(repository, "alias", call.verb)) ?? line?.[2];
 }
 
-/** The output of the few questions whose answer decides a later path or ref. */
+/** The output of the few git queries that a command may go on to use as a path or a ref. */
 function answer(call: GitCall, does: RunRecorder): string | undefined {
   const asked = `${call.verb} ${call.args.join(" ")}`;
   const repository = among("rev-parse branch", call.verb) && isKnown(call.cwd) ? findRepository(call.cwd) : undefined;
@@ -90,7 +90,7 @@ function answer(call: GitCall, does: RunRecorder): string | undefined {
 function reportFiles(call: GitCall, does: RunRecorder): void {
   const { verb, operands, cwd } = call;
   const at = (path: string): string => path[0] === "/" || !isKnown(path[0] ?? "") ? path : `${cwd}/${path}`;
-  // Choosing a side is meant for the files in conflict, whichever those are.
+  // `--ours` and `--theirs` are meant for the files in conflict, and we cannot tell which those are.
   const extent = call.has("--ours", "--theirs") ? { blind: true } : { tree: true };
   for (const path of selected(restoredPaths(call).paths, call, does)) does.write(path, extent);
   if (verb === "rm" && !call.has("--cached")) {

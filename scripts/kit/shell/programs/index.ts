@@ -31,7 +31,7 @@ function familyName(program: string): string {
 
 const OUTPUT_OPTION = /^(?:-o|--?out(?:put)?(?:-?file)?)$/i;
 
-/** Of a program that we do not know, one convention holds widely: an output option that names an existing file. */
+/** For a program in no table, we assume only that it writes an existing file that an output option names. */
 const unlisted: Program = ({ program, args }, does) => {
   does.opaque(isKnown(program) ? undefined : "which program runs");
   args.forEach((arg, index) => {

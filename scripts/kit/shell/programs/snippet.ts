@@ -23,11 +23,11 @@ const BARE_CALLS = /^(?:open|unlink|rename|system|exec|truncate|rmtree|remove_tr
 
 const CLAUSES = /^(?:or|and|if|unless)$/;
 
-/** In a value, these bracket the number of a variable whose values come later: a loop's, or a function's parameter. */
+/** Stands before and after the number of a variable whose values are not known yet: a loop variable or a parameter. */
 const OPEN = "\uf8fe";
 const SLOT = /\uf8fe(\d+)\uf8fe/;
 
-/** A loop's values, or the calls that wait for a parameter's. */
+/** A loop variable's values, or the calls that use a parameter and are reported once its value is known. */
 type Slot = { values: string[] } | { waiting: Invocation[] };
 
 function filledIn(call: Invocation, slot: string, value: string): Invocation {
@@ -39,7 +39,7 @@ function filledIn(call: Invocation, slot: string, value: string): Invocation {
 export function readSnippet(code: string, context: SnippetContext, does: RunRecorder): void {
   const tokens = tokenize(code, context.hashComments, context.backticks ?? false);
   const bindings: Bindings = { variables: new Map(), home: does.home, env: context.env, argv: context.argv };
-  // Any of the code may end up in a file, but not what it searches for in order to replace it.
+  // Any text in the code may be written to a file, except the strings that it searches for and replaces.
   const effects: Effects = {
     does,
     cwd: ".",
@@ -61,7 +61,7 @@ export function readSnippet(code: string, context: SnippetContext, does: RunReco
     if (slot) return void slot.waiting.push(call);
     const own = call.owner === undefined ? parameters.get(call.name) : undefined;
     if (!own) return reportCall(call, effects);
-    // Taken out while it is applied, so that a function which calls itself ends.
+    // The function is removed while its call is followed, so that recursion ends.
     parameters.delete(call.name);
     for (const waiting of own.flatMap((index) => (slots[index] as { waiting: Invocation[] }).waiting)) {
       report(
@@ -104,7 +104,7 @@ export function readSnippet(code: string, context: SnippetContext, does: RunReco
     return pathCall(name, receiver, args, bindings);
   };
 
-  /** Reads the head of a function or a loop, if one starts here, and gives its variables their meaning. */
+  /** Reads the head of a function or a loop, if one starts here, and binds its variables. */
   const declaration = (): boolean => {
     if (!/^(?:def|function|for|const|let)$/.test(tokens[at]?.text)) return false;
     const head = tokens.slice(at, at + MAX_HEAD).map(({ kind, text }) => kind === "string" ? '""' : text);

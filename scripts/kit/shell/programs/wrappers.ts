@@ -86,7 +86,7 @@ const asUser: Program = (run, does) => {
   return options.has("-u") ? does.run(options.operands) : does.script(run.stdin ?? "", { stdin: null });
 };
 
-/** Rounds past this many are read as one with an unknown item. */
+/** After this many items, the command is read only once more, with an unknown item. */
 const MAX_ITEMS = 500;
 
 function capped(items: string[]): string[] {

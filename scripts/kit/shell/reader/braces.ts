@@ -19,7 +19,7 @@ function range(body: string): string[] | undefined {
   return count > MAX_RANGE ? [...values, UNKNOWN] : values;
 }
 
-/** The first group to close that is a list or a range. Inner groups first gives the same set of words. */
+/** The first list or range whose brace closes. Expanding inner groups first gives the same words as bash does. */
 function firstGroup(text: string): { start: number; end: number; choices: string[] } | undefined {
   const open: number[][] = [];
   const tokens = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|\$\([^)]*\)|\$\{[^}]*\}|[{},]/gs;

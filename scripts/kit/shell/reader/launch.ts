@@ -1,4 +1,4 @@
-/** Starts one program, in thought: records the run and lets its table entry say what it does. */
+/** Records one run of a program, and asks its table entry what it would do. Nothing is executed. */
 import { type Environment, homeFolder } from "../../fs/real_path.ts";
 import { basename } from "../../util/path.ts";
 import { isKnown, type Launch, type ProgramTable, type Run, type RunRecorder, shown, UNKNOWN } from "../model.ts";

@@ -5,7 +5,7 @@ import { matcher } from "../../globs/shell_patterns.ts";
 import { isKnown, UNKNOWN, UNSET } from "../model.ts";
 import type { ShellScope } from "./scope.ts";
 
-/** The only variables whose values are taken from the environment: any other might be a secret. */
+/** Only these variables are read from the environment, as any other might hold a secret. */
 const PLACES = /^(?:TMPDIR|USER|LOGNAME|CLAUDE_PROJECT_DIR|CLAUDE_CONFIG_DIR|XDG_\w+_HOME)$/;
 const SET_BY_THE_SHELL = /^(?:[^A-Za-z_]|_$|BASH|RANDOM$|SECONDS$|E?UID$|PPID$|HOSTNAME$|OSTYPE$|OLDPWD$|REPLY$)/;
 const MAX_TRIMMED_LENGTH = 1024;

@@ -16,7 +16,7 @@ import {
 
 /** The work that one command may cause, in characters of expanded text. It keeps a verdict to about a second. */
 const MAX_WORK = 16_000_000;
-/** What else counts towards it, in proportion to the time that the reader and the guards spend on it. */
+/** What other steps add to that work, in proportion to the time that the reader and the guards spend on them. */
 export const COST = {
   command: 1500,
   git: 30_000,
@@ -26,7 +26,7 @@ export const COST = {
   pathSegment: 20,
   variable: 20,
 };
-/** Past this much work, a loop's remaining rounds are read as one with an unknown item. */
+/** After this much work, a loop's body is read only once more, with an unknown item. */
 const LOOP_WORK = 4_000_000;
 
 const STREAM = /^\/dev\/(?:null|zero|tty|std(?:in|out|err)|u?random|fd\/\d+|(?:tcp|udp)\/.*)$/;

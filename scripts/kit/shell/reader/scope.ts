@@ -1,4 +1,4 @@
-/** The state of one shell: its folder, variables and functions. Branches fork it, and may leave several behind. */
+/** The state of one shell: its folder, variables and functions. Each branch gets a copy, so several may result. */
 import type { Function as ShellFunction } from "unbash";
 import { UNKNOWN } from "../model.ts";
 
@@ -18,7 +18,7 @@ export interface ShellScope {
   dotGlob: boolean;
   /** A file was sourced, so any variable may be set. */
   sourced: boolean;
-  /** It has met `exit` or `return`. */
+  /** This branch has reached `exit` or `return`. */
   ended: boolean;
 }
 
@@ -59,7 +59,7 @@ function same(a: ShellScope, b: ShellScope): boolean {
     differing(a, b).length === 0;
 }
 
-/** The distinct outcomes that go on. When every one has ended, what follows is read all the same. */
+/** Drops duplicate states and those that have exited, unless all have: the code after them is still read. */
 export function settle(outcomes: ShellScope[]): ShellScope[] {
   if (outcomes.length === 1) return outcomes;
   const going = outcomes.some(({ ended }) => !ended) ? outcomes.filter(({ ended }) => !ended) : outcomes;

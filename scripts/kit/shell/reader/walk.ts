@@ -8,7 +8,7 @@ import { type Launcher, launchProgram } from "./launch.ts";
 import { COST, ShellRecorder } from "./recorder.ts";
 import { fork, settle, type ShellScope } from "./scope.ts";
 
-/** A loop's further rounds are read as one with an unknown item. */
+/** After this many rounds, a loop's body is read only once more, with an unknown item. */
 const MAX_ROUNDS = 500;
 
 interface Streams {
@@ -40,7 +40,7 @@ export class Walker implements Expander, Launcher {
     this.report.charge(characters);
   }
 
-  /** Reads a whole shell's life: its code, then its traps. */
+  /** Reads a shell's code, and then the traps that the code has set. */
   read(code: string, scope: ShellScope, streams: Streams = { stdin: undefined, output: [] }): ShellScope[] {
     this.charge(code.length);
     const outer = this.traps;
@@ -72,7 +72,7 @@ export class Walker implements Expander, Launcher {
   }
 
   scan(node: bash.SyntaxNode, scope: ShellScope): void {
-    // A long sum is a deep tree without being nested, so only brackets count as a level.
+    // `1+2+3+...` parses as a deep tree, so only brackets count towards the limit on nesting.
     const pending = [node];
     for (let next = pending.pop(); next; next = pending.pop()) {
       bash.forEachChild(next, (child) => {
@@ -196,7 +196,7 @@ export class Walker implements Expander, Launcher {
         if (eitherWay) skipped.push(...scopes.map((each) => this.fork(each)));
         scopes = this.sequence([next], scopes, streams);
       } else {
-        // A fallback is read for what it does, but leaves neither its state nor its output behind.
+        // The right side of `||` is read for its effects. Its changes to the shell's state and its output are dropped.
         const start = skipped.length ? skipped : scopes;
         this.sequence([next], settle(start).map((each) => this.fork(each)), { ...streams, output: [] });
       }
@@ -208,7 +208,7 @@ export class Walker implements Expander, Launcher {
     if (commands.length === 1) return this.walk(commands[0], scope, streams);
     let passed = streams.stdin;
     const { runs, accesses } = this.report.shell;
-    /** The first access whose lines are still in the pipe as they were read. */
+    /** The index of the first access whose content still passes through the pipe unchanged. */
     let flowing = accesses.length;
     for (const command of commands) {
       const output: string[] = [];

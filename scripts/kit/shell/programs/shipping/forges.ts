@@ -39,14 +39,14 @@ function request(method: string, urls: string[], body: string[]): Found[] {
     const [, , stage] = ENDPOINTS.find(([methods, end]) => among(methods, method.toUpperCase()) && end.test(path)) ??
       [];
     const ref = /(?:^|["&])(?:head|source_branch)(?:=|"\s*:\s*")([^"&\s]+)/m.exec(text)?.[1];
-    // The address stays out of the words, as it may hold a token.
+    // The URL is not reported, as it may hold a token.
     return stage
       ? [{ stage, words: [method.toUpperCase(), `(${stage} through the API)`], ref: branchIn(ref), byApi: true }]
       : [];
   });
 }
 
-/** A number or an address names a request, whose branch only the forge knows. */
+/** A number or a URL names a pull request, whose branch only the forge knows. */
 export function branchIn(word: string | undefined): string | undefined {
   return word && isKnown(word) && !/^[#!]?\d+$|:\/\//.test(word) ? word.replace(/^[^:]*:/, "") : undefined;
 }
@@ -54,7 +54,7 @@ export function branchIn(word: string | undefined): string | undefined {
 const FIELDS = ["-f", "-F", "--field", "--raw-field", "--input"];
 const API_VALUED = `${FIELDS.join(" ")} -X --method -H --header -q --jq --hostname --cache`;
 
-/** Its options are read apart, as `-f` is a field here and a plain switch elsewhere. */
+/** The `api` subcommand has its own option parsing, as `-f` takes a value here and none elsewhere. */
 function api({ args, stdin = "" }: Run): Found[] {
   const options = parseOptions(args, API_VALUED);
   if (options.operands[0] !== "api") return [];

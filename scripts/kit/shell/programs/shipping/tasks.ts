@@ -1,4 +1,4 @@
-/** Task runners and scripts. What a task does is the project's own affair, so its name has to tell. */
+/** Task runners and scripts. We cannot see what a task does, so it is judged by its name. */
 import { basename } from "../../../util/path.ts";
 import type { Options } from "../../options.ts";
 import { among, type Found, type Stage, type Tool, type ToolTable } from "./tool.ts";

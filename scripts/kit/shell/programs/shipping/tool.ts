@@ -1,4 +1,4 @@
-/** What an entry in the shipping tables may say about a program, and how a run is held against it. */
+/** What an entry in the shipping tables may say about a program, and how a run is matched against the entry. */
 import type { Run } from "../../model.ts";
 import { type Options, parseOptions } from "../../options.ts";
 
@@ -7,7 +7,7 @@ export type Stage = typeof STAGES[number];
 
 export interface Found {
   stage: Stage;
-  /** The words after the program's name that make it so. */
+  /** The words after the program's name that make the run reach the stage. */
   words: string[];
   ref?: string;
   byApi?: boolean;
@@ -24,7 +24,7 @@ export interface Tool extends Partial<Record<Stage, string>> {
   dry?: string;
   /** Forms that ship nothing, although they match. */
   except?: string;
-  /** For what forms cannot say. It is asked when none has matched. */
+  /** Handles what forms cannot express. It is called when no form has matched. */
   find?(options: Options, run: Run): Found | Found[] | undefined;
   /** The branch that a matched form names. `rest` is the operands after the form. */
   ref?(options: Options, rest: string[], stage: Stage): string | undefined;
