@@ -7,7 +7,9 @@ import { pathSetOf, patternSchema } from "#kit/globs/path_patterns.ts";
 import type { Call } from "#kit/hook.ts";
 import { settingsFile } from "#kit/project/settings.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
+import { type CommandPattern, matchCommand, plainWords, type WordTest } from "#kit/shell/command_match.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
+import { once } from "#kit/util/lazy.ts";
 
 function ruleSchema() {
   const write = z.strictObject({ path: filled(), content: z.optional(z.string()) });
@@ -54,11 +56,12 @@ export const ruleSettings = settingsFile(
 );
 
 /** `-f` is also found in `-rf`, and `--force` in `--force=yes`. */
-function hasArgument(args: string[], pattern: string): boolean {
-  const matches = matcher(pattern.trim());
+function argumentTest(pattern: string): WordTest {
+  // Most calls run another program, so the pattern is compiled on first use.
+  const compiled = once(() => matcher(pattern.trim()));
   const inCluster = (arg: string): boolean =>
     /^-[A-Za-z]$/.test(pattern) && /^-[A-Za-z]{2,5}$/.test(arg) && arg.includes(pattern[1]);
-  return args.some((arg) => matches(arg) || inCluster(arg) || (pattern[0] === "-" && matches(arg.split("=")[0])));
+  return (arg) => compiled()(arg) || inCluster(arg) || (pattern[0] === "-" && compiled()(arg.split("=")[0]));
 }
 
 function argumentsOf(run: Run): string[] {
@@ -69,26 +72,24 @@ function argumentsOf(run: Run): string[] {
   return [git.verb, ...git.args.filter((arg) => !messages.includes(arg))];
 }
 
-/** The words that may be the subcommand: the first operand, and any before it that may as well be an option's value. */
-function verbsAmong(args: string[]): string[] {
-  const sure = args.findIndex((arg, index) => arg[0] !== "-" && !/^-[^=]+$/.test(args[index - 1] ?? ""));
-  return args.slice(0, sure < 0 ? undefined : sure + 1).filter((arg) => arg[0] !== "-");
+function anyOf(choices: string | string[], testOf: (choice: string) => WordTest): WordTest {
+  const tests = [choices].flat().map(testOf);
+  return (word) => tests.some((test) => test(word));
 }
 
-function matchesRun({ program = [], verb, args = [], unless_args = [] }: Rule, run: Run): boolean {
-  if (![program].flat().some((pattern) => matcher(pattern.trim(), true)(run.program))) return false;
-  const given = argumentsOf(run);
-  if (
-    verb &&
-    !verbsAmong(given).some((word) => [verb].flat().some((each) => each.trim().toLowerCase() === word.toLowerCase()))
-  ) return false;
-  return args.every((choices) => [choices].flat().some((pattern) => hasArgument(given, pattern))) &&
-    !unless_args.some((pattern) => hasArgument(given, pattern));
+function runMatching({ program = [], verb, args = [], unless_args = [] }: Rule, runs: Run[]): Run | undefined {
+  const pattern: CommandPattern = {
+    program: anyOf(program, (name) => matcher(name.trim(), true)),
+    leading: verb ? [anyOf(verb, (name) => (word) => name.trim().toLowerCase() === word.toLowerCase())] : [],
+    required: args.map((choices) => anyOf(choices, argumentTest)),
+    forbidden: unless_args.map(argumentTest),
+  };
+  return runs.find((run) => matchCommand(pattern, run, () => plainWords(argumentsOf(run))));
 }
 
 /** What in the call matches every condition of the rule: a run, a changed path, or both. */
 export function matchOf(rule: Rule, call: Call): { run?: Run; path?: string } | undefined {
-  const run = rule.program ? call.shell.runs.find((each) => matchesRun(rule, each)) : undefined;
+  const run = rule.program ? runMatching(rule, call.shell.runs) : undefined;
   if (rule.program && !run) return undefined;
   if (!rule.path && !rule.content) return { run };
   if (call.changes.length === 0) return undefined;

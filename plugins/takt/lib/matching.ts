@@ -6,6 +6,7 @@ import { git } from "#kit/git/process.ts";
 import { fnmatch, matchesPath } from "#kit/globs/fnmatch.ts";
 import type { Call } from "#kit/hook.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
+import { type CommandPattern, matchCommand } from "#kit/shell/command_match.ts";
 import { basename, join, relative, resolve } from "#kit/util/path.ts";
 import { type Change, changesIn } from "./changes.ts";
 import { type Beat, DECLARATION, type Declaration, DISPATCH_TOOLS, stepOf, WRITE_TOOLS } from "./declaration.ts";
@@ -40,23 +41,18 @@ export function wordsOf(command: string): string[] {
   return [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
 }
 
-/** Options may stand between the words, and the word after one may be its value. */
-function leads(words: string[], args: string[]): boolean {
-  let found = 0;
-  for (const [index, arg] of args.entries()) {
-    if (found === words.length || arg[0] === "-") continue;
-    if (fnmatch(words[found].replace(/^\.\//, ""), arg.replace(/^\.\//, ""))) found++;
-    else if (!/^-[^=]+$/.test(args[index - 1] ?? "")) return false;
-  }
-  return found === words.length;
-}
-
+/** The command's operands must come first and in order. Its options may stand anywhere. */
 export function matchesCommand(command: string, run: Pick<Run, "program" | "args">): boolean {
   const [program, ...rest] = wordsOf(command);
-  if (!fnmatch(basename(program), run.program)) return false;
-  const options = rest.filter((word) => word[0] === "-");
-  return leads(rest.filter((word) => word[0] !== "-"), run.args) &&
-    options.every((option) => run.args.some((arg) => arg === option || arg.startsWith(`${option}=`)));
+  const relativePath = (word: string): string => word.replace(/^\.\//, "");
+  const pattern: CommandPattern = {
+    program: (name) => fnmatch(basename(program), name),
+    leading: rest.filter((word) => word[0] !== "-")
+      .map((word) => (operand) => fnmatch(relativePath(word), relativePath(operand))),
+    required: rest.filter((word) => word[0] === "-")
+      .map((option) => (arg) => arg === option || arg.startsWith(`${option}=`)),
+  };
+  return matchCommand(pattern, run) !== undefined;
 }
 
 export function commandAmong(commands: string[], call: Call): string | undefined {

@@ -1,4 +1,12 @@
 /** What an entry in the shipping tables may say about a program, and how a run is matched against the entry. */
+import {
+  type CommandMatch,
+  type CommandPattern,
+  type CommandWords,
+  matchCommand,
+  mayTakeValue,
+  type WordTest,
+} from "../../command_match.ts";
 import type { Run } from "../../model.ts";
 import { type Options, parseOptions } from "../../options.ts";
 
@@ -57,39 +65,43 @@ function fits(pattern: string, word: string): boolean {
   });
 }
 
-/** The operands that a form takes up and those after them, if the run has that form. */
-function match(form: string, run: Run, options: Options): { words: string[]; rest: string[] } | undefined {
-  const isGiven = (names: string): boolean =>
-    options.given.some(([name, value]) => fits(names, name) && value !== "false") ||
-    run.args.some((arg) => fits(names, arg));
-  const mayBeValue = (word: string): boolean => {
-    const before = run.args[run.args.indexOf(word) - 1] ?? "";
-    return /^-[^=]+$/.test(before) && before !== "--" && !among(SWITCHES, before);
+function patternOf(form: string): CommandPattern {
+  const parts = form.trim().split(" ");
+  const tests = (some: string[]): WordTest[] => some.map((part) => (word) => fits(part, word));
+  return {
+    leading: tests(parts.filter((part) => part !== "$" && part[0] !== "-" && part[0] !== "!")),
+    ends: parts.includes("$"),
+    required: tests(parts.filter((part) => part[0] === "-")),
+    forbidden: tests(parts.filter((part) => part[0] === "!").map((part) => part.slice(1))),
   };
-  const rest = options.operands.filter((word) => word[0] !== "+");
-  const words: string[] = [];
-  for (const part of form.trim().split(" ")) {
-    if (part[0] === "!" || part[0] === "-") {
-      if (isGiven(part.replace(/^!/, "")) === (part[0] === "!")) return undefined;
-      continue;
-    }
-    while (rest.length && !fits(part, rest[0]) && mayBeValue(rest[0])) rest.shift();
-    if (part === "$" ? rest.length : !rest.length || !fits(part, rest[0])) return undefined;
-    if (part !== "$") words.push(rest.shift()!);
-  }
-  return { words, rest };
 }
 
 /** Options that take no value in any program. */
 const SWITCHES = "--silent --quiet -q --verbose --debug --yes -y --json --no-color --recursive --global --offline";
 
+function wordsOf({ args }: Run, options: Options): CommandWords {
+  // In `cargo +nightly publish`, the first word only picks a toolchain.
+  const operands = options.operands.filter((word) => word[0] !== "+");
+  return {
+    // With the parsed names, `-f` is also found in `-rf`, and `--force` in `--force=true`.
+    args: [...args, ...options.given.filter(([, value]) => value !== "false").map(([name]) => name)],
+    operands,
+    mayBeValue(index): boolean {
+      const before = args[args.indexOf(operands[index]) - 1];
+      return mayTakeValue(before) && before !== "--" && !among(SWITCHES, before);
+    },
+  };
+}
+
 export function stagesOf(run: Run, tool: Tool): Found[] {
   const options = parseOptions(run.args, tool.valued);
   if (rehearses(run, options, tool)) return [];
-  if (tool.except?.split(",").some((form) => match(form, run, options))) return [];
+  const words = wordsOf(run, options);
+  const match = (form: string): CommandMatch | undefined => matchCommand(patternOf(form), run, () => words);
+  if (tool.except?.split(",").some(match)) return [];
   for (const stage of STAGES) {
     for (const form of tool[stage]?.split(",") ?? []) {
-      const matched = match(form, run, options);
+      const matched = match(form);
       if (matched) return [{ stage, words: matched.words, ref: tool.ref?.(options, matched.rest, stage) }];
     }
   }
