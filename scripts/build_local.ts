@@ -2,6 +2,7 @@
 import { command, runScriptIfMain } from "#kit/cli/command.ts";
 import { findUp } from "#kit/fs/real_path.ts";
 import { readManifest } from "#kit/install/manifest.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { resolve } from "#kit/util/path.ts";
@@ -9,7 +10,7 @@ import { install } from "./lib/install/installer.ts";
 
 export const script = command({
   summary:
-    "Tests and compiles the guards in a project's harness/local/, and installs this Riegel with them. For humans only.",
+    `Tests and compiles the guards in a project's ${LAYOUT.ownGuards}/, and installs this Riegel with them. For humans only.`,
   operands: "[project]",
   options: { "--dry-run": "only test and compile them" },
   run(context): Promise<number> {

@@ -3,6 +3,7 @@ import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { command, runScriptIfMain } from "#kit/cli/command.ts";
 import { git } from "#kit/git/process.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { UsageError } from "#kit/util/errors.ts";
 import { join, resolve } from "#kit/util/path.ts";
 import { shellLine } from "#kit/util/quote.ts";
@@ -20,7 +21,7 @@ export const script = command({
     git(scratch, ["init", "-q"]);
     const code = await install(scratch, context, true);
     context.print(
-      `\nThat was a scratch project. Look around with: ${shellLine([join(scratch, "harness/riegel"), "log"])}`,
+      `\nThat was a scratch project. Look around with: ${shellLine([join(scratch, LAYOUT.launcher), "log"])}`,
     );
     context.print("Guard your own with: npm start -- <project>");
     return code;

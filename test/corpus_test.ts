@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Call } from "#kit/engine/call.ts";
+import { callOf } from "#kit/testing/payload_call.ts";
 import { shellLine } from "#kit/util/quote.ts";
 import { hook as bashScopeGuard } from "../plugins/zeugnis/hooks/compliance/bash_scope_guard.ts";
 import { corpusProject, HOOK_FOR, objectionsTo, rowsOf, ships, verdictOn } from "./support/corpus.ts";
@@ -16,7 +16,7 @@ const rows = [...rowsIn("commands.jsonl"), ...rowsIn("more_commands.jsonl")];
 async function zeugnisVerdict({ kind, command }) {
   const agent_type = kind === "install" ? "zeugnis:dependency-auditor" : undefined;
   const call = { hook_event_name: "PreToolUse", cwd: project.root, tool_name: "Bash", tool_input: { command } };
-  const verdict = await bashScopeGuard.judge(new Call({ ...call, agent_type }, project.env));
+  const verdict = await bashScopeGuard.judge(callOf({ ...call, agent_type }, project.env));
   expect(verdict?.reason ?? "").not.toContain("This call is unchecked");
   return verdict?.action ?? "allow";
 }

@@ -2,8 +2,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Call } from "#kit/engine/call.ts";
 import { stagesIn } from "#kit/engine/shipping_stages.ts";
+import { callOf } from "#kit/testing/payload_call.ts";
 import { subjectsOf } from "../harness/lib/gate/shipped_trees.ts";
 import { cleanEnv, commit, git, newRepository, run, tempFolder, write } from "./support/projects.ts";
 
@@ -20,7 +20,7 @@ function project() {
 }
 
 function judged(root, command, tool = { tool_name: "Bash", tool_input: { command } }) {
-  const call = new Call({ hook_event_name: "PreToolUse", cwd: root, ...tool }, cleanEnv());
+  const call = callOf({ hook_event_name: "PreToolUse", cwd: root, ...tool }, cleanEnv());
   return subjectsOf(stagesIn(call).at(-1), call);
 }
 

@@ -1,12 +1,12 @@
 // Which stage a call reaches, and for which branch. Whether it reaches one at all is the corpus's matter.
 import { expect, test } from "vitest";
-import { Call } from "#kit/engine/call.ts";
 import { stagesIn } from "#kit/engine/shipping_stages.ts";
+import { callOf } from "#kit/testing/payload_call.ts";
 import { cleanEnv, tempFolder } from "./support/projects.ts";
 
 const cwd = tempFolder();
 const usesOf = (tool_name, tool_input) =>
-  stagesIn(new Call({ hook_event_name: "PreToolUse", cwd, tool_name, tool_input }, cleanEnv()));
+  stagesIn(callOf({ hook_event_name: "PreToolUse", cwd, tool_name, tool_input }, cleanEnv()));
 const listed = (uses) => uses.map(({ stage, ref }) => ref ? `${stage}:${ref}` : stage).join(" ");
 
 test.each([

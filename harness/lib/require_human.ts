@@ -1,5 +1,6 @@
 /** Keeps the human's verbs from agents that reach them through a script, where human_only_guard cannot look. */
 import type { Environment } from "#kit/fs/real_path.ts";
+import { sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import type { Project } from "#kit/project/project.ts";
 import { appendTrace } from "#kit/project/trace.ts";
@@ -8,7 +9,7 @@ import { runningCalls } from "./integrity/snapshots.ts";
 
 /** Claude Code gives its shell the session's id, and integrity_guard keeps a record of each call that is running. */
 export function requireHuman(project: Project, env: Environment): void {
-  const session = env.CLAUDE_CODE_SESSION_ID;
+  const session = sessionOf(env);
   if (!session || !runningCalls.ids(project).some((id) => runningCalls.read(project, id)?.session === session)) return;
   const note = "this is running inside an agent's session. Only a human may do this, in a terminal of their own.";
   appendTrace(project, { actor: actorOf(project, env), session, event: "gate_block", hook: "human_only_guard", note });

@@ -1,7 +1,9 @@
 /** The human's way out: lets exactly one refused call through, once. */
 import { command, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
-import { CODE_LENGTH, grant, GRANT_MINUTES } from "#kit/engine/grants.ts";
+import { CODE_LENGTH } from "#kit/engine/decision.ts";
+import { grant, GRANT_MINUTES } from "#kit/engine/grants.ts";
 import { actorOf } from "#kit/project/actor.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { appendTrace, readTraceFile, traceFiles } from "#kit/project/trace.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { printable } from "#kit/util/quote.ts";
@@ -23,7 +25,9 @@ export const script = command({
     requireHuman(project, context.env);
     const refused = traceFiles(project).slice(-DAYS_SEARCHED).flatMap((file) => readTraceFile(file).records)
       .filter((record) => record.code === code && record.fingerprint);
-    if (refused.length === 0) throw new Refusal(`no recent denial has the code ${code}; harness/riegel log lists them`);
+    if (refused.length === 0) {
+      throw new Refusal(`no recent denial has the code ${code}; ${LAYOUT.launcher} log lists them`);
+    }
     const { fingerprint, tool, target, cwd } = refused[0];
     if (refused.some((record) => record.fingerprint !== fingerprint)) {
       throw new Refusal(`two different calls have the code ${code}; neither is allowed`);

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
-import { Call } from "#kit/engine/call.ts";
-import { CODE_LENGTH, fingerprintOf, grantFor } from "#kit/engine/grants.ts";
+import type { Call } from "#kit/engine/call.ts";
+import { CODE_LENGTH } from "#kit/engine/decision.ts";
+import { fingerprintOf, grantFor } from "#kit/engine/grants.ts";
+import { sampleCall } from "#kit/hosts/hosts.ts";
 import { projectAt } from "#kit/project/project.ts";
 import { appendTrace, readTraceFile, traceFiles } from "#kit/project/trace.ts";
 import { scratchProject } from "#kit/testing/scratch.ts";
@@ -13,12 +15,7 @@ const REFUSED = "git reset --hard";
 function denied() {
   const scratch = scratchProject();
   const project = projectAt(scratch.root);
-  const callOf = (command: string): Call =>
-    new Call(
-      { hook_event_name: "PreToolUse", cwd: scratch.root, tool_name: "Bash", tool_input: { command } },
-      scratch.env,
-      project,
-    );
+  const callOf = (command: string): Call => sampleCall({ command }, project, scratch.env);
   const fingerprint = fingerprintOf(callOf(REFUSED));
   const code = fingerprint.slice(0, CODE_LENGTH);
   appendTrace(project, { actor: "a", event: "gate_block", tool: "Bash", target: REFUSED, code, fingerprint });

@@ -1,5 +1,6 @@
 /** Records a decision in the trace, where it outlives the session that made it. */
 import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import { appendTrace } from "#kit/project/trace.ts";
 import { UsageError } from "#kit/util/errors.ts";
@@ -25,7 +26,7 @@ export const script = command({
     const record = {
       actor: actorOf(project, context.env),
       event: "DEC",
-      session: context.env.CLAUDE_CODE_SESSION_ID || undefined,
+      session: sessionOf(context.env),
       target: about && mask(about),
       note,
     };

@@ -2,33 +2,37 @@
 import { describeRun, type Shell } from "#kit/activity.ts";
 import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { Call } from "#kit/engine/call.ts";
-import { judge, outcomeOf } from "#kit/engine/judge.ts";
+import { outcomeOf, reasonWithRule } from "#kit/engine/decision.ts";
+import { judge } from "#kit/engine/judge.ts";
 import { harnessOf, loadHooks, unitsOf } from "#kit/engine/registry.ts";
+import type { HostRequest } from "#kit/engine/request.ts";
 import { readText } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
-import { MAX_PAYLOAD_BYTES, parsePayload, type Payload } from "#kit/hosts/claude/payload.ts";
+import { DEFAULT_HOST } from "#kit/hosts/hosts.ts";
 import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
 import { resolve } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
-import { readStdin } from "#kit/util/stdio.ts";
+import { MAX_PAYLOAD_BYTES, readStdin } from "#kit/util/stdio.ts";
 
 const MAX_LISTED = 40;
 
-function payloadFrom({ operands: [text], value, cwd }: Context, startIn: string): Payload {
+function requestFrom({ operands: [text], value, cwd }: Context, startIn: string): HostRequest {
   const [write, read, file] = [value("write"), value("read"), value("payload")];
   if ([text, write, read, file].filter((given) => given !== undefined).length !== 1) {
     throw new UsageError("give one of: a command in quotes, --write, --read, --payload");
   }
   if ([write, read, file].includes("")) throw new UsageError("the path is empty");
   if (value("content") !== undefined && write === undefined) throw new UsageError("--content goes with --write");
-  const tool = text !== undefined ? { tool_name: "Bash", tool_input: { command: text } } : {
-    tool_name: write ? "Write" : "Read",
-    tool_input: { file_path: write ?? read, content: value("content") ?? "" },
-  };
+  const sample = text !== undefined
+    ? { command: text }
+    : write
+    ? { write, content: value("content") ?? "" }
+    : { read: read! };
   try {
     const given = file === "-" ? readStdin(MAX_PAYLOAD_BYTES) : file && readText(resolve(cwd, file), MAX_PAYLOAD_BYTES);
     if (file && given === undefined) throw new Refusal("it is missing or too large");
-    return { cwd: startIn, agent_type: value("agent"), ...parsePayload(given ?? JSON.stringify(tool)) };
+    const request = given === undefined ? DEFAULT_HOST.request("PreToolUse", sample) : DEFAULT_HOST.parse(given);
+    return { ...request, cwd: request.cwd ?? startIn, agentType: request.agentType ?? value("agent") };
   } catch (error) {
     throw new Refusal(`${file ?? "the call"}: ${messageOf(error)}`);
   }
@@ -73,7 +77,7 @@ export const script = command({
   async run(context): Promise<void> {
     const project = context.project();
     const startIn = context.value("root") && !isInside(context.cwd, project.root) ? project.root : context.cwd;
-    const call = new Call(payloadFrom(context, startIn), context.env, project);
+    const call = new Call(DEFAULT_HOST, requestFrom(context, startIn), context.env, project);
     const { outcome, objections, overridden, consulted, notices } = await judge(
       call,
       await loadHooks(unitsOf(harnessOf(import.meta))),
@@ -87,7 +91,8 @@ export const script = command({
         : overridden.some(({ hook }) => hook === name)
         ? "allowed once"
         : "pass";
-      return { name, verdict: own.length ? outcomeOf(own) : quiet, reasons: own.map(({ reason }) => reason) };
+      const rules = [...new Set(own.flatMap(({ rule }) => rule ?? []))];
+      return { name, verdict: own.length ? outcomeOf(own) : quiet, reasons: own.map(reasonWithRule), rules };
     });
     const understood = understanding(call);
     const width = Math.max(0, ...names.map((name) => name.length));

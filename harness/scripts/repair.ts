@@ -9,15 +9,15 @@ import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/com
 import { rewrite, setJson, usersText } from "#kit/formats/json_edit.ts";
 import { readBytes, replaceFile, statOf } from "#kit/fs/files.ts";
 import { committedBytes, committedFiles } from "#kit/git/process.ts";
-import { registrationEdits } from "#kit/hosts/claude/register_local.ts";
-import { LOCAL_SETTINGS, readHostSettings, SHARED_SETTINGS, switchesIn } from "#kit/hosts/claude/settings_file.ts";
+import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { isUserFile, type Manifest, readManifest } from "#kit/install/manifest.ts";
 import { applyHookEdits, prePushPlan } from "#kit/install/pre_push.ts";
 import { keepDisplaced, restoreCopyBytes } from "#kit/install/restore_copy.ts";
 import { driftOf, installedFiles, packageDrift } from "#kit/install/tree_hashes.ts";
 import { trustedManifests } from "#kit/install/trusted_manifest.ts";
 import { actorOf } from "#kit/project/actor.ts";
-import { isInstalledAt, MANIFEST, type Project } from "#kit/project/project.ts";
+import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
+import { isInstalledAt, type Project } from "#kit/project/project.ts";
 import { lastValidPath } from "#kit/project/settings.ts";
 import { ABSENT, type Change, openTrips, stateOf } from "#kit/project/tamper_alerts.ts";
 import { appendTrace } from "#kit/project/trace.ts";
@@ -36,7 +36,6 @@ interface Outcome {
   displaced?: string;
 }
 
-const LAUNCHER = "harness/riegel";
 const EXECUTABLE = 0o755;
 
 function standing(project: Project): Change[] {
@@ -48,7 +47,7 @@ function put(project: Project, path: string, bytes: Buffer | undefined, outcome:
   if (!bytes || statOf(join(project.root, path), false)?.isDirectory()) {
     rmSync(join(project.root, path), { recursive: true, force: true });
   }
-  if (bytes) replaceFile(join(project.root, path), bytes, path === LAUNCHER ? EXECUTABLE : undefined);
+  if (bytes) replaceFile(join(project.root, path), bytes, path === LAYOUT.launcher ? EXECUTABLE : undefined);
   (bytes ? outcome.restored : outcome.removed).push(path);
 }
 
@@ -91,7 +90,7 @@ function restoreFiles(
 /** The manifest's registration holds only while nothing switches it off. A switch that a human set trips nothing, and stays. */
 function removeSwitches(project: Project, name: string, outcome: Outcome, batch: string): boolean {
   const path = join(project.root, name);
-  const switches = switchesIn(readHostSettings(path));
+  const switches = HOST_SETUP.switchesIn(path);
   if (switches.length === 0) return false;
   outcome.displaced = keepDisplaced(project, name, batch);
   rewrite(path, switches.reduce((text, key) => setJson(text, key.split("."), undefined), usersText(path)));
@@ -104,24 +103,27 @@ function repair(project: Project): Outcome {
   const batch = new Date().toISOString().replaceAll(":", "-");
   const before = new Map(standing(project).reverse().map((change) => [relative(root, change.path), change.before]));
   const { trusted, intact } = trustedManifests(project);
-  if (!intact || before.has(MANIFEST)) {
-    const parent = project.repository && before.has(MANIFEST) ? committedBytes(root, MANIFEST, "HEAD^") : undefined;
-    const bytes = [...trusted, parent].find((each) => each && contentHash(each) === before.get(MANIFEST)) ?? trusted[0];
-    if (bytes) put(project, MANIFEST, bytes, outcome, batch);
+  if (!intact || before.has(LAYOUT.manifest)) {
+    const parent = project.repository && before.has(LAYOUT.manifest)
+      ? committedBytes(root, LAYOUT.manifest, "HEAD^")
+      : undefined;
+    const bytes = [...trusted, parent].find((each) => each && contentHash(each) === before.get(LAYOUT.manifest)) ??
+      trusted[0];
+    if (bytes) put(project, LAYOUT.manifest, bytes, outcome, batch);
   }
   const manifest = readManifest(root);
   restoreFiles(project, manifest, before, outcome, batch);
   dropCache(root);
   outcome.unresolved.push(...packageDrift(root, manifest).map(({ path, cause }) => `${path}: the user can ${cause}`));
-  if (((statOf(join(root, LAUNCHER))?.mode ?? EXECUTABLE) & constants.S_IXUSR) === 0) {
-    chmodSync(join(root, LAUNCHER), EXECUTABLE);
-    outcome.restored.push(LAUNCHER);
+  if (((statOf(layoutAt(root).launcher)?.mode ?? EXECUTABLE) & constants.S_IXUSR) === 0) {
+    chmodSync(layoutAt(root).launcher, EXECUTABLE);
+    outcome.restored.push(LAYOUT.launcher);
   }
   try {
-    for (const name of [SHARED_SETTINGS, LOCAL_SETTINGS].filter((each) => before.has(each))) {
+    for (const name of [HOST_SETUP.sharedFile, HOST_SETUP.localFile].filter((each) => before.has(each))) {
       if (removeSwitches(project, name, outcome, batch)) outcome.restored.push(name);
     }
-    for (const [path, text] of registrationEdits(project, manifest.registration)) {
+    for (const [path, text] of HOST_SETUP.registrationEdits(project, manifest.registration)) {
       rewrite(path, text);
       if (!outcome.restored.includes(relative(root, path))) outcome.restored.push(relative(root, path));
     }
@@ -135,7 +137,7 @@ function repair(project: Project): Outcome {
   for (const path of new Set(standing(project).map((change) => relative(root, change.path)))) {
     if (!said(path)) {
       outcome.unresolved.push(
-        `${path}: not in the manifest; the user can put it right, or run harness/riegel accept_change`,
+        `${path}: not in the manifest; the user can put it right, or run ${LAYOUT.launcher} accept_change`,
       );
     }
   }

@@ -1,16 +1,16 @@
 /** Runs a project's past sessions through the guards. It needs no install, runs no command and writes nothing. */
 import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
-import { type Objection, outcomeOf } from "#kit/engine/judge.ts";
+import { type Objection, outcomeOf } from "#kit/engine/decision.ts";
+import type { PastCall, TranscriptCalls } from "#kit/engine/host_setup.ts";
 import { harnessOf, loadHooks, unitsOf } from "#kit/engine/registry.ts";
 import { isFolder } from "#kit/fs/files.ts";
 import { realPath } from "#kit/fs/real_path.ts";
-import { sessionsIn, sessionsOf, transcriptFiles } from "#kit/hosts/claude/transcripts.ts";
+import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { findProject, type Project, rootsOf } from "#kit/project/project.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { resolve } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 import { plural } from "#kit/util/text.ts";
-import { callsIn, type PastCall, type TranscriptCalls } from "../lib/replay/past_calls.ts";
 import { replayer, settingsWith } from "../lib/replay/replay.ts";
 import { exampleProblems } from "../lib/rules/examples.ts";
 import { ruleSettings } from "../lib/rules/rules.ts";
@@ -32,18 +32,14 @@ interface Example {
 class Groups {
   private readonly groups = new Map<string, Map<string, Example>>();
 
-  add(hook: string, verdict: string, { payload, ts }: PastCall, reason: string): void {
-    const { command: line, file_path, notebook_path, path = "" } = payload.tool_input ?? {};
-    const target = excerpt(
-      typeof line === "string" ? line : `${payload.tool_name} ${file_path ?? notebook_path ?? path}`,
-      MAX_TARGET_LENGTH,
-    );
+  add(hook: string, verdict: string, { request, ts }: PastCall, reason: string): void {
+    const target = excerpt(request.command ?? `${request.tool} ${request.path ?? ""}`, MAX_TARGET_LENGTH);
     const examples = this.groups.get(`${hook}\0${verdict}`) ?? new Map<string, Example>();
     examples.set(target, {
       target,
       count: (examples.get(target)?.count ?? 0) + 1,
       reason,
-      session: payload.session_id,
+      session: request.session,
       ts,
     });
     this.groups.set(`${hook}\0${verdict}`, examples);
@@ -71,9 +67,9 @@ class Groups {
 function sessionsFor({ values, cwd, env }: Context, project: Project): string[] {
   const given = values("transcripts").map((path) => resolve(cwd, path));
   const sessions = given.length
-    ? given.flatMap((path) => isFolder(path) ? sessionsIn(path) : [path])
-    : sessionsOf(rootsOf(project), env);
-  if (sessions.flatMap(transcriptFiles).length) return sessions;
+    ? given.flatMap((path) => isFolder(path) ? HOST_SETUP.sessionsIn(path) : [path])
+    : HOST_SETUP.sessionsOf(rootsOf(project), env);
+  if (sessions.flatMap(HOST_SETUP.transcriptFiles).length) return sessions;
   throw new Refusal(
     `there is no transcript ${
       given.length ? `in ${given.join(", ")}` : `of a session in ${project.root}; name a folder with --transcripts`
@@ -118,8 +114,8 @@ export const script = command({
     const reading: TranscriptCalls = { unreadable: 0, problems: [], seen: new Set() };
     const [groups, changes, failed] = [new Groups(), new Groups(), new Set<string>()];
     const counts = { calls: 0, deny: 0, ask: 0, warn: 0, pass: 0, unjudged: 0, altered: 0 };
-    for (const file of sessions.flatMap(transcriptFiles)) {
-      for (const past of callsIn(file, since, reading)) {
+    for (const file of sessions.flatMap(HOST_SETUP.transcriptFiles)) {
+      for (const past of HOST_SETUP.callsIn(file, since, reading)) {
         const before = await now(past);
         const after = proposals.length ? await proposed(past) : before;
         const outcome = outcomeOf(before.objections);

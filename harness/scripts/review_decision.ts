@@ -1,5 +1,6 @@
 /** Records what a review found, bound to the content that was reviewed. */
 import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import { appendTrace } from "#kit/project/trace.ts";
 import { mask } from "#kit/util/secrets.ts";
@@ -27,7 +28,7 @@ export const script = command({
       plan: plan?.name ?? null,
       content_hash: hashOf(workTreeContent(project.repository.top)),
       reviewer,
-      role: mask(context.value("role") ?? (context.env.CLAUDE_CODE_SESSION_ID ? "agent" : "human")),
+      role: mask(context.value("role") ?? (sessionOf(context.env) ? "agent" : "human")),
       ...given,
       ts: new Date().toISOString(),
     };

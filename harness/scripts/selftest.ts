@@ -6,6 +6,7 @@ import process from "node:process";
 import { command, runScriptIfMain } from "#kit/cli/command.ts";
 import { harnessOf } from "#kit/engine/registry.ts";
 import { filesBelow, statOf } from "#kit/fs/files.ts";
+import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { UsageError } from "#kit/util/errors.ts";
@@ -47,7 +48,7 @@ export const script = command({
   async run({ operands, print }): Promise<number> {
     const root = join(harnessOf(import.meta), "..");
     const installed = isInstalledAt(root);
-    const all = (installed ? ["harness"] : ["scripts", "harness", "plugins"]).flatMap((top) =>
+    const all = (installed ? [LAYOUT.code] : ["scripts", LAYOUT.code, "plugins"]).flatMap((top) =>
       filesBelow(join(root, top), (path) => path === "node_modules" || path === "local").filter((path) =>
         /_selftest\.[jt]s$/.test(path)
       )
@@ -55,7 +56,7 @@ export const script = command({
     );
     const wanted = operands.map((name) => name.replace(/_selftest$/, ""));
     const unknown = wanted.find((name) => !all.map(nameOf).includes(name));
-    if (unknown !== undefined && statOf(join(root, "harness/local", `${unknown}_selftest.ts`))) {
+    if (unknown !== undefined && statOf(join(layoutAt(root).ownGuards, `${unknown}_selftest.ts`))) {
       throw new UsageError(`${unknown} is a guard of your own, whose selftest \`riegel build_local\` runs`);
     }
     if (unknown !== undefined) throw new UsageError(unknownName("selftest", unknown, all.map(nameOf)));

@@ -7,11 +7,11 @@ import { withMarkedLines } from "#kit/fs/managed_block.ts";
 import { findUp, isInside, realPath } from "#kit/fs/real_path.ts";
 import { git } from "#kit/git/process.ts";
 import { findRepository } from "#kit/git/repository.ts";
-import { registrationEdits } from "#kit/hosts/claude/register_local.ts";
-import { LOCAL_SETTINGS, SHARED_SETTINGS } from "#kit/hosts/claude/settings_file.ts";
+import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { toolIgnores } from "#kit/install/formatter_ignores.ts";
 import { STAGING } from "#kit/install/manifest.ts";
 import { applyHookEdits, type HookEdit, prePushPlan } from "#kit/install/pre_push.ts";
+import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
 import { isInstalledAt, isOurState, type Project, projectAt, rootsOf } from "#kit/project/project.ts";
 import { cacheFolder } from "#kit/start/code_cache.ts";
 import { Refusal } from "#kit/util/errors.ts";
@@ -19,12 +19,9 @@ import { dirname, join, relative, resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { requireHuman } from "../lib/require_human.ts";
 
-const SKILLS = ".claude/skills";
-const OWN_GUARDS = "harness/local";
-
 /** Also true where `harness/` has been deleted and only the registration is left. */
 function wasInstalledAt(root: string): boolean {
-  return isInstalledAt(root) || /\$d\/harness\/hooks\/dispatch\./.test(peek(join(root, SHARED_SETTINGS)) ?? "");
+  return isInstalledAt(root) || !!peek(join(root, HOST_SETUP.sharedFile))?.includes(`$d/${LAYOUT.hooks}/dispatch.`);
 }
 
 /** Removes a folder that is empty, and those above it that this empties. */
@@ -36,10 +33,10 @@ function prune(folder: string, root: string): void {
 
 /** A team's own guards go with `harness/`, and no installer can bring them back. */
 function requireGuardsInGit(root: string): void {
-  const sources = filesBelow(join(root, OWN_GUARDS)).filter((name) => name.endsWith(".ts"));
+  const sources = filesBelow(layoutAt(root).ownGuards).filter((name) => name.endsWith(".ts"));
   if (sources.length === 0 || !isInstalledAt(root)) return;
-  const unsaved = git(root, ["ls-files", "-z", "--others", "--modified", "--", OWN_GUARDS])?.split("\0");
-  const lost = sources.map((name) => `${OWN_GUARDS}/${name}`).filter((path) => unsaved?.includes(path) ?? true);
+  const unsaved = git(root, ["ls-files", "-z", "--others", "--modified", "--", LAYOUT.ownGuards])?.split("\0");
+  const lost = sources.map((name) => `${LAYOUT.ownGuards}/${name}`).filter((path) => unsaved?.includes(path) ?? true);
   if (lost.length) throw new Refusal(`git has no copy of your ${lost.join(", ")}; commit or move that first`);
 }
 
@@ -48,25 +45,25 @@ function removalsFor(project: Project, keepRecords: boolean): Map<string, string
   const { root, repository, state } = project;
   const plan = new Map<string, string | undefined>();
   // With a harness/ of the project's own, the lines that name it are the project's too.
-  if (statOf(join(root, "harness")) && !wasInstalledAt(root)) return plan;
+  if (statOf(layoutAt(root).code) && !wasInstalledAt(root)) return plan;
   const texts = [
-    ...registrationEdits(project, {}),
+    ...HOST_SETUP.registrationEdits(project, {}),
     ...[...toolIgnores(root, []).edits].map(([name, text]) => [join(root, name), text]),
   ];
   for (const [path, text] of texts) {
     plan.set(path, /^\ufeff?\s*(?:\{\s*\})?\s*$/.test(text) && statOf(path, false)?.isFile() ? undefined : text);
   }
-  for (const entry of entriesOf(join(root, SKILLS)).filter((each) => each.isSymbolicLink())) {
-    const link = join(root, SKILLS, entry.name);
-    if (readlinkSync(link).endsWith(`harness/plugins/${entry.name}`)) plan.set(link, undefined);
+  for (const entry of entriesOf(join(root, HOST_SETUP.skillsFolder)).filter((each) => each.isSymbolicLink())) {
+    const link = join(root, HOST_SETUP.skillsFolder, entry.name);
+    if (readlinkSync(link).endsWith(`${LAYOUT.plugins}/${entry.name}`)) plan.set(link, undefined);
   }
-  if (isInstalledAt(root)) plan.set(join(root, "harness"), undefined);
+  if (isInstalledAt(root)) plan.set(layoutAt(root).code, undefined);
   for (const { name } of entriesOf(root)) if (name.startsWith(STAGING)) plan.set(join(root, name), undefined);
   const cache = cacheFolder(root);
   if (cache && statOf(cache)) plan.set(cache, undefined);
   if (rootsOf(project).some((other) => other !== root && isInstalledAt(other))) return plan;
   if (isOurState(state) && !keepRecords) plan.set(state, undefined);
-  const local = join(root, LOCAL_SETTINGS);
+  const local = join(root, HOST_SETUP.localFile);
   // A local settings file that stays has to stay out of git, too.
   if (repository?.top === root && (!statOf(local) || (plan.has(local) && plan.get(local) === undefined))) {
     const exclude = join(repository.commonDir, "info/exclude");
@@ -111,7 +108,11 @@ export const script = command({
       else if (statOf(path, false)?.isDirectory()) rmSync(path, { recursive: true });
       else removeFile(path);
     }
-    const emptied = [join(project.root, SKILLS), project.state, cacheFolder(project.root) ?? project.root];
+    const emptied = [
+      join(project.root, HOST_SETUP.skillsFolder),
+      project.state,
+      cacheFolder(project.root) ?? project.root,
+    ];
     if (!dry && plan.size > 0) emptied.forEach((path) => prune(path, project.root));
     context.print(
       plan.size + hooks.length === 0

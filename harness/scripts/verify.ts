@@ -15,9 +15,6 @@ import { checksFault } from "../lib/gate/evidence.ts";
 import { gateContextOf, planFor } from "../lib/gate/gate_input.ts";
 import { PLAN_OPTION } from "../lib/gate/verdict_options.ts";
 
-const KEPT_MS = 90 * 86_400_000;
-const MAX_KEPT = 1000;
-
 export const script = command({
   summary: "Runs the project's checks, and writes the receipt that a push needs.",
   options: { ...PLAN_OPTION, ...JSON_OPTION, ...ROOT_OPTION },
@@ -50,7 +47,7 @@ export const script = command({
     };
     const path = writeArtifact(root, folder, "verification", receipt);
     receipts.replace(project, receipt.content_hash, receipt);
-    sweep(project, "receipts", KEPT_MS, MAX_KEPT);
+    sweep(project, receipts);
     const { verdict: status, content_hash } = receipt;
     appendTrace(project, { actor, event: "receipt_written", target: path, status, content_hash, note: fault });
     if (added.length) {

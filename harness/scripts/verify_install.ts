@@ -1,17 +1,11 @@
 /** Proves the tree intact: every file against the manifest, the registration, the settings and the rules' examples. */
 import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
-import { harnessOf, listHooks, unitsOf } from "#kit/engine/registry.ts";
-import { filesBelow, isFolder, readText, statOf } from "#kit/fs/files.ts";
+import { hookSettings, type KnownHook } from "#kit/engine/hook_settings.ts";
+import { harnessOf, listHooks, loadHooks, unitsOf } from "#kit/engine/registry.ts";
+import { filesBelow, isFolder, peek, readText, statOf } from "#kit/fs/files.ts";
 import { type Environment, isInside, realPath } from "#kit/fs/real_path.ts";
 import { committedFiles, git } from "#kit/git/process.ts";
-import {
-  LOCAL_SETTINGS,
-  readHostSettings,
-  registrationProblems,
-  SHARED_SETTINGS,
-  switchesIn,
-  userSettingsPath,
-} from "#kit/hosts/claude/settings_file.ts";
+import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { isUserFile, type Manifest, readManifest } from "#kit/install/manifest.ts";
 import { prePushPlan } from "#kit/install/pre_push.ts";
 import {
@@ -25,7 +19,8 @@ import {
   type SourceManifest,
 } from "#kit/install/tree_hashes.ts";
 import { trustedManifests } from "#kit/install/trusted_manifest.ts";
-import { isInstalledAt, MANIFEST, type Project, projectAt } from "#kit/project/project.ts";
+import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
+import { isInstalledAt, type Project, projectAt } from "#kit/project/project.ts";
 import { readSettings } from "#kit/project/settings.ts";
 import { stateOf } from "#kit/project/tamper_alerts.ts";
 import { dropCache } from "#kit/start/code_cache.ts";
@@ -55,10 +50,10 @@ function attempt(check: () => string[], subject = ""): string[] {
 function fileProblems({ root, repository }: Project, manifest: Manifest): string[] {
   const drift = driftOf(root, manifest.files, installedFiles(root));
   const own = drift.filter(({ path }) => isUserFile(path)).map(({ path }) => path);
-  const committed = repository && own.length ? committedFiles(root, [...own, MANIFEST]) : undefined;
+  const committed = repository && own.length ? committedFiles(root, [...own, LAYOUT.manifest]) : undefined;
   const isCommitted = ({ path, kind }: Drift): boolean => {
     const bytes = committed?.get(path);
-    if (kind === "missing") return !bytes && !!committed?.has(MANIFEST);
+    if (kind === "missing") return !bytes && !!committed?.has(LAYOUT.manifest);
     return !!bytes && contentHash(bytes) === stateOf(join(root, path));
   };
   const files = drift.filter((each) => !isCommitted(each))
@@ -67,54 +62,59 @@ function fileProblems({ root, repository }: Project, manifest: Manifest): string
 }
 
 function hostProblems(root: string, manifest: Manifest | undefined, env: Environment): string[] {
-  const user = userSettingsPath(env);
-  // Claude Code drops a broken file of the user's, and the project's hooks run all the same.
-  const loads = attempt(() => (readHostSettings(user), [])).length === 0;
-  return [SHARED_SETTINGS, LOCAL_SETTINGS, ...loads ? [user] : []].flatMap((name) =>
+  const { sharedFile, localFile, switchesIn, registrationProblems } = HOST_SETUP;
+  const user = HOST_SETUP.userFile(env);
+  // The host drops a broken file of the user's, and the project's hooks run all the same.
+  const loads = attempt(() => (switchesIn(user), [])).length === 0;
+  return [sharedFile, localFile, ...loads ? [user] : []].flatMap((name) =>
     attempt(() => {
-      const settings = readHostSettings(resolve(root, name));
-      const registration = manifest && name === SHARED_SETTINGS
-        ? registrationProblems(settings, manifest.registration)
-        : [];
-      return [...switchesIn(settings).map((key) => `${key} is set, which switches hooks off`), ...registration].map((
-        problem,
-      ) => `${name}: ${problem}`);
+      const path = resolve(root, name);
+      const switches = switchesIn(path).map((key) => `${key} is set, which switches hooks off`);
+      const registration = manifest && name === sharedFile ? registrationProblems(path, manifest.registration) : [];
+      return [...switches, ...registration].map((problem) => `${name}: ${problem}`);
     }, `${name}: `)
   );
 }
 
-function settingsProblems(project: Project, env: Environment): string[] {
+/** Only a hook itself knows its rules. It is loaded only from files that have been found intact. */
+async function knownHooks(root: string, isIntact: boolean): Promise<KnownHook[]> {
+  const units = unitsOf(layoutAt(root).code);
+  const tunesRules = /"rules"/i.test(peek(join(layoutAt(root).settings, hookSettings().name)) ?? "");
+  return isIntact && tunesRules ? await loadHooks(units) : listHooks(units);
+}
+
+async function settingsProblems(project: Project, env: Environment, isIntact: boolean): Promise<string[]> {
   const { root } = project;
-  const hooks = listHooks(unitsOf(join(root, "harness")));
-  const files = settingsFiles(hooks);
+  const files = settingsFiles(await knownHooks(root, isIntact));
   const names = files.map(({ name }) => name);
-  const unread = filesBelow(join(root, "harness/data")).filter((name) =>
+  const unread = filesBelow(layoutAt(root).settings).filter((name) =>
     /\.(?:jsonc?|ya?ml)$/i.test(name) && !names.includes(name)
   );
   return [
-    ...unread.map((name) => `harness/data: ${unknownName("settings file", name, names)}`),
+    ...unread.map((name) => `${LAYOUT.settings}: ${unknownName("settings file", name, names)}`),
     ...files.filter((file) => file !== ruleSettings).flatMap((file) => attempt(() => (readSettings(root, file), []))),
     ...attempt(() =>
       (readSettings(root, ruleSettings).value.rules ?? []).flatMap((rule) =>
-        exampleProblems(rule, project, env).map((problem) => `harness/data/rules.jsonc: ${problem}`)
+        exampleProblems(rule, project, env).map((problem) => `${LAYOUT.settings}/rules.jsonc: ${problem}`)
       )
     ),
   ];
 }
 
-function installProblems(project: Project, env: Environment): string[] {
+async function installProblems(project: Project, env: Environment): Promise<string[]> {
   let manifest: Manifest | undefined;
   const files = attempt(() => {
     manifest = readManifest(project.root);
     const forged = trustedManifests(project).intact
       ? []
-      : [`changed: ${MANIFEST} (it is neither committed nor the installer's)`];
+      : [`changed: ${LAYOUT.manifest} (it is neither committed nor the installer's)`];
     return [...forged, ...fileProblems(project, manifest)];
   });
-  return [...files, ...hostProblems(project.root, manifest, env), ...settingsProblems(project, env)];
+  const isIntact = files.every((problem) => problem.includes(`: ${LAYOUT.settings}/`));
+  return [...files, ...hostProblems(project.root, manifest, env), ...await settingsProblems(project, env, isIntact)];
 }
 
-function sourceProblems(root: string, env: Environment): string[] {
+async function sourceProblems(root: string, env: Environment): Promise<string[]> {
   const committed = committedManifest(root);
   // The build's manifest is made the same way. One for an older commit has nothing to say about this one.
   const built = attempt(() => {
@@ -128,23 +128,23 @@ function sourceProblems(root: string, env: Environment): string[] {
   return [
     ...built,
     ...driftOf(root, committed.files, listed.split("\0").filter(Boolean)).map(describe),
-    ...settingsProblems(projectAt(root), env),
+    ...await settingsProblems(projectAt(root), env, true),
   ];
 }
 
 function notesOn({ root, repository }: Project): string[] {
   if (repository?.top !== root || !isInstalledAt(root)) return [];
   const gaps = attempt(() =>
-    registrationProblems(readHostSettings(join(root, LOCAL_SETTINGS)), readManifest(root).registration)
+    HOST_SETUP.registrationProblems(join(root, HOST_SETUP.localFile), readManifest(root).registration)
   );
   return gaps.length
-    ? ["a session started in a subfolder is not guarded in this clone; harness/riegel repair sets that up"]
+    ? [`a session started in a subfolder is not guarded in this clone; ${LAYOUT.launcher} repair sets that up`]
     : [];
 }
 
 function prePushNotes(project: Project): string[] {
   const { edits, warnings } = prePushPlan(project, true);
-  const lacking = "this clone lacks the stage gate's pre-push hook; harness/riegel repair adds it";
+  const lacking = `this clone lacks the stage gate's pre-push hook; ${LAYOUT.launcher} repair adds it`;
   return [...warnings, ...edits.length ? [lacking] : []].map(printable);
 }
 
@@ -156,7 +156,7 @@ function sealLine({ sealed_bytes: sealed, unsealed_bytes: open }: SealCheck): st
 }
 
 const isSource = (root: string): boolean =>
-  !isInstalledAt(root) && statOf(join(root, "harness/scripts/verify_install.ts")) !== undefined;
+  !isInstalledAt(root) && statOf(join(layoutAt(root).code, "scripts/verify_install.ts")) !== undefined;
 
 export const script = command({
   summary: "Checks every file against the manifest, the hook registration and the settings.",
@@ -166,16 +166,17 @@ export const script = command({
     ...JSON_OPTION,
     ...ROOT_OPTION,
   },
-  run(context): number {
+  async run(context): Promise<number> {
     const ownRoot = join(harnessOf(import.meta), "..");
     // Elsewhere the question is about that project, and an OK for the checkout would be a wrong answer.
     const inCheckout = !context.value("root") && isSource(ownRoot) && isInside(realPath(context.cwd), ownRoot);
     const project = inCheckout ? projectAt(ownRoot) : context.project();
     const { root } = project;
-    if (!isFolder(join(root, "harness"))) throw new Refusal(`Riegel is not installed in ${root}`);
-    const problems = (isSource(root) ? sourceProblems(root, context.env) : installProblems(project, context.env)).map(
-      printable,
-    );
+    if (!isFolder(layoutAt(root).code)) throw new Refusal(`Riegel is not installed in ${root}`);
+    const problems =
+      (await (isSource(root) ? sourceProblems(root, context.env) : installProblems(project, context.env))).map(
+        printable,
+      );
     // No manifest can cover compiled code, so what runs next is compiled from the files that were just checked.
     if (!isSource(root)) problems.push(...attempt(() => (dropCache(root), [])));
     let trace: SealCheck | undefined;

@@ -6,12 +6,14 @@
  * runIfMain(import.meta, hook);
  * ```
  */
-import { dispatch } from "./engine/dispatch.ts";
-import type { Hook, Tier } from "./engine/verdict.ts";
+import { entryOf, type Hook, type Tier } from "./engine/verdict.ts";
 import { isMain, moduleName } from "./process/entry_point.ts";
+import { dispatch } from "./start/run_hooks.ts";
 
 export type { Call } from "./engine/call.ts";
-export { ask, deny, type Effect, type Hook, type Verdict, warn } from "./engine/verdict.ts";
+export type { Effect } from "./engine/decision.ts";
+export type { Example, Rule } from "./engine/rule.ts";
+export { ask, deny, firstOf, type Hook, type Verdict, warn } from "./engine/verdict.ts";
 
 type Definition = Omit<Hook, "tier">;
 
@@ -26,5 +28,5 @@ export const telemetry: (definition: Definition) => Hook = ofTier("telemetry");
 
 /** Run directly, a hook's file judges the payload on stdin by itself. */
 export function runIfMain(meta: ImportMeta, hook: Hook): void {
-  if (isMain(meta)) void dispatch([{ ...hook, name: moduleName(meta), load: () => hook }], "some");
+  if (isMain(meta)) void dispatch([entryOf(moduleName(meta), hook)], "some");
 }

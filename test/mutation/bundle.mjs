@@ -6,13 +6,15 @@ import { compileFunction } from "node:vm";
 import { build } from "esbuild";
 
 const GUARDS = "harness/hooks/compliance";
+const LOSSES = "harness/lib/losses";
 const SCRATCH = "scripts/kit/testing/scratch.ts";
 
 const selftestsIn = (root, folder) =>
   readdirSync(join(root, folder)).filter((name) => name.endsWith("_selftest.ts")).map((name) => `${folder}/${name}`);
 
-export const isGuard = (path) => path.startsWith(GUARDS);
-export const selftestOf = (path) => path.replace(/\.ts$/, "_selftest.ts");
+export const isGuard = (path) => path.startsWith(GUARDS) || path.startsWith(LOSSES);
+export const selftestOf = (path) =>
+  path.startsWith(LOSSES) ? `${GUARDS}/destructive_guard_selftest.ts` : path.replace(/\.ts$/, "_selftest.ts");
 
 /** The selftests that judge a file: a guard's own, or all of the shell reader's. */
 export function judgesOf(root, path) {

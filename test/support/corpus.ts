@@ -1,10 +1,10 @@
 // Judges commands in this process, by the code that enforces. No command is ever run.
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Call } from "#kit/engine/call.ts";
 import { judge } from "#kit/engine/judge.ts";
 import { loadHooks } from "#kit/engine/registry.ts";
 import { stagesIn } from "#kit/engine/shipping_stages.ts";
+import { callOf } from "#kit/testing/payload_call.ts";
 import { newRepository, REPO, tempFolder, write } from "./projects.ts";
 
 const hooks = await loadHooks([join(REPO, "harness")]);
@@ -32,7 +32,7 @@ export function corpusProject(profile = "solo") {
 }
 
 function callOf(command, { root, env }) {
-  return new Call({ hook_event_name: "PreToolUse", cwd: root, tool_name: "Bash", tool_input: { command } }, env);
+  return callOf({ hook_event_name: "PreToolUse", cwd: root, tool_name: "Bash", tool_input: { command } }, env);
 }
 
 /** What decides a `ship` row where there is no evidence. It starts no git, unlike the gate. */

@@ -14,7 +14,6 @@ import { filesOnDisk } from "../../harness/lib/gate/plan_files.ts";
 import { planHashes, plansIn } from "../../harness/lib/gate/plans.ts";
 import { stagePolicy } from "../../harness/lib/gate/policy.ts";
 import { writeGuardSettings } from "../../harness/lib/integrity/guarded_paths.ts";
-import { callsIn } from "../../harness/lib/replay/past_calls.ts";
 import { ruleSettings } from "../../harness/lib/rules/rules.ts";
 import { laneSettings } from "../../harness/lib/settings/lanes.ts";
 import { teamSettings } from "../../harness/lib/settings/team.ts";
@@ -35,6 +34,7 @@ import { Repo } from "../../plugins/zeugnis/lib/languages/repo.ts";
 import { readSettings as zeugnisSettings } from "../../plugins/zeugnis/lib/settings.ts";
 import { branchCap } from "../../plugins/zirkel/lib/branches.ts";
 import { readState } from "../../plugins/zirkel/lib/state.ts";
+import { callsIn } from "../../scripts/kit/hosts/claude/past_calls.ts";
 import { read, REPO } from "./projects.ts";
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;

@@ -5,10 +5,23 @@
 import { type Access, isKnown } from "#kit/activity.ts";
 import { homeFolder, isInside, isScratch, realPath } from "#kit/fs/real_path.ts";
 import { includesPath, type PathSet, pathSetOf } from "#kit/globs/path_patterns.ts";
-import { type Call, compliance, deny, runIfMain, warn } from "#kit/hook.ts";
+import { type Call, compliance, deny, type Rule, runIfMain, warn } from "#kit/hook.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
 import { join } from "#kit/util/path.ts";
 import { laneOf } from "../../lib/settings/lanes.ts";
+
+const OUTSIDE_LANE: Rule = {
+  id: "outside-lane",
+  purpose: "Refuses an agent's change to a path outside its lane.",
+  stops: [{ scenario: "writer: sed -i s/a/b/ src/app.ts" }],
+  passes: [{ scenario: "writer: echo > src/NOTES.md" }],
+};
+const UNKNOWN_PATH: Rule = {
+  id: "unknown-path",
+  purpose: "Warns an agent with a lane when the path that it changes cannot be known.",
+  stops: [{ scenario: 'writer: echo > "$(cat name)"' }],
+  passes: [{ scenario: "builder: echo > src/a.ts" }],
+};
 
 function strayPath(access: Access, lane: PathSet[], roots: string[], call: Call): string | undefined {
   const path = realPath(access.path, !access.keepsLink);
@@ -23,9 +36,10 @@ function strayPath(access: Access, lane: PathSet[], roots: string[], call: Call)
 
 export const hook = compliance({
   purpose: "Refuses writes outside the paths that the settings give an agent type.",
+  rules: [OUTSIDE_LANE, UNKNOWN_PATH],
   on: { PreToolUse: ["shell", "write"] },
   judge(call) {
-    const type = call.payload.agent_type;
+    const type = call.agentType;
     const patterns = type ? laneOf(type, call) : undefined;
     if (!patterns) return;
     const roots = call.roots().map((root) => realPath(root)).sort((a, b) => b.length - a.length);
@@ -39,13 +53,20 @@ export const hook = compliance({
           warn(
             `The path that ${access.by} changes cannot be checked, and ${type} ${allowed}`,
             "Stay inside that lane.",
+            UNKNOWN_PATH,
           ),
         ];
       }
       const stray = strayPath(access, lane, roots, call);
       const instead = "Report the change that is needed there, so that whoever owns that path can make it.";
       return stray
-        ? [deny(`${access.by} would change ${call.show(stray)}, but the agent ${type} ${allowed}`, instead)]
+        ? [
+          deny(
+            `${access.by} would change ${call.show(stray)}, but the agent ${type} ${allowed}`,
+            instead,
+            OUTSIDE_LANE,
+          ),
+        ]
         : [];
     });
   },

@@ -6,10 +6,23 @@ import { type Access, isKnown, parseOptions } from "#kit/activity.ts";
 import { riegelVerb } from "#kit/engine/riegel_calls.ts";
 import { exists } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
-import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
+import { type Call, compliance, deny, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
 import { shellLine } from "#kit/util/quote.ts";
 import { claimsFolder, isFor, isLive, ledgerClaims } from "../../lib/claims/ledger.ts";
+
+const RESERVED_PATH: Rule = {
+  id: "reserved-path",
+  purpose: "Refuses a change to a path that another agent's claim reserves.",
+  stops: [{ scenario: "a sibling's claim" }],
+  passes: [{ scenario: "its own claim" }, { scenario: "an expired claim" }],
+};
+const OTHERS_CLAIM: Rule = {
+  id: "others-claim",
+  purpose: "Refuses to release or renew a claim that another agent holds.",
+  stops: [{ scenario: "a subagent releases its parent's" }],
+  passes: [{ scenario: "its own release" }],
+};
 
 type Request = { verb: string; task: string };
 
@@ -37,20 +50,20 @@ async function before(call: Call, requests: Request[]): Promise<Verdict[]> {
   if (requests.length === 0 && live.every(({ paths }) => paths.length === 0)) return [];
   const holders = await import("../../lib/claims/holder.ts");
   const { describeExpiry, describeHolder, isHolder, mayWrite, noteCaller, ownerOf } = holders;
-  const { session_id: session = "unnamed", agent_type, tool_use_id } = call.payload;
-  const agent_id = typeof call.payload.agent_id === "string" ? call.payload.agent_id : undefined;
+  const { session = "unnamed", agentId: agent_id, agentType: agent_type } = call;
   const caller = { session, agent_id, owner: ownerOf(call.project, call.env) };
 
   const verdicts = requests.map(({ verb, task }): Verdict => {
     const claims = verb === "renew" || verb === "release" ? live.filter((claim) => isFor(claim, task)) : [];
     if (claims.length === 0 || claims.some((claim) => isHolder(claim, caller))) {
-      return { effects: [noteCaller(call.project, session, task, { call: tool_use_id, agent_id, agent_type })] };
+      return { effects: [noteCaller(call.project, session, task, { call: call.id, agent_id, agent_type })] };
     }
     return deny(
       `${task} is held by ${describeHolder(claims[0])} ${
         describeExpiry(claims[0])
       }, and only its holder may ${verb} it`,
       "Take other work. If the holder is gone, ask the user to release it in their own terminal.",
+      OTHERS_CLAIM,
     );
   });
 
@@ -77,6 +90,7 @@ async function before(call: Call, requests: Request[]): Promise<Verdict[]> {
           describeHolder(claim)
         } has reserved for ${claim.task_id} ${describeExpiry(claim)}`,
         `Work on other files, or tell the user that you need this one.${refresh}`,
+        RESERVED_PATH,
       ));
       break;
     }
@@ -84,15 +98,15 @@ async function before(call: Call, requests: Request[]): Promise<Verdict[]> {
   return verdicts;
 }
 
-async function after({ project, payload }: Call, requests: Request[]): Promise<Verdict> {
+async function after({ project, session = "unnamed", id }: Call, requests: Request[]): Promise<Verdict> {
   const { forgetCaller } = await import("../../lib/claims/holder.ts");
-  const { session_id = "unnamed", tool_use_id } = payload;
-  return { effects: requests.map(({ task }) => ({ run: () => forgetCaller(project, session_id, task, tool_use_id) })) };
+  return { effects: requests.map(({ task }) => ({ run: () => forgetCaller(project, session, task, id) })) };
 }
 
 export const hook = compliance({
   purpose: "Refuses changes to paths that another agent has reserved, and the release or renewal of another's claim.",
   needsPast: "the claims of that moment",
+  rules: [RESERVED_PATH, OTHERS_CLAIM],
   on: { PreToolUse: ["shell", "write"], PostToolUse: ["shell"], PostToolUseFailure: ["shell"] },
   judge(call) {
     if (call.event !== "PreToolUse") {

@@ -22,6 +22,8 @@ const inSession = (variable: string, value: string, change: Detailed): Detailed 
   before: ({ env, root }) => env[variable] = value.replace("<root>", root),
 });
 
+const SWITCHES = "../../../scripts/kit/hosts/claude/off_switches.ts";
+
 guardSelftest(import.meta, hook, {
   deny: [
     { ...local("disableAllHooks", '{"disableAllHooks": true}'), says: ["(it sets disableAllHooks)", "Undo it"] },
@@ -49,9 +51,10 @@ guardSelftest(import.meta, hook, {
     inSession("RIEGEL_DISABLE", "1", local("a variable that the session has", '{"env": {"RIEGEL_DISABLE": 1}}')),
   ],
   sabotages: [
-    { edit: ["filter(isNew)", "filter(() => false)"], breaks: ["disableAllHooks", "RIEGEL_DISABLE"] },
+    { edit: ["filter(isNew)", "filter(() => false)"], in: SWITCHES, breaks: ["disableAllHooks", "RIEGEL_DISABLE"] },
     {
       edit: ["const registers = isInstalledAt(root)", "const registers = false"],
+      in: SWITCHES,
       breaks: ["registration removed", "no longer JSON"],
     },
     { edit: ["problems.length === 0", "false"], breaks: ["a new permission"] },

@@ -8,6 +8,8 @@ function remoteBranches(project: Scratch): void {
   project.git("update-ref", "refs/remotes/origin/lone", project.git("commit-tree", "-m", "Lone", "HEAD^{tree}").trim());
 }
 
+const [WORK, FILES] = ["../../lib/losses/git_work.ts", "../../lib/losses/files.ts"];
+
 guardSelftest(import.meta, hook, {
   deny: [
     { name: "git reset --hard", call: bash("git reset --hard"), says: ["discard all", "git stash push"] },
@@ -154,14 +156,15 @@ guardSelftest(import.meta, hook, {
     },
   ],
   sabotages: [
-    { edit: ['call.abbreviates("--hard", 4)', "false"], breaks: ["git reset --hard"] },
-    { edit: ["if (everything)", "if (false)"], breaks: ["git checkout ."] },
-    { edit: ["...tempFolders(call.env), ", ""], breaks: ["rm -rf /tmp/build-1"] },
+    { edit: ['call.abbreviates("--hard", 4)', "false"], in: WORK, breaks: ["git reset --hard"] },
+    { edit: ["if (everything)", "if (false)"], in: WORK, breaks: ["git checkout ."] },
+    { edit: ["...tempFolders(call.env), ", ""], in: FILES, breaks: ["rm -rf /tmp/build-1"] },
     {
       edit: ["if (own.includes(innermost)) return undefined;", "return undefined;"],
+      in: FILES,
       breaks: ["rm -r ~/Documents", "rm -rf /usr/local/$name"],
     },
-    { edit: ["if (access.moved) return [];", ""], breaks: ["mv ~/a ~/b"] },
-    { edit: ["DISK.test(path)", "false"], breaks: ["cat image.iso > /dev/disk2"] },
+    { edit: ["if (access.moved) return [];", ""], in: FILES, breaks: ["mv ~/a ~/b"] },
+    { edit: ["DISK.test(path)", "false"], in: FILES, breaks: ["cat image.iso > /dev/disk2"] },
   ],
 });

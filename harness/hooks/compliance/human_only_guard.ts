@@ -1,8 +1,21 @@
 /** Refuses to let an agent use the ways out that belong to the human. A program whose name cannot be known passes. */
 import { describeRun, isKnown, type Run } from "#kit/activity.ts";
 import { riegelVerb } from "#kit/engine/riegel_calls.ts";
-import { compliance, deny, runIfMain } from "#kit/hook.ts";
-import { SWITCH_VARIABLE } from "#kit/hosts/claude/settings_file.ts";
+import { compliance, deny, type Rule, runIfMain } from "#kit/hook.ts";
+import { HOSTS } from "#kit/hosts/hosts.ts";
+
+const HUMAN_VERB: Rule = {
+  id: "human-verb",
+  purpose: "Refuses the commands by which a human lets a call through, approves a plan, or changes the install.",
+  stops: ["harness/riegel allow_once 1a2b3c4d", "harness/riegel uninstall"],
+  passes: ["harness/riegel repair", "harness/riegel allow_once --help"],
+};
+const UNGUARDED_AGENT: Rule = {
+  id: "unguarded-agent",
+  purpose: "Refuses to start another agent with its hooks switched off.",
+  stops: ["claude --bare -p go"],
+  passes: ["claude -p hello"],
+};
 
 const HUMAN_VERBS = new Map([
   ["allow_once", "would let a refused call through"],
@@ -20,28 +33,31 @@ function onlyInforms(verb: string, args: string[]): boolean {
   return has("--help") || has("-h") || (verb.endsWith("install") && has("--dry-run"));
 }
 
-/** A second Claude Code, started without the guards, would do the refused work unchecked. */
-function startsUnguarded({ program, args, env }: Run): boolean {
-  if (program !== "claude" && program !== "claude-code") return false;
-  return args.some((arg) => /^--(?:bare|safe-mode)$|"disableAllHooks":\s*true/.test(arg)) ||
-    Object.entries(env).some(([name, value]) => SWITCH_VARIABLE.test(name) && value !== "0" && value !== "");
-}
-
 function objectionTo(run: Run): string | undefined {
   const found = riegelVerb(run);
-  if (!found) return startsUnguarded(run) ? "would start Claude Code without its guards" : undefined;
+  const unguarded = HOSTS.find(({ offSwitches }) => offSwitches.startsUnguarded(run));
+  if (!found) return unguarded && `would start ${unguarded.title} without its guards`;
   if (!isKnown(found.verb)) return "might be one of the user's own commands, as its verb cannot be read";
   return onlyInforms(found.verb, found.args) ? undefined : HUMAN_VERBS.get(found.verb);
 }
 
 export const hook = compliance({
   purpose: "Refuses the human's own commands to agents: allow_once, accept_change, plan approval, install, uninstall.",
+  rules: [HUMAN_VERB, UNGUARDED_AGENT],
   on: { PreToolUse: ["shell"] },
   judge: ({ shell }) =>
     shell.runs.flatMap((run) => {
       const what = objectionTo(run);
       const instead = "Tell the user what you need and why; they can run it in their own terminal.";
-      return what ? [deny(`${describeRun(run)} ${what}, and only a human may do that`, instead)] : [];
+      return what
+        ? [
+          deny(
+            `${describeRun(run)} ${what}, and only a human may do that`,
+            instead,
+            riegelVerb(run) ? HUMAN_VERB : UNGUARDED_AGENT,
+          ),
+        ]
+        : [];
     }),
 });
 

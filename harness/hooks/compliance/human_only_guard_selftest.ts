@@ -45,6 +45,6 @@ guardSelftest(import.meta, hook, {
   sabotages: [
     { edit: ['["allow_once",', '["allow_twice",'], breaks: ["harness/riegel allow_once 1a2b3c4d"] },
     { edit: ["onlyInforms(found.verb, found.args) ?", "false ?"], breaks: ["riegel install --dry-run"] },
-    { edit: ["startsUnguarded(run) ?", "false ?"], breaks: ["RIEGEL_DISABLE=1 claude -p 'git reset --hard'"] },
+    { edit: ["offSwitches.startsUnguarded(run)", "false"], breaks: ["RIEGEL_DISABLE=1 claude -p 'git reset --hard'"] },
   ],
 });

@@ -9,18 +9,18 @@ import { gitCalls } from "#kit/git.ts";
 import { committedFiles, git } from "#kit/git/process.ts";
 import { findRepository } from "#kit/git/repository.ts";
 import { includesPath } from "#kit/globs/path_patterns.ts";
-import { type Call, compliance, deny, type Effect, runIfMain, type Verdict } from "#kit/hook.ts";
-import { LOCAL_SETTINGS } from "#kit/hosts/claude/settings_file.ts";
+import { type Call, compliance, deny, type Effect, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
 import { readManifest } from "#kit/install/manifest.ts";
-import { MANIFEST, treeKey } from "#kit/project/project.ts";
-import { sweep } from "#kit/project/records.ts";
+import { DISPLACED } from "#kit/install/restore_copy.ts";
+import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
+import { treeKey } from "#kit/project/project.ts";
 import { ABSENT, type Change, LOST, trips } from "#kit/project/tamper_alerts.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
 import { contentHash } from "#kit/util/hash.ts";
 import { join, relative } from "#kit/util/path.ts";
 import { guardedPlaces } from "../../lib/integrity/guarded_paths.ts";
 import { codeChanges } from "../../lib/integrity/installed_code.ts";
-import { weakenings } from "../../lib/integrity/settings_weakening.ts";
+import { repeatsShared, weakenings } from "../../lib/integrity/settings_weakening.ts";
 import {
   baselines,
   changesBetween,
@@ -31,7 +31,13 @@ import {
   traceExtent,
 } from "../../lib/integrity/snapshots.ts";
 
-const DAY_MS = 86_400_000;
+const TAMPERING: Rule = {
+  id: "tampering",
+  purpose: "Allows only reading and repair after a command that could not be read has changed a guarded file.",
+  stops: [{ scenario: "a shell write after a trip" }],
+  passes: [{ scenario: "a human's edit between calls" }, { scenario: "repair after a trip" }],
+};
+
 const MAX_NAMED = 5;
 /** Git verbs that put other content into the work tree. */
 const MOVERS = "pull merge checkout switch rebase cherry-pick revert stash reset restore bisect clean sparse-checkout"
@@ -44,7 +50,7 @@ const HOOK_MANAGERS = "npm pnpm yarn bun husky lefthook pre-commit pre_commit pr
 /** Where git stood before a call. */
 type GitMarks = { reflogSize: number; stash?: string };
 
-const callId = ({ payload }: Call): string => payload.tool_use_id ?? "unnamed";
+const callId = ({ id }: Call): string => id ?? "unnamed";
 const keyOf = (call: Call, root: string): string => treeKey({ ...call.project, root });
 const reflogOf = (root: string): string => join(findRepository(root)?.gitDir ?? root, "logs/HEAD");
 
@@ -66,7 +72,8 @@ function tripped(call: Call, root: string, paths: string[]): Verdict {
     `A command that Riegel could not read has changed ${named(call, paths)}, so only reading is allowed for now`,
     `Run \`${
       call.riegel("repair", root)
-    }\` and tell the user. They can keep the change with \`harness/riegel accept_change\`.`,
+    }\` and tell the user. They can keep the change with \`${LAYOUT.launcher} accept_change\`.`,
+    TAMPERING,
   );
 }
 
@@ -121,15 +128,11 @@ function before(call: Call): Verdict[] {
     const stash = project.repository && peek(join(project.repository.commonDir, "refs/stash"))?.trim();
     return { snapshot, reflogSize: statOf(reflogOf(root))?.size ?? 0, stash };
   });
-  if (call.event === "SessionStart") {
-    for (const [folder, days] of Object.entries({ calls: 1, baselines: 90, trips: 365 })) {
-      effects.push({ run: () => sweep(project, folder, days * DAY_MS, 1000) });
-    }
-  } else {
+  if (call.event !== "SessionStart") {
     const { count, newest } = trees[0].snapshot.trace!;
     const trace = { count, newest, size: statOf(newest ?? "")?.size ?? 0 };
     effects.push({
-      run: () => runningCalls.replace(project, callId(call), { v: 1, session: call.payload.session_id, trees, trace }),
+      run: () => runningCalls.replace(project, callId(call), { v: 1, session: call.session, trees, trace }),
     });
   }
   return [...verdicts, { effects }];
@@ -175,7 +178,7 @@ function isNamed(path: string, call: Call): boolean {
 }
 
 function manifestHash(root: string, path: string): string | undefined {
-  return isInside(path, join(root, "harness")) && statOf(join(root, MANIFEST))
+  return isInside(path, layoutAt(root).code) && statOf(layoutAt(root).manifest)
     ? readManifest(root).files[relative(root, path)] ?? ABSENT
     : undefined;
 }
@@ -185,9 +188,7 @@ function isExplained(change: Change, call: Call, earlier: Snapshot, now: Snapsho
   const { path } = change;
   if (path in earlier.stances && path in now.stances) {
     if (
-      weakenings(earlier.stances[path], now.stances[path], path.endsWith(LOCAL_SETTINGS)).every(({ foreign }) =>
-        foreign
-      )
+      weakenings(earlier.stances[path], now.stances[path], repeatsShared(path)).every(({ foreign }) => foreign)
     ) return true;
   }
   if (guardedPlaces(call, now.root).some((place) => place.category === "git hooks" && includesPath(place, path))) {
@@ -243,7 +244,9 @@ function after(call: Call): Verdict[] {
 
 export const hook = compliance({
   purpose: "Refuses further writes after a command that could not be read has changed a guarded file.",
+  records: [runningCalls, baselines, trips, DISPLACED],
   needsPast: "the guarded files before and after each call",
+  rules: [TAMPERING],
   on: {
     SessionStart: ["*"],
     PreToolUse: ["shell", "write", "mcp"],

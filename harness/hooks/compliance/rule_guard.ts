@@ -13,7 +13,7 @@ export const hook = compliance({
       const match = matchOf(rule, call);
       if (!match) return [];
       const what = match.run ? describeRun(match.run) : `This change to ${call.show(match.path ?? "")}`;
-      return [ACTIONS[rule.action](`${what} falls under the project's rule "${rule.id}"`, rule.message)];
+      return [ACTIONS[rule.action](`${what} falls under the project's rule "${rule.id}"`, rule.message, rule)];
     }),
 });
 

@@ -6,12 +6,46 @@ import { type Access, isKnown, type Run } from "#kit/activity.ts";
 import { isFolder, peek } from "#kit/fs/files.ts";
 import { homeFolder, realPath } from "#kit/fs/real_path.ts";
 import { includesPath, pathSetOf } from "#kit/globs/path_patterns.ts";
-import { type Call, compliance, deny, runIfMain } from "#kit/hook.ts";
+import { type Call, compliance, deny, type Rule, runIfMain } from "#kit/hook.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { basename } from "#kit/util/path.ts";
 import { findSecrets } from "#kit/util/secrets.ts";
 
-const ENVIRONMENT = "an environment file";
+const READ_ENV_FILE: Rule = {
+  id: "read-env-file",
+  purpose: "Refuses to read an environment file, such as .env.",
+  stops: ["cat .env"],
+  passes: ["cat .env.example", "node --env-file=.env app.js"],
+};
+const READ_PRIVATE_KEY: Rule = {
+  id: "read-private-key",
+  purpose: "Refuses to read a private key.",
+  stops: ["cat ~/.ssh/id_ed25519"],
+  passes: ["cat ~/.ssh/id_ed25519.pub", "ssh -i ~/.ssh/id_rsa host true"],
+};
+const READ_CREDENTIALS: Rule = {
+  id: "read-credentials",
+  purpose: "Refuses to read the files and folders in which tools keep credentials.",
+  stops: ["cat ~/.aws/credentials", "tar czf /tmp/a.tgz ~/.ssh"],
+  passes: ["cat ~/.aws/config"],
+};
+const READ_LISTED_FILE: Rule = {
+  id: "read-listed-file",
+  purpose: "Refuses to read a file that the project lists under secret_files.",
+  stops: [{ scenario: "Read vault/a.txt" }],
+  passes: [{ scenario: "Read .env.test" }],
+};
+
+/** What a file is, and the rule that covers it. */
+type Kind = { what: string; rule: Rule };
+
+const ENVIRONMENT: Kind = { what: "an environment file", rule: READ_ENV_FILE };
+const PRIVATE_KEY: Kind = { what: "a private key", rule: READ_PRIVATE_KEY };
+const CREDENTIAL_FILE: Kind = { what: "a credential file", rule: READ_CREDENTIALS };
+const CREDENTIAL_FOLDER: Kind = { what: "a folder of credentials", rule: READ_CREDENTIALS };
+const LISTED: Kind = { what: `listed under secret_files in ${LAYOUT.settings}/project.jsonc`, rule: READ_LISTED_FILE };
+
 const ENV_FILE = /^\.env(?:[._-].*)?$|.\.env$|^\.dev\.vars$/;
 const TEMPLATE =
   /(?:^|[._-])(?:example|examples|sample|template|tmpl|tpl|dist|defaults?|schema)(?:$|[._-])|\.(?:[cm]?[jt]s|py|md|enc|gpg|age|vault)$/;
@@ -46,29 +80,27 @@ const CREDENTIALS = new RegExp(`/(?:${
 const MIXED = /^\.(?:npmrc|envrc|yarnrc\.yml)$|(?:service[_-]?account|key).*\.json$/;
 const LITERAL_CREDENTIAL = /(?:token|_auth|password|secret|api_key)["']? *[=:] *["']?[\w+/-]{8}/i;
 
-function kindOf(path: string, tree: boolean, home: string): string | undefined {
+function kindOf(path: string, tree: boolean, home: string): Kind | undefined {
   const lower = path.toLowerCase();
   const name = basename(lower);
-  if (tree && SECRET_FOLDER.test(lower)) return "a folder of credentials";
+  if (tree && SECRET_FOLDER.test(lower)) return CREDENTIAL_FOLDER;
   if (ENV_FILE.test(name)) {
     // Programs keep plain settings in files such as `subnet.env`.
     const plain = name[0] !== "." && !SECRET_NAME.test(peek(path) ?? "secret");
     return plain || TEMPLATE.test(name) || isFolder(path) ? undefined : ENVIRONMENT;
   }
-  if (SSH_KEY.test(name) || (IN_SSH_FOLDER.test(lower) && !isFolder(path))) return "a private key";
-  if (CREDENTIALS.test(lower) || path === `${home}/.npmrc`) return "a credential file";
+  if (SSH_KEY.test(name) || (IN_SSH_FOLDER.test(lower) && !isFolder(path))) return PRIVATE_KEY;
+  if (CREDENTIALS.test(lower) || path === `${home}/.npmrc`) return CREDENTIAL_FILE;
   if (!/\.(?:pem|key)$/.test(name) && !MIXED.test(name)) return undefined;
   const text = peek(path) ?? "";
-  if (text.includes("PRIVATE KEY-----")) return "a private key";
+  if (text.includes("PRIVATE KEY-----")) return PRIVATE_KEY;
   if (MIXED.test(name)) {
-    return findSecrets(text).length || (name[0] === "." && LITERAL_CREDENTIAL.test(text))
-      ? "a credential file"
-      : undefined;
+    return findSecrets(text).length || (name[0] === "." && LITERAL_CREDENTIAL.test(text)) ? CREDENTIAL_FILE : undefined;
   }
-  return text.includes("-----BEGIN") || PUBLIC_NAME.test(name) || TEMPLATE.test(name) ? undefined : "a private key";
+  return text.includes("-----BEGIN") || PUBLIC_NAME.test(name) || TEMPLATE.test(name) ? undefined : PRIVATE_KEY;
 }
 
-function secretAt(path: string, tree: boolean, call: Call): string | undefined {
+function secretAt(path: string, tree: boolean, call: Call): Kind | undefined {
   const { secret_files = [], readable_files = [] } = call.settings(projectSettings);
   const home = homeFolder(call.env);
   const listed = (patterns: string[]): boolean =>
@@ -76,10 +108,10 @@ function secretAt(path: string, tree: boolean, call: Call): string | undefined {
       call.roots().some((root) => includesPath(pathSetOf(pattern, root, home, call.foldsCase()), path))
     );
   if (listed(readable_files)) return undefined;
-  return listed(secret_files) ? "listed under secret_files in harness/data/project.jsonc" : kindOf(path, tree, home);
+  return listed(secret_files) ? LISTED : kindOf(path, tree, home);
 }
 
-function secretIn(access: Access, call: Call): { path: string; kind: string } | undefined {
+function secretIn(access: Access, call: Call): { path: string; kind: Kind } | undefined {
   const { path, pick, tree = false, copiedTo } = access;
   // A copy that is as well guarded as its source shows nothing.
   if (copiedTo && secretAt(copiedTo, tree, call)) return undefined;
@@ -105,13 +137,22 @@ function onlyLoads({ loaded }: Access, { shell: { runs } }: Call): boolean {
 
 export const hook = compliance({
   purpose: "Refuses to read .env files, private keys and credential files.",
+  rules: [READ_ENV_FILE, READ_PRIVATE_KEY, READ_CREDENTIALS, READ_LISTED_FILE],
   on: { PreToolUse: ["shell", "read"] },
   judge: (call) =>
     call.accesses.filter((access) => access.kind === "read" && !onlyLoads(access, call)).flatMap((access) => {
       const found = secretIn(access, call);
       const instead =
         "Read a template such as .env.example, pass the file to the program unseen (`node --env-file=.env`), or ask the user.";
-      return found ? [deny(`${access.by} would read ${call.show(found.path)}, which is ${found.kind}`, instead)] : [];
+      return found
+        ? [
+          deny(
+            `${access.by} would read ${call.show(found.path)}, which is ${found.kind.what}`,
+            instead,
+            found.kind.rule,
+          ),
+        ]
+        : [];
     }),
 });
 

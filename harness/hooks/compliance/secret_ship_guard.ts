@@ -5,8 +5,21 @@
 import { isKnown } from "#kit/activity.ts";
 import { type GitCall, gitCalls, repositoryOf } from "#kit/git.ts";
 import { refsBelow } from "#kit/git/repository.ts";
-import { ask, type Call, compliance, deny, runIfMain, type Verdict, warn } from "#kit/hook.ts";
+import { ask, type Call, compliance, deny, type Rule, runIfMain, type Verdict, warn } from "#kit/hook.ts";
 import { resolve } from "#kit/util/path.ts";
+
+const PUSH_SECRET: Rule = {
+  id: "push-secret",
+  purpose: "Refuses a push whose commits hold a live token or private key, and asks where that is in doubt.",
+  stops: [{ scenario: "committed: git push" }],
+  passes: [{ scenario: "published: git push" }],
+};
+const PUSH_UNSCANNED: Rule = {
+  id: "push-unscanned",
+  purpose: "Asks before a push that is too large to scan, and warns of one whose repository cannot be known.",
+  stops: [{ scenario: "huge: git add . && git commit -m x && git push" }, 'cd "$(mktemp -d)" && git push'],
+  passes: ["git push"],
+};
 
 const ALONE = "Then push in a command of its own.";
 
@@ -16,27 +29,36 @@ async function judgePush(push: GitCall, calls: GitCall[], call: Call): Promise<V
     .some(({ verb, cwd, operands }) => verb === "init" && resolve(cwd, operands[0] ?? ".") === push.cwd);
   if (!repository || (isNew && repository.top !== push.cwd)) {
     const what = "This push is not checked for secrets, as its repository cannot be known or does not exist yet";
-    return [warn(what, "Push in a command of its own, from a folder that is spelled out.")];
+    return [warn(what, "Push in a command of its own, from a folder that is spelled out.", PUSH_UNSCANNED)];
   }
   const { pushContent } = await import("../../lib/push/content.ts");
   const { describeSecrets, secretsInCommits } = await import("../../lib/push/secret_scan.ts");
   const { remote, tips, pending, guessed } = pushContent(push, calls, repository, call.changes);
   const found = secretsInCommits(repository.top, tips, ["--remotes"], pending);
   if (found.some(({ unchecked }) => !unchecked)) {
-    if (!guessed) return [deny(describeSecrets(found), ALONE)];
-    return [ask(`The ref that is pushed cannot be known, so every branch was read. ${describeSecrets(found)}`, ALONE)];
+    if (!guessed) return [deny(describeSecrets(found), ALONE, PUSH_SECRET)];
+    return [
+      ask(
+        `The ref that is pushed cannot be known, so every branch was read. ${describeSecrets(found)}`,
+        ALONE,
+        PUSH_SECRET,
+      ),
+    ];
   }
-  if (found.length) return [ask(describeSecrets(found), "")];
+  if (found.length) return [ask(describeSecrets(found), "", PUSH_UNSCANNED)];
   const elsewhere = refsBelow(repository, "refs/remotes/").some((ref) => !ref.startsWith(`refs/remotes/${remote}/`));
   if (!elsewhere || !isKnown(remote)) return [];
   // What another remote has may be a fork's public upstream, or a private backup. Only the user knows which.
   const passedOn = secretsInCommits(repository.top, tips, [`--remotes=${remote}`]).filter((each) => !each.unchecked);
-  return passedOn.length ? [ask(`Another remote has these commits already. ${describeSecrets(passedOn)}`, ALONE)] : [];
+  return passedOn.length
+    ? [ask(`Another remote has these commits already. ${describeSecrets(passedOn)}`, ALONE, PUSH_SECRET)]
+    : [];
 }
 
 export const hook = compliance({
   purpose: "Refuses a push whose unpushed commits hold a live token or private key.",
   needsPast: "the commits that were unpushed then",
+  rules: [PUSH_SECRET, PUSH_UNSCANNED],
   on: { PreToolUse: ["shell"] },
   judge(call) {
     const calls = gitCalls(call.shell);

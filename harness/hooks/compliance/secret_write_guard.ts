@@ -7,9 +7,17 @@ import { isFolder, peek } from "#kit/fs/files.ts";
 import { findUp, isInside, realPath } from "#kit/fs/real_path.ts";
 import { git } from "#kit/git/process.ts";
 import { findRepository } from "#kit/git/repository.ts";
-import { ask, type Call, compliance, deny, runIfMain } from "#kit/hook.ts";
+import { ask, type Call, compliance, deny, type Rule, runIfMain } from "#kit/hook.ts";
 import { basename, relative } from "#kit/util/path.ts";
 import { findSecrets } from "#kit/util/secrets.ts";
+
+const WRITE_SECRET: Rule = {
+  id: "write-secret",
+  purpose:
+    "Refuses to write a live token or private key where git would take it, and asks if the path cannot be known.",
+  stops: [{ scenario: "a token" }, { scenario: "a private key" }],
+  passes: [{ scenario: "an ignored file" }, { scenario: "a placeholder" }],
+};
 
 const INSTEAD = "Read it from an environment variable, and keep the value in a file that git ignores, such as .env.";
 
@@ -24,6 +32,7 @@ function gitWouldTake(written: string, call: Call): boolean {
 
 export const hook = compliance({
   purpose: "Refuses to write a live token or private key into a file that git does not ignore.",
+  rules: [WRITE_SECRET],
   on: { PreToolUse: ["shell", "write"] },
   judge: (call) =>
     call.changes.flatMap(({ by, path, content = "", displaced = "" }) => {
@@ -36,8 +45,8 @@ export const hook = compliance({
       const what = `${by} would write what looks like a live ${added.kind.replace(/ live/, "")} into ${
         call.show(path)
       }`;
-      if (!isKnown(path[0])) return [ask(`${what}, a path that cannot be known`, INSTEAD)];
-      return gitWouldTake(path, call) ? [deny(`${what}, which git does not ignore`, INSTEAD)] : [];
+      if (!isKnown(path[0])) return [ask(`${what}, a path that cannot be known`, INSTEAD, WRITE_SECRET)];
+      return gitWouldTake(path, call) ? [deny(`${what}, which git does not ignore`, INSTEAD, WRITE_SECRET)] : [];
     }),
 });
 

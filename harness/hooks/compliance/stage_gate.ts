@@ -1,31 +1,44 @@
 /** Refuses a commit, push, pull request, merge, release or deployment that lacks the evidence which its stage needs. */
+import { hookSettings, ruleModeOf } from "#kit/engine/hook_settings.ts";
 import { stagesIn } from "#kit/engine/shipping_stages.ts";
-import { compliance, runIfMain } from "#kit/hook.ts";
+import { compliance, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
-import { adviceFor } from "../../lib/advise_once.ts";
+import { ADVICE, adviceFor } from "../../lib/gate/advice.ts";
 import { ruleFor, stagePolicy } from "../../lib/gate/policy.ts";
+
+const MISSING_EVIDENCE: Rule = {
+  id: "missing-evidence",
+  purpose:
+    "Refuses a stage without the evidence that the policy asks for; under solo, or for a soft stage, advises once.",
+  stops: [{ scenario: "no receipt" }, { scenario: "a pull request without approval" }],
+  passes: [{ scenario: "a verified push" }],
+};
 
 export const hook = compliance({
   purpose:
     "Refuses pushes, pull requests, merges, releases and deployments without their evidence; under solo, advises once.",
+  records: [ADVICE],
   needsPast: "the content and the evidence of that moment",
+  rules: [MISSING_EVIDENCE],
   on: { PreToolUse: ["shell", "mcp"] },
   async judge(call) {
     const due = stagesIn(call).flatMap((use) => {
       const rule = ruleFor(call.settings(stagePolicy), use.stage);
       if (rule.requires.length === 0 && !rule.require_plan) return [];
-      const blocks = rule.hard && call.settings(projectSettings).profile === "team";
-      const advice = blocks
-        ? undefined
-        : adviceFor(call.project, `${call.payload.session_id}-${use.stage}`, call.payload.tool_use_id);
+      // A mode that is set for this rule holds under every profile.
+      const blocks = (rule.hard && call.settings(projectSettings).profile === "team") ||
+        !!ruleModeOf(call.settings(hookSettings()), "stage_gate", MISSING_EVIDENCE.id);
+      const advice = blocks ? undefined : adviceFor(call.project, `${call.session}-${use.stage}`, call.id);
       return blocks || advice ? [{ use, rule, advice }] : [];
     });
     if (due.length === 0) return;
     const { objectionsTo } = await import("../../lib/gate/objections.ts");
     return due.flatMap(({ use, rule, advice }) =>
-      objectionsTo(use, rule, call, !advice).map((reason) =>
-        advice ? { action: "warn" as const, reason, effects: [advice] } : { action: "deny" as const, reason }
-      )
+      objectionsTo(use, rule, call, !advice).map((reason): Verdict => ({
+        rule: MISSING_EVIDENCE.id,
+        reason,
+        ...advice ? { action: "warn", effects: [advice] } : { action: "deny" },
+      }))
     );
   },
 });

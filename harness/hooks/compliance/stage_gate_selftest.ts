@@ -24,6 +24,8 @@ function after(name: string, steps: Step[], command: string, says?: string): Det
 
 const PUSH = "git push origin topic";
 
+const [OBJECTIONS, EVIDENCE] = ["../../lib/gate/objections.ts", "../../lib/gate/evidence.ts"];
+
 guardSelftest(import.meta, hook, {
   files: TEAM_FILES,
   deny: [
@@ -104,5 +106,14 @@ guardSelftest(import.meta, hook, {
     { edit: ["rule.hard && ", ""], breaks: ["a soft stage"] },
     { edit: ["effects: [advice]", "effects: []"], breaks: ["advice once"] },
     { edit: ['["shell", "mcp"]', '["shell"]'], breaks: ["a GitHub MCP tool"] },
+    { edit: ["gaps.length ? [", "false ? ["], in: OBJECTIONS, breaks: ["no receipt", "a failed check"] },
+    { edit: ["=== repository.commonDir", "!== undefined"], in: OBJECTIONS, breaks: ["another repository"] },
+    { edit: ["makesEvidence ? ", "false ? "], in: OBJECTIONS, breaks: ["evidence made in the same call"] },
+    { edit: ["if (bad.length)", "if (false)"], in: EVIDENCE, breaks: ["a failed check"] },
+    {
+      edit: ['status === "PASS") ? undefined', "!!status) ? undefined"],
+      in: EVIDENCE,
+      breaks: ["every check skipped"],
+    },
   ],
 });

@@ -2,7 +2,32 @@
 import { describeRun } from "#kit/activity.ts";
 import { type GitCall, gitCalls, repositoryOf } from "#kit/git.ts";
 import { configValue } from "#kit/git/repository.ts";
-import { compliance, deny, runIfMain } from "#kit/hook.ts";
+import { compliance, deny, firstOf, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
+
+const NO_VERIFY: Rule = {
+  id: "no-verify",
+  purpose: "Refuses git's --no-verify.",
+  stops: ["git commit --no-verify -m x", "git commit -anm x"],
+  passes: ["git commit -m 'never use --no-verify'", "git push -n"],
+};
+const HOOKS_PATH: Rule = {
+  id: "hooks-path",
+  purpose: "Refuses to point core.hooksPath elsewhere.",
+  stops: ["git -c core.hooksPath=/dev/null commit -m x"],
+  passes: ["git config --get core.hooksPath"],
+};
+const HOOKS_OFF_SWITCH: Rule = {
+  id: "hooks-off-switch",
+  purpose: "Refuses a git command under a variable that switches its hooks off.",
+  stops: ["HUSKY=0 git commit -m x", "SKIP=ruff git commit -m x"],
+  passes: ["HUSKY=0 npm ci"],
+};
+const UNINSTALL_HOOKS: Rule = {
+  id: "uninstall-hooks",
+  purpose: "Refuses to uninstall a hook manager's hooks.",
+  stops: ["pre-commit uninstall"],
+  passes: ["pre-commit install"],
+};
 
 const RUNS_HOOKS = ["commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"];
 const MANAGERS = ["pre-commit", "pre_commit", "prek", "lefthook", "husky"];
@@ -29,26 +54,30 @@ function redirectsHooks(call: GitCall): boolean {
   return call.has("--unset", "--unset-all") || operands[0] === "unset" || (value !== undefined && value !== current);
 }
 
-function bypassIn(call: GitCall): string | undefined {
-  if (call.verb === "config") return redirectsHooks(call) ? "changing core.hooksPath" : undefined;
+function judgeGit(call: GitCall): Verdict | undefined {
+  const by = (how: string, rule: Rule): Verdict =>
+    deny(`${describeRun(call.run)} would skip this repository's hooks, by ${how}`, INSTEAD, rule);
+  if (call.verb === "config") return redirectsHooks(call) ? by("changing core.hooksPath", HOOKS_PATH) : undefined;
   if (!RUNS_HOOKS.includes(call.verb)) return undefined;
   const skips = call.abbreviates("--no-verify", 9) || (call.verb === "commit" && call.has("-n"));
-  if (skips && call.given.at(-1)?.[0] !== "--verify") return "--no-verify";
-  if (call.config.has("core.hookspath")) return "overriding core.hooksPath";
-  if (call.verb === "push" && call.run.env.RIEGEL_DISABLE === "1") return "RIEGEL_DISABLE";
-  return Object.keys(OFF_SWITCHES).find((name) => OFF_SWITCHES[name].test(call.run.env[name] ?? ""));
+  const offSwitch = call.verb === "push" && call.run.env.RIEGEL_DISABLE === "1"
+    ? "RIEGEL_DISABLE"
+    : Object.keys(OFF_SWITCHES).find((name) => OFF_SWITCHES[name].test(call.run.env[name] ?? ""));
+  return firstOf([
+    skips && call.given.at(-1)?.[0] !== "--verify" && by("--no-verify", NO_VERIFY),
+    call.config.has("core.hookspath") && by("overriding core.hooksPath", HOOKS_PATH),
+    !!offSwitch && by(offSwitch, HOOKS_OFF_SWITCH),
+  ]);
 }
 
 export const hook = compliance({
   purpose: "Refuses git commands that skip the repository's own hooks.",
+  rules: [NO_VERIFY, HOOKS_PATH, HOOKS_OFF_SWITCH, UNINSTALL_HOOKS],
   on: { PreToolUse: ["shell"] },
   judge: ({ shell }) => [
-    ...gitCalls(shell).flatMap((call) => {
-      const how = bypassIn(call);
-      return how ? [deny(`${describeRun(call.run)} would skip this repository's hooks, by ${how}`, INSTEAD)] : [];
-    }),
+    ...gitCalls(shell).flatMap((call) => judgeGit(call) ?? []),
     ...shell.runs.filter(({ program, args }) => MANAGERS.includes(program) && args[0] === "uninstall")
-      .map((run) => deny(`${describeRun(run)} would remove this repository's hooks`, INSTEAD)),
+      .map((run) => deny(`${describeRun(run)} would remove this repository's hooks`, INSTEAD, UNINSTALL_HOOKS)),
   ],
 });
 

@@ -15,10 +15,10 @@ export const hook = nudge({
   judge(call) {
     const folder = ledgerFolder(call.project);
     if (!exists(folder) || !isAtRest(call)) return;
-    const { session_id, agent_id } = call.payload;
+    const { session, agentId } = call;
     return readLedger(folder).ledger.claims.flatMap((claim) => {
       const left = (Date.parse(claim.expires_ts) - Date.now()) / 1000;
-      const own = claim.session && claim.session === session_id && (!agent_id || agent_id === claim.agent_id);
+      const own = claim.session && claim.session === session && (!agentId || agentId === claim.agent_id);
       if (!own || left <= 0 || left > Math.min(NEAR_S, claim.lease_s * NEAR_SHARE)) return [];
       const text = `Your claim on ${claim.task_id} expires in ${Math.ceil(left / 60)} min. Run \`${
         call.riegel(`claims renew ${claim.task_id}`)

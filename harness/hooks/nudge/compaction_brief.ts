@@ -8,11 +8,10 @@ export const hook = nudge({
   purpose: "Restates the plan and the session's claims after a compaction.",
   on: { SessionStart: ["*"] },
   async judge(call) {
-    const { source, session_id, transcript_path } = call.payload;
-    if (source !== "compact") return;
+    if (call.details.cause !== "compact") return;
     const plan = (await import("../../lib/gate/plan_progress.ts")).openPlan(call);
     const claims = (await import("../../lib/claims/known.ts")).liveClaims(call.project).filter(({ session }) =>
-      session && session === session_id
+      session && session === call.session
     )
       .map(({ task_id, paths }) => task_id + (paths.length ? ` (${paths.join(", ")})` : ""));
     const next = plan?.left.length ? `; its next phase is "${excerpt(plan.left[0], 80)}"` : "";
@@ -21,7 +20,7 @@ export const hook = nudge({
       ...claims.length ? [`This session has claimed ${excerpt(claims.join(", "), 150)}.`] : [],
     ];
     // Each compaction is a cause of its own, and the transcript's length tells them apart.
-    const cause = `compaction ${statOf(String(transcript_path))?.size}`;
+    const cause = `compaction ${statOf(call.details.transcript ?? "")?.size}`;
     return parts.length ? nudgeOnce(call, cause, parts.join(" ")) : undefined;
   },
 });

@@ -13,5 +13,5 @@ guardSelftest(import.meta, hook, {
     files: ledgerWith(50, "other"),
     call,
   }],
-  sabotages: [{ edit: ['source !== "compact"', "!source"], breaks: ["a plain start"] }],
+  sabotages: [{ edit: ['call.details.cause !== "compact"', "false"], breaks: ["a plain start"] }],
 });

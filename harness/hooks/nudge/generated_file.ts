@@ -15,11 +15,10 @@ export const hook = nudge({
   purpose: "Says so when a generated file is edited in place.",
   on: { PostToolUse: ["write"], Stop: ["*"] },
   async judge(call) {
-    const { originalFile } = (call.payload.tool_response ?? {}) as { originalFile?: unknown };
     const edited = (await changesFor(call, CAUSE)).find(({ path, name, before, after, note, removed }) => {
       if (before === undefined || after === undefined) return false;
       if (note >= 0 && !notesOf(call)[note].typed?.includes(path)) return false;
-      const head = (typeof originalFile === "string" ? originalFile : before).slice(0, HEAD_LENGTH);
+      const head = (call.result.previousText ?? before).slice(0, HEAD_LENGTH);
       // Compiling a pattern costs every edit more than all else here, so a plain search comes first.
       const isLock = (name.includes("lock") || name.endsWith(".sum")) && LOCKFILE.test(name);
       const hasBanner = head.toLowerCase().includes("generated") && BANNER.test(head);

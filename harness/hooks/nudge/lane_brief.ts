@@ -8,13 +8,13 @@ export const hook = nudge({
   purpose: "Tells a subagent which paths it may write.",
   on: { SubagentStart: ["*"] },
   judge(call) {
-    const { agent_type: type, agent_id } = call.payload;
+    const { agentType: type, agentId } = call;
     const lane = type ? laneOf(type, call) : undefined;
     if (!lane) return;
     const allowed = lane.length ? `may write only ${excerpt(lane.join(", "), 250)}` : "may write nothing";
     return nudgeOnce(
       call,
-      `lane ${agent_id}`,
+      `lane ${agentId}`,
       `As ${type} you ${allowed}. Report any other change that is needed.`,
       NUDGES_A_SESSION / 3,
     );

@@ -20,5 +20,5 @@ guardSelftest(import.meta, hook, {
     },
     call: start("docs"),
   }],
-  sabotages: [{ edit: ["`lane ${agent_id}`", '"lane"'], breaks: ["a second agent"] }],
+  sabotages: [{ edit: ["`lane ${agentId}`", '"lane"'], breaks: ["a second agent"] }],
 });

@@ -18,5 +18,9 @@ guardSelftest(import.meta, hook, {
     story("scratch files", { steps: [{ "ignored/a": "x" }, "ls > /tmp/list"], by: by("Explore") }),
     story("an unknown agent", { steps, by: by("general-purpose") }),
   ],
-  sabotages: [{ edit: ["BUILT_IN.includes(type)", "true"], breaks: ["an unknown agent"] }],
+  sabotages: [{
+    edit: ["BUILT_IN_READERS.includes(type)", "true"],
+    in: "../../../scripts/kit/hosts/claude/agents.ts",
+    breaks: ["an unknown agent"],
+  }],
 });

@@ -1,6 +1,7 @@
 /** Speaks of an untouched page that names a file or a definition which the session has removed, or a call whose parameters it has changed. */
 import { nudgeOnce } from "#kit/engine/nudges.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { join } from "#kit/util/path.ts";
 import { changesFor } from "../../lib/nudges/call_changes.ts";
 import { isCode, isTest, linesOf } from "../../lib/nudges/edit_diff.ts";
@@ -12,7 +13,7 @@ const DEFINITION =
 const PAGES = ["*.md", "*.mdx", "*.rst", "*.adoc"];
 /** Pages that tell of the past, and instruction files, which have a nudge of their own. */
 const EXEMPT =
-  /change|history|news|release|migrat|upgrad|(?:^|\/)(?:plans|specs|adrs?|decisions|blog|harness)\/|(?:CLAUDE|AGENTS)\.md$/i;
+  /change|history|news|release|migrat|upgrad|(?:^|\/)(?:plans|specs|adrs?|decisions|blog)\/|(?:CLAUDE|AGENTS)\.md$/i;
 
 const parameterNames = (list = ""): string[] => [...list.matchAll(/[(,] *\**(\w+)/g)].map(([, name]) => name);
 
@@ -40,7 +41,7 @@ export const hook = nudge({
     const { mentions, topOf } = await import("../../lib/nudges/session_diff.ts");
     const top = topOf(code[0]);
     const hits = mentions(top, words, PAGES).filter(({ file }) =>
-      !EXEMPT.test(file) && !changes.some(({ name }) => name === file)
+      !EXEMPT.test(file) && !`/${file}`.includes(`/${LAYOUT.code}/`) && !changes.some(({ name }) => name === file)
     );
     for (const word of words) {
       const isPath = deleted.includes(word);

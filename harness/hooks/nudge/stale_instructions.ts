@@ -1,13 +1,12 @@
 /** Speaks of an instruction file that names a path which git once had and which is gone. Made-up examples were never there. */
 import { mayNudge, nudgeOnce } from "#kit/engine/nudges.ts";
-import { entriesOf, exists, peek } from "#kit/fs/files.ts";
+import { exists, peek } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
 import { dirname, join } from "#kit/util/path.ts";
 import { changesFor } from "../../lib/nudges/call_changes.ts";
 
 const CAUSE = "stale instructions";
-const FILES = ["CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md"];
 const MAX_PATHS = 200;
 const PATH = /(?<=^|[\s`(@"'])(?:\.\/)?(\.?\w[\w.-]*\/[\w./-]*|\w[\w-]*\.[a-z]{2,4}(?=`))/gm;
 const TELLS_OF_THE_PAST = /\b(?:removed|deleted|no longer|formerly|used to|renamed|moved|never|do not|don't)\b/i;
@@ -29,8 +28,9 @@ export const hook = nudge({
       ? (await changesFor(call, CAUSE)).filter(({ after }) => after === undefined)
       : undefined;
     if (!repository || deleted?.length === 0 || !mayNudge(call, CAUSE)) return;
-    const rules = entriesOf(join(root, ".claude/rules")).map(({ name }) => `.claude/rules/${name}`);
-    const named = [...FILES, ...rules].flatMap((file) => missingIn(root, file).map((path) => ({ file, path }))).slice(
+    const named = call.host.instructionFiles(root).flatMap((file) =>
+      missingIn(root, file).map((path) => ({ file, path }))
+    ).slice(
       0,
       MAX_PATHS,
     );

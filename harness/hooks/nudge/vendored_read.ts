@@ -8,7 +8,7 @@ const VENDORED =
   /^(?:.*?\/)??(node_modules|site-packages|\.venv|bower_components|vendor|third_party|dist|build|target|\.next)(?:\/|$)/;
 const BUILT = ["dist", "build", "target"];
 const MEANT_FOR_READING = /\.(?:d\.[cm]?ts|pyi|md|rst|txt|log|json|xml|png|jpg|pdf)$|\/(?:METADATA|LICENSE)$/i;
-const SHOWS = ["Read", "Grep", "cat", "head", "tail", "sed", "grep", "rg", "less"];
+const SHOWS = ["cat", "head", "tail", "sed", "grep", "rg", "less"];
 
 export const hook = nudge({
   purpose: "Says so when code is read in a vendored or build folder.",
@@ -16,7 +16,7 @@ export const hook = nudge({
   judge(call) {
     const { root } = call.project;
     for (const { kind, path, by } of call.accesses) {
-      if (kind !== "read" || !SHOWS.includes(by) || !path.startsWith(`${root}/`)) continue;
+      if (kind !== "read" || (call.kind === "shell" && !SHOWS.includes(by)) || !path.startsWith(`${root}/`)) continue;
       const [folder, name] = VENDORED.exec(path.slice(root.length + 1)) ?? [];
       if (!folder || MEANT_FOR_READING.test(path)) continue;
       // These names are also given to folders of source, which git does not ignore.

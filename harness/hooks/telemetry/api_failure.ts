@@ -6,11 +6,10 @@ export const hook = telemetry({
   purpose: "Records each turn that an API error ended, by its kind.",
   on: { StopFailure: ["*"] },
   judge(call) {
-    const { error, last_assistant_message, model } = call.payload;
-    const status = /^API Error: (\d{3})\b/.exec(`${last_assistant_message}`)?.[1];
+    const { result: { error }, details: { httpStatus, model } } = call;
     return record(call, "api_failure", {
       error: /^[a-z_]{1,40}$/.test(`${error ?? ""}`) ? error : "unknown",
-      status: status && +status,
+      status: httpStatus,
       model: label(model),
     });
   },

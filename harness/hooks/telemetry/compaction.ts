@@ -6,10 +6,10 @@ export const hook = telemetry({
   purpose: "Records each compaction, and the length of its summary.",
   on: { PostCompact: ["*"] },
   judge(call) {
-    const { trigger, compact_summary: summary } = call.payload;
+    const { cause, summaryLength } = call.details;
     return record(call, "compaction", {
-      trigger: label(trigger),
-      summary_chars: typeof summary === "string" ? summary.length : undefined,
+      trigger: label(cause),
+      summary_chars: summaryLength,
     });
   },
 });

@@ -30,7 +30,7 @@ export const hook = telemetry({
   },
   judge(call) {
     const frequent = call.event.endsWith("ToolUse") && call.kind !== "other";
-    if (frequent && !isSampled(call.payload.tool_use_id ?? "")) return;
+    if (frequent && !isSampled(call.id ?? "")) return;
     return record(call, "hook_latency", () => ({
       on: call.event,
       sample: frequent ? LATENCY_SAMPLE : 1,

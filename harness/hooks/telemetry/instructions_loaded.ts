@@ -7,12 +7,12 @@ export const hook = telemetry({
   purpose: "Records which instruction files are loaded, why, and their size.",
   on: { InstructionsLoaded: ["*"] },
   judge(call) {
-    const { file_path: path, memory_type, load_reason } = call.payload;
+    const { file: path, scope, cause } = call.details;
     if (path) {
       return record(call, "instructions_loaded", {
         path: call.show(path),
-        scope: label(memory_type),
-        reason: label(load_reason),
+        scope: label(scope),
+        reason: label(cause),
         bytes: statOf(path)?.size,
       });
     }

@@ -6,7 +6,7 @@ export const hook = telemetry({
   purpose: "Records each time that the user is asked to allow a tool.",
   on: { PermissionRequest: ["*"] },
   judge: (call) =>
-    record(call, "permission_request", { tool: label(call.tool), mode: label(call.payload.permission_mode) }),
+    record(call, "permission_request", { tool: label(call.tool), mode: label(call.details.permissionMode) }),
 });
 
 runIfMain(import.meta, hook);

@@ -5,12 +5,13 @@ import { treeKey } from "#kit/project/project.ts";
 import { recordKind } from "#kit/project/records.ts";
 import { record } from "../../lib/telemetry/usage_log.ts";
 
-const seen = recordKind("plan-progress", () => z.object({ v: z.literal(1), lines: z.array(z.string()) }));
+const seen = recordKind("plan-progress", () => z.object({ v: z.literal(1), lines: z.array(z.string()) }), { days: 30 });
 
 export const hook = telemetry({
   purpose: "Records a plan's status and finished phases when they change.",
   on: { Stop: ["*"] },
   liveWhen: ["plans"],
+  records: [seen],
   async judge(call) {
     const { project } = call;
     const { progressOfPlans } = await import("../../lib/telemetry/plans.ts");

@@ -8,11 +8,11 @@ export const hook = telemetry({
   purpose: "Records each subagent's start, and how it ended.",
   on: { SubagentStart: ["*"], SubagentStop: ["*"], StopFailure: ["*"] },
   judge(call) {
-    const { agent_id, agent_type, last_assistant_message } = call.payload;
+    const { agentId, agentType, turnEnd } = call;
     // A compaction ends with a SubagentStop that has no type.
-    if (!agent_id || !agent_type) return;
-    const outcome = OUTCOMES[call.event] ?? (last_assistant_message ? "success" : "unknown");
-    return record(call, "subagent_outcome", { agent: label(agent_id), agent_type: label(agent_type), outcome });
+    if (!agentId || !agentType) return;
+    const outcome = OUTCOMES[call.event] ?? (turnEnd.lastMessage ? "success" : "unknown");
+    return record(call, "subagent_outcome", { agent: label(agentId), agent_type: label(agentType), outcome });
   },
 });
 

@@ -5,6 +5,7 @@
 import { z } from "#kit/formats/schema.ts";
 import type { Environment } from "#kit/fs/real_path.ts";
 import type { Effect } from "#kit/hook.ts";
+import { sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import type { Project } from "#kit/project/project.ts";
 import { recordKind, sweep } from "#kit/project/records.ts";
@@ -14,19 +15,18 @@ import type { Claim } from "./ledger.ts";
 
 export type Caller = Pick<Claim, "owner" | "session" | "agent_id">;
 
-const NOTES = "claim-callers";
 /** A call that the user turns down leaves its note behind, so a note keeps other agents waiting only this long. */
 const TURN_MS = 20_000;
 const NOTE_LIFE_MS = 3_600_000;
 
-const notes = recordKind(NOTES, () =>
+const notes = recordKind("claim-callers", () =>
   z.object({
     v: z.literal(1),
     at: z.number(),
     call: z.optional(z.string()),
     agent_id: z.optional(z.string()),
     agent_type: z.optional(z.string()),
-  }));
+  }), { days: NOTE_LIFE_MS / 86_400_000 });
 
 const noteId = (session: string, task: string): string => sha256(`${session}\0${task.toLowerCase()}`).slice(0, 32);
 
@@ -59,7 +59,7 @@ export function forgetCaller(project: Project, session: string, task: string, ca
 
 /** Who is running the script. Without a note it is the session as a whole, and without a session a person or a job. */
 export function scriptCaller(project: Project, env: Environment, task: string): Caller & { actor: string } {
-  const session = env.CLAUDE_CODE_SESSION_ID || undefined;
+  const session = sessionOf(env);
   const found = session ? notes.read(project, noteId(session, task)) : undefined;
   const note = found && Date.now() - found.at < NOTE_LIFE_MS ? found : undefined;
   const actor = actorOf(project, env, note?.agent_type);
@@ -67,7 +67,7 @@ export function scriptCaller(project: Project, env: Environment, task: string): 
 }
 
 export function sweepCallers(project: Project): void {
-  sweep(project, NOTES, NOTE_LIFE_MS, 1000);
+  sweep(project, notes);
 }
 
 /** A main agent answers for its subagents' claims, which would otherwise outlive them by hours. */

@@ -44,7 +44,7 @@ const SCHEMAS = {
 export type Artifact<K extends Evidence> = Infer<typeof SCHEMAS[K]>;
 
 /** Each receipt that `verify` has written in this clone, by its content's hash. No agent may write here. */
-export const receipts = recordKind("receipts", () => SCHEMAS.verification);
+export const receipts = recordKind("receipts", () => SCHEMAS.verification, { days: 90 });
 
 /** Undefined when there is none. One that is there and not valid throws. */
 export function readArtifact<K extends Evidence>(

@@ -1,6 +1,7 @@
 /** Runs a project's checks. */
 import type { Environment } from "#kit/fs/real_path.ts";
 import { runWithTimeout } from "#kit/process/run_with_timeout.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 import { mask } from "#kit/util/secrets.ts";
@@ -49,7 +50,7 @@ export function checksOf(configured: Check[] | undefined, read: Read): Check[] {
   const run = usualCommand(read);
   if (run) return [{ name: "test", run }];
   throw new Refusal(
-    'there is nothing to run. The user can list checks in harness/data/checks.jsonc, such as { "name": "test", "run": "make check" }',
+    `there is nothing to run. The user can list checks in ${LAYOUT.settings}/checks.jsonc, such as { "name": "test", "run": "make check" }`,
   );
 }
 

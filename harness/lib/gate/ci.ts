@@ -4,6 +4,7 @@ import type { Stage } from "#kit/engine/shipping_stages.ts";
 import { decode } from "#kit/fs/files.ts";
 import { committedBytes } from "#kit/git/process.ts";
 import { currentBranch } from "#kit/git/repository.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import type { SettingsFile } from "#kit/project/settings.ts";
 import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
@@ -37,9 +38,9 @@ export async function ciGaps(
   };
   const settings = <T>(file: SettingsFile<T>): T => {
     try {
-      return file.parse(inBase(`harness/data/${file.name}`) ?? "");
+      return file.parse(inBase(`${LAYOUT.settings}/${file.name}`) ?? "");
     } catch (error) {
-      throw new Refusal(`${printable(named)}: harness/data/${file.name}: ${messageOf(error)}`);
+      throw new Refusal(`${printable(named)}: ${LAYOUT.settings}/${file.name}: ${messageOf(error)}`);
     }
   };
   const content = contentAt(repository.top, "HEAD");
@@ -52,7 +53,7 @@ export async function ciGaps(
     files: filesInTree(root, content),
     branch: env.GITHUB_HEAD_REF || env.CI_MERGE_REQUEST_SOURCE_BRANCH_NAME || currentBranch(repository),
     team: settings(projectSettings).profile === "team" ? settings(teamSettings) : undefined,
-    riegel: (args) => `harness/riegel ${args}`,
+    riegel: (args) => `${LAYOUT.launcher} ${args}`,
   });
   if (rule.requires.includes("verification")) {
     const { changed } = differences(content, workTreeContent(repository.top));
@@ -63,7 +64,11 @@ export async function ciGaps(
     }
     const why = checksFault(await runChecks(checksOf(settings(checkSettings).checks, inBase), root, env, context.err));
     if (why) {
-      gaps.unshift({ evidence: "verification", why, remedy: "Fix that; `harness/riegel verify` runs the same checks" });
+      gaps.unshift({
+        evidence: "verification",
+        why,
+        remedy: `Fix that; \`${LAYOUT.launcher} verify\` runs the same checks`,
+      });
     }
   }
   return { gaps, hard: rule.hard };

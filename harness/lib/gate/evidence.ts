@@ -1,4 +1,5 @@
 /** The one judgement behind stage_gate, the pre-push hook, CI and `status`: what a stage still lacks. */
+import { LAYOUT } from "#kit/project/layout.ts";
 import type { Project } from "#kit/project/project.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { excerpt, printable, shellLine } from "#kit/util/quote.ts";
@@ -119,7 +120,9 @@ function noPlan({ riegel }: GateInput): Fault {
 function planApproval(input: GateInput, plan: Plan | undefined): Fault {
   if (!plan) return noPlan(input);
   const why = approvalFault(input.files, plan, input.team);
-  const line = `harness/riegel plan_approval --plan ${shellLine([plan.name])} --verdict APPROVED --rationale <text>`;
+  const line = `${LAYOUT.launcher} plan_approval --plan ${
+    shellLine([plan.name])
+  } --verdict APPROVED --rationale <text>`;
   return why
     ? { why, remedy: `Ask ${input.team ? "a reviewer" : "the user"} to run, in their own terminal: \`${line}\`` }
     : undefined;

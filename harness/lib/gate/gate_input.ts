@@ -3,12 +3,11 @@ import type { Context } from "#kit/cli/command.ts";
 import type { Stage } from "#kit/engine/shipping_stages.ts";
 import { type Environment, isInside, realPath } from "#kit/fs/real_path.ts";
 import { currentBranch, findRepository, type Repository } from "#kit/git/repository.ts";
-import { type Project, projectAt, rootsOf } from "#kit/project/project.ts";
+import { launcherLine, type Project, projectAt, rootsOf } from "#kit/project/project.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { loadSettings, type SettingsFile } from "#kit/project/settings.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { join, relative } from "#kit/util/path.ts";
-import { shellLine } from "#kit/util/quote.ts";
 import { teamSettings } from "../settings/team.ts";
 import { type Content, contentAt, workTreeContent } from "./content_hash.ts";
 import type { GateInput } from "./evidence.ts";
@@ -34,7 +33,6 @@ export function gateContextOf(context: Context): GateContext & { project: GitPro
   if (!project.repository) {
     throw new Refusal(`${project.root} is not in a git repository, and evidence is bound to git's content`);
   }
-  const launcher = shellLine([relative(cwd, join(project.root, "harness/riegel")).replace(/^riegel$/, "./riegel")]);
   const warned = new Set<string>();
   return {
     project: project as GitProject,
@@ -45,7 +43,7 @@ export function gateContextOf(context: Context): GateContext & { project: GitPro
       if (problem) warned.add(problem);
       return value;
     },
-    riegel: (args) => `${launcher} ${args}`,
+    riegel: (args) => launcherLine(project.root, cwd, args),
   };
 }
 

@@ -1,13 +1,15 @@
 /** The gate as git's pre-push hook runs it: on the very commits that are about to leave. */
-import { hookSettings, modeOf } from "#kit/engine/hook_settings.ts";
+import { reasonWithRule } from "#kit/engine/decision.ts";
+import { hookSettings, modeOf, ruleModeOf } from "#kit/engine/hook_settings.ts";
 import { git } from "#kit/git/process.ts";
+import { sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { appendTrace, readTraceFile, traceFiles } from "#kit/project/trace.ts";
 import { Refusal } from "#kit/util/errors.ts";
-import { adviceFor } from "../advise_once.ts";
 import { runningCalls } from "../integrity/snapshots.ts";
 import { describeSecrets, secretsInCommits } from "../push/secret_scan.ts";
+import { adviceFor } from "./advice.ts";
 import { contentAt } from "./content_hash.ts";
 import { describeGaps, gapsFor } from "./evidence.ts";
 import { type GateContext, gateInputOf, type GitProject } from "./gate_input.ts";
@@ -35,7 +37,7 @@ function updatesIn(input: string): Update[] {
 
 /** Whether a human has let the running call pass this hook, by `allow_once` or by answering its question. */
 function wasLetThrough({ project, env }: Here, hook: string): boolean {
-  const session = env.CLAUDE_CODE_SESSION_ID;
+  const session = sessionOf(env);
   return !!session &&
     traceFiles(project).slice(-2).flatMap((file) => readTraceFile(file).records).some((record) =>
       record.session === session && record.hook === hook && ["gate_override", "gate_ask"].includes(record.event) &&
@@ -69,11 +71,13 @@ export function prePush(here: Here, remote: string, input: string, tell: (text: 
   const updates = updatesIn(input);
   const isHard = here.settings(projectSettings).profile === "team" && ruleFor(here.settings(stagePolicy), "push").hard;
   const hooks = [
-    { hook: "stage_gate", hard: isHard, find: () => stageObjections(here, updates) },
-    { hook: "secret_ship_guard", hard: true, find: () => secretObjections(here, updates, remote) },
+    { hook: "stage_gate", rule: "missing-evidence", hard: isHard, find: () => stageObjections(here, updates) },
+    { hook: "secret_ship_guard", rule: "push-secret", hard: true, find: () => secretObjections(here, updates, remote) },
   ];
-  return updates.length === 0 || hooks.map(({ hook, hard, find }) => {
-    const mode = modeOf(here.settings(hookSettings()), hook);
+  return updates.length === 0 || hooks.map(({ hook, rule, find, ...defaults }) => {
+    const ruleMode = ruleModeOf(here.settings(hookSettings()), hook, rule);
+    const mode = ruleMode ?? modeOf(here.settings(hookSettings()), hook);
+    const hard = defaults.hard || !!ruleMode;
     const blocks = hard && mode !== "advisory";
     const advice = hard ? undefined : adviceFor(project, `pre-push-${hook}`);
     if (mode === "off" || (!hard && !advice)) return true;
@@ -81,13 +85,18 @@ export function prePush(here: Here, remote: string, input: string, tell: (text: 
     if (reasons.length === 0 || wasLetThrough(here, hook)) return true;
     advice?.run();
     for (const note of reasons) {
-      tell(`riegel: [${hook}] ${blocks ? "" : "Advice only; the push goes ahead. "}${note}\n`);
+      tell(
+        `riegel: [${hook}] ${blocks ? "" : "Advice only; the push goes ahead. "}${
+          reasonWithRule({ rule, reason: note })
+        }\n`,
+      );
       const event = blocks ? "gate_block" : "gate_advisory";
       appendTrace(project, {
         actor: actorOf(project, env),
-        session: env.CLAUDE_CODE_SESSION_ID,
+        session: sessionOf(env),
         event,
         hook,
+        rule,
         tool: "pre-push",
         note,
       });

@@ -93,9 +93,8 @@ function pushed(push: GitCall, forecast: Forecast, call: Call): Subject[] {
 }
 
 /** A forge's tool commits the files that it is given on top of a branch. */
-function sentByTool(forecast: Forecast, { payload, tool }: Call): Subject {
+function sentByTool(forecast: Forecast, { input, tool }: Call): Subject {
   const { top } = forecast;
-  const input = payload.tool_input ?? {};
   const branch = typeof input.branch === "string" ? input.branch : undefined;
   if (tool.endsWith("git_push")) return refSubject(forecast, branch ?? "HEAD", branch);
   const unknown = { top, unknown: "what this tool would commit cannot be checked; commit here and use `git push`" };

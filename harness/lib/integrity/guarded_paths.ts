@@ -1,12 +1,14 @@
 /** What agents may not change. write_guard refuses changes to it, and integrity_guard notices those that slip by. */
+import type { Host } from "#kit/engine/host.ts";
 import { z } from "#kit/formats/schema.ts";
 import { isFolder } from "#kit/fs/files.ts";
 import { homeFolder } from "#kit/fs/real_path.ts";
 import { configValue } from "#kit/git/repository.ts";
 import { type PathSet, pathSetOf, patternSchema } from "#kit/globs/path_patterns.ts";
 import type { Call } from "#kit/hook.ts";
-import { LOCAL_SETTINGS, SHARED_SETTINGS, userSettingsPath } from "#kit/hosts/claude/settings_file.ts";
+import { HOSTS } from "#kit/hosts/hosts.ts";
 import { CACHE_NAME } from "#kit/project/cache_name.ts";
+import { layoutAt } from "#kit/project/layout.ts";
 import { settingsFile } from "#kit/project/settings.ts";
 import { join, relative, resolve } from "#kit/util/path.ts";
 
@@ -18,6 +20,8 @@ export type Category = "install" | "records" | "settings" | "git hooks" | "git c
 
 export interface Guarded extends PathSet {
   category: Category;
+  /** For a settings file, the host that reads it. */
+  host?: Host;
 }
 
 function gitHookFolders({ project, env }: Call, root: string): string[] {
@@ -34,12 +38,11 @@ function gitHookFolders({ project, env }: Call, root: string): string[] {
 }
 
 /** Settings add to this list, and nothing takes from it. */
-const GUARD_LIST: Record<Category, (call: Call, root: string) => (string | PathSet)[]> = {
-  install: (_call, root) => [join(root, "harness")],
+const GUARD_LIST: Record<Category, (call: Call, root: string) => (string | Omit<Guarded, "category">)[]> = {
+  install: (_call, root) => [layoutAt(root).code],
   records: ({ project: { state, repository } }) => [state, ...repository ? [join(repository.gitDir, CACHE_NAME)] : []],
   settings: ({ env }, root) =>
-    [...new Set([root, resolve(env.CLAUDE_PROJECT_DIR || root)])]
-      .flatMap((folder) => [join(folder, SHARED_SETTINGS), join(folder, LOCAL_SETTINGS)]).concat(userSettingsPath(env)),
+    HOSTS.flatMap((host) => host.offSwitches.files(root, env).map((base) => ({ base, host }))),
   "git hooks": gitHookFolders,
   "git config": ({ project: { repository } }) => repository ? [join(repository.commonDir, "config")] : [],
   extra: (call, root) =>

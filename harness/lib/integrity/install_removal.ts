@@ -4,18 +4,20 @@ import { peek } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
 import { type GitCall, switchTarget } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
-import { SHARED_SETTINGS } from "#kit/hosts/claude/settings_file.ts";
-import { MANIFEST } from "#kit/project/project.ts";
-import { join, resolve } from "#kit/util/path.ts";
+import { HOSTS } from "#kit/hosts/hosts.ts";
+import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
+import { dirname, join, resolve } from "#kit/util/path.ts";
 
 type Check = (call: GitCall, root: string) => boolean;
+
+const SHARED_FILES = HOSTS.map(({ offSwitches }) => offSwitches.sharedFile);
 
 const exists = (root: string, revision: string): boolean =>
   isKnown(revision) && git(root, ["rev-parse", "-q", "--verify", `${revision}^{commit}`]) !== undefined;
 const has = (root: string, revision: string): boolean =>
-  git(root, ["cat-file", "-e", `${revision}:./${MANIFEST}`]) !== undefined;
+  git(root, ["cat-file", "-e", `${revision}:./${LAYOUT.manifest}`]) !== undefined;
 const isTracked = (root: string, path: string): boolean => !!git(root, ["ls-files", "--", path]);
-const registers = (settings = ""): boolean => settings.includes("harness/hooks/dispatch");
+const registers = (settings = ""): boolean => settings.includes(`${LAYOUT.hooks}/dispatch`);
 
 /** The revision lacks the install that HEAD has. An uncommitted install stays through any change of revision. */
 function lacks(root: string, revision: string | undefined): boolean {
@@ -23,7 +25,7 @@ function lacks(root: string, revision: string | undefined): boolean {
 }
 
 function namesHarness(paths: string[], { cwd }: GitCall, root: string): boolean {
-  const harness = join(root, "harness");
+  const harness = layoutAt(root).code;
   return paths.map((path) => resolve(cwd, path)).some((path) => isInside(harness, path) || isInside(path, harness));
 }
 
@@ -49,8 +51,10 @@ const stashing: Check = (call, root) => {
   if (call.has("-a", "--all")) return true;
   const untracked = call.has("-u", "--include-untracked");
   if (untracked && !has(root, "HEAD")) return true;
-  return registers(peek(join(root, SHARED_SETTINGS))) && !registers(git(root, ["show", `HEAD:./${SHARED_SETTINGS}`])) &&
-    (untracked || isTracked(root, SHARED_SETTINGS));
+  return SHARED_FILES.some((file) =>
+    registers(peek(join(root, file))) && !registers(git(root, ["show", `HEAD:./${file}`])) &&
+    (untracked || isTracked(root, file))
+  );
 };
 
 export const REMOVALS = new Map<string, Check>([
@@ -72,18 +76,19 @@ export const REMOVALS = new Map<string, Check>([
     "rm",
     (call, root) =>
       call.has("--cached") && call.operands[0] !== "." && namesHarness(call.operands, call, root) &&
-      isTracked(root, MANIFEST),
+      isTracked(root, LAYOUT.manifest),
   ],
   [
     "clean",
     (call, root) =>
       namesHarness(call.operands.length ? call.operands : ["."], call, root) && !call.has("-X") &&
-      !isTracked(root, MANIFEST),
+      !isTracked(root, LAYOUT.manifest),
   ],
   [
     "sparse-checkout",
     (call, root) =>
       /^(?:set|init)$/.test(call.operands[0] ?? "") &&
-      !(namesHarness(call.operands.slice(1), call, root) && call.operands.includes(".claude")),
+      !(namesHarness(call.operands.slice(1), call, root) &&
+        SHARED_FILES.every((file) => call.operands.includes(dirname(file)))),
   ],
 ]);

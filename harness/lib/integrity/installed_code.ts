@@ -5,21 +5,26 @@
 import { type Stamp, stampOf } from "#kit/fs/file_stamp.ts";
 import { entriesOf, filesBelow, statOf } from "#kit/fs/files.ts";
 import { isUnlisted, readManifest } from "#kit/install/manifest.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { ABSENT, type Change, stateOf } from "#kit/project/tamper_alerts.ts";
 import { dirname } from "#kit/util/path.ts";
 
 /** Each watched file costs every call a stat, so those that no verdict depends on are left to verify_install. */
-const NO_VERDICT =
-  /_selftest\.[jt]s$|\/NOTICES\.txt$|^harness\/templates|^harness\/plugins\/[^/]+\/(?!(?:hooks|lib|scripts)(?:\/|$)|package\.json$)/;
+const NO_VERDICT = new RegExp(
+  String
+    .raw`_selftest\.[jt]s$|/NOTICES\.txt$|^${LAYOUT.code}/templates|^${LAYOUT.plugins}/[^/]+/(?!(?:hooks|lib|scripts)(?:/|$)|package\.json$)`,
+);
+
+const CODE_FOLDERS = ["hooks", "kit", "lib", "plugins", "scripts", "templates"].map((name) => `${LAYOUT.code}/${name}`);
 
 /** For a path from the project's root. */
 export function isCode(path: string): boolean {
-  return /^harness\/(?:hooks|kit|lib|plugins|scripts|templates)$/.test(path);
+  return CODE_FOLDERS.includes(path);
 }
 
 /** The files and folders to watch, a line each: one text is far quicker to store and check than a list. */
 export function codeList(root: string): string {
-  const tops = entriesOf(`${root}/harness`).map(({ name }) => `harness/${name}`).filter(isCode);
+  const tops = entriesOf(`${root}/${LAYOUT.code}`).map(({ name }) => `${LAYOUT.code}/${name}`).filter(isCode);
   const files = tops.flatMap((top) =>
     filesBelow(`${root}/${top}`, (path) => NO_VERDICT.test(`${top}/${path}`)).map((path) => `${top}/${path}`)
   );

@@ -1,37 +1,6 @@
-/** How one version of a Claude Code settings file weakens the hooks of another. */
-import { isOurHandler } from "#kit/hosts/claude/hook_command.ts";
-import {
-  type HostSettings,
-  identityOf,
-  parseHostSettings,
-  registeredIn,
-  switchesIn,
-} from "#kit/hosts/claude/settings_file.ts";
-import { messageOf } from "#kit/util/errors.ts";
-
-/** All that matters about a settings file. It holds no values from it: `env` may have secrets. */
-export interface Stance {
-  /** Why Claude Code would not load the file. */
-  broken?: string;
-  switches: string[];
-  /** For each registered hook, its event and whose it is. */
-  hooks: { identity: string; event: string; ours: boolean }[];
-}
-
-export function stanceOf(text: string): Stance {
-  let settings: HostSettings;
-  try {
-    settings = parseHostSettings(text);
-  } catch (error) {
-    return { broken: messageOf(error), switches: [], hooks: [] };
-  }
-  const hooks = registeredIn(settings).map((each) => ({
-    identity: identityOf(each),
-    event: each.event,
-    ours: isOurHandler(each.handler),
-  }));
-  return { switches: switchesIn(settings), hooks };
-}
+/** How one version of a host's settings file weakens the hooks of another. */
+import type { HookSummary } from "#kit/engine/host.ts";
+import { HOSTS } from "#kit/hosts/hosts.ts";
 
 export interface Weakening {
   what: string;
@@ -39,14 +8,17 @@ export interface Weakening {
   foreign: boolean;
 }
 
+export const repeatsShared = (path: string): boolean =>
+  HOSTS.some(({ offSwitches }) => offSwitches.repeatsShared(path));
+
 /** `spare`: Riegel's lines in this file only repeat those that the session has from another. */
-export function weakenings(before: Stance, after: Stance, spare: boolean): Weakening[] {
+export function weakenings(before: HookSummary, after: HookSummary, spare: boolean): Weakening[] {
   const lost = before.hooks.filter(({ identity, ours }) =>
     !(ours && spare) && !after.hooks.some((hook) => hook.identity === identity)
   );
   const switched = after.switches.filter((name) => !before.switches.includes(name));
   if (after.broken && lost.length) {
-    return [{ what: `would make Claude Code drop the file with its hooks: ${after.broken}`, foreign: false }];
+    return [{ what: `would make the host drop the file with its hooks: ${after.broken}`, foreign: false }];
   }
   return [
     ...switched.map((name) => ({ what: `would switch hooks off through ${name}`, foreign: false })),

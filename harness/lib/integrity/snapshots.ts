@@ -1,4 +1,5 @@
 /** Snapshots of the guarded files. Stats show cheaply that nothing has changed; content is hashed only when they differ. */
+import type { HookSummary } from "#kit/engine/host.ts";
 import { type Infer, z } from "#kit/formats/schema.ts";
 import { stampOf } from "#kit/fs/file_stamp.ts";
 import { entriesOf, peek, statOf } from "#kit/fs/files.ts";
@@ -12,7 +13,6 @@ import { traceFiles } from "#kit/project/trace.ts";
 import { sha256 } from "#kit/util/hash.ts";
 import { type Guarded, guardedPlaces } from "./guarded_paths.ts";
 import { codeList, isCode } from "./installed_code.ts";
-import { type Stance, stanceOf } from "./settings_weakening.ts";
 
 /** For each guarded place. What lies beyond is left unwatched, and the user is told. */
 const MAX_WATCHED = 2000;
@@ -20,7 +20,7 @@ const MAX_SEARCHED = 50_000;
 const FOLDER = "folder";
 
 function snapshotSchema() {
-  const stance = z.object({
+  const summary = z.object({
     broken: z.optional(z.string()),
     switches: z.array(z.string()),
     hooks: z.array(z.object({ identity: z.string(), event: z.string(), ours: z.boolean() })),
@@ -32,7 +32,7 @@ function snapshotSchema() {
     files: z.record(z.string(), z.string()),
     /** What `codeList` gave. */
     code: z.optional(z.string()),
-    stances: z.record(z.string(), stance),
+    stances: z.record(z.string(), summary),
     unwatched: z.array(z.string()),
     /** The trace's folder: its stat, how many files it has and the newest. Listing a year of them takes too long for each call. */
     trace: z.optional(z.object({ stat: z.string(), count: z.number(), newest: z.optional(z.string()) })),
@@ -42,7 +42,7 @@ function snapshotSchema() {
 export type Snapshot = Infer<ReturnType<typeof snapshotSchema>>;
 
 /** How each work tree looked when it was last seen. */
-export const baselines = recordKind("baselines", snapshotSchema);
+export const baselines = recordKind("baselines", snapshotSchema, { days: 90 });
 
 /** How things stood before a call that is still running. */
 export const runningCalls = recordKind("calls", () =>
@@ -51,7 +51,7 @@ export const runningCalls = recordKind("calls", () =>
     session: z.optional(z.string()),
     trees: z.array(z.object({ snapshot: snapshotSchema(), reflogSize: z.number(), stash: z.optional(z.string()) })),
     trace: z.object({ count: z.number(), newest: z.optional(z.string()), size: z.number() }),
-  }));
+  }), { days: 1 });
 
 function statKey(path: string): string {
   const stat = stampOf(path);
@@ -107,14 +107,19 @@ export function takeSnapshot(call: Call, root: string, earlier?: Snapshot): Snap
         ? known
         : `${key} ${statOf(path)?.isDirectory() ? FOLDER : stateOf(path)}`;
     }
-    if (place.category === "settings") snapshot.stances[place.base] = withoutValues(stanceOf(peek(place.base) ?? ""));
+    if (place.host) {
+      snapshot.stances[place.base] = withoutValues(place.host.offSwitches.summarize(peek(place.base) ?? ""));
+    }
   }
   return snapshot;
 }
 
 /** A hook's command line may hold a secret, so only its hash is stored. */
-function withoutValues(stance: Stance): Stance {
-  return { ...stance, hooks: stance.hooks.map((hook) => ({ ...hook, identity: sha256(hook.identity).slice(0, 16) })) };
+function withoutValues(summary: HookSummary): HookSummary {
+  return {
+    ...summary,
+    hooks: summary.hooks.map((hook) => ({ ...hook, identity: sha256(hook.identity).slice(0, 16) })),
+  };
 }
 
 /** The files whose content differs. `now` may watch other paths than `before` did, as when the settings have changed. */

@@ -7,17 +7,16 @@ import { notesOf } from "./work_notes.ts";
 const MAX_WRITE_LENGTH = 2 ** 18;
 
 /** Speaking at a stop costs a turn, so never twice in a row, nor while other agents are still at work. */
-export function isAtRest({ payload: { stop_hook_active, background_tasks: tasks } }: Call): boolean {
-  return !stop_hook_active &&
-    !(Array.isArray(tasks) && tasks.some((task) => task?.status === "running" && /agent|workflow/.test(task.type)));
+export function isAtRest({ turnEnd }: Call): boolean {
+  return !turnEnd.wasHeld && turnEnd.waitsFor !== "agents";
 }
 
 function written(call: Call): FileDiff[] {
-  const { originalFile, type } = (call.payload.tool_response ?? {}) as { originalFile?: unknown; type?: unknown };
+  const { previousText, overwrote } = call.result;
   const { root } = call.project;
   return call.changes.flatMap(({ path, content = "", displaced, replaces }) => {
-    const before = displaced ?? (typeof originalFile === "string" ? originalFile : undefined);
-    const known = before !== undefined || (replaces && type !== "update");
+    const before = displaced ?? previousText;
+    const known = before !== undefined || (replaces && !overwrote);
     return known && path.startsWith(`${root}/`) && content.length + (before?.length ?? 0) < MAX_WRITE_LENGTH
       ? [fileDiffOf(path, path.slice(root.length + 1), before, content)]
       : [];
@@ -41,6 +40,6 @@ export async function changesFor(call: Call, cause?: string): Promise<FileDiff[]
 }
 
 /** The model's closing words, without code blocks and quotations. */
-export function closingWords({ payload }: Call): string {
-  return String(payload.last_assistant_message ?? "").slice(-8000).replace(/```[^]*?```|^>.*/gm, "");
+export function closingWords({ turnEnd }: Call): string {
+  return (turnEnd.lastMessage ?? "").slice(-8000).replace(/```[^]*?```|^>.*/gm, "");
 }

@@ -5,11 +5,12 @@ import { markerOf, sessionKey } from "#kit/engine/nudges.ts";
 import { peek } from "#kit/fs/files.ts";
 import type { Call } from "#kit/hook.ts";
 import { openState } from "#kit/project/project.ts";
+import { type Retention, retention } from "#kit/project/records.ts";
 import { runnerOf } from "../telemetry/test_runners.ts";
 
 const MAX_BYTES = 2 ** 22;
 const MAX_A_NOTE = 100;
-const IN_PLACE = ["Edit", "MultiEdit", "Write", "sed", "perl", "awk"];
+const IN_PLACE = ["sed", "perl", "awk"];
 
 export interface Note {
   v: 1;
@@ -77,7 +78,7 @@ function deedOf(run: Run): Deed | undefined {
 
 /** For a call that has run. Numbers are left out of an error, as times and ports differ from run to run. */
 export function noteOf(call: Call): Note {
-  const { agent_id, agent_type, error, is_interrupt } = call.payload;
+  const { agentId, agentType, result: { error, interrupted } } = call;
   const changes = call.changes.filter(({ path, metadata, by, tree, kind }) =>
     !metadata && isKnown(path) && !path.startsWith("/dev/") && !(by.startsWith("git") && tree && kind === "write")
   );
@@ -89,17 +90,22 @@ export function noteOf(call: Call): Note {
   return {
     v: 1,
     at: Date.now(),
-    ...typeof agent_id === "string" && { agent: agent_id, type: agent_type },
+    ...agentId !== undefined && { agent: agentId, type: agentType },
     edits: [...changes.map(({ path }) => path), ...manifests].slice(0, MAX_A_NOTE),
-    typed: changes.filter(({ by }) => IN_PLACE.includes(by)).map(({ path }) => path).slice(0, MAX_A_NOTE),
+    typed: changes.filter(({ by }) => call.kind === "write" || IN_PLACE.includes(by)).map(({ path }) => path).slice(
+      0,
+      MAX_A_NOTE,
+    ),
     command: call.command && markerOf(call.command.trim()),
-    error: typeof error === "string" && !is_interrupt ? markerOf(error.slice(-4000).replace(/\d+/g, "")) : undefined,
+    error: error !== undefined && !interrupted ? markerOf(error.slice(-4000).replace(/\d+/g, "")) : undefined,
     runs: runs.map(nameOfRun),
     deeds: deeds.filter((deed) => !!deed),
   };
 }
 
-export const workFolder = (call: Call): string => `work/${sessionKey(call)}`;
+export const WORK_NOTES: Retention = retention("work", { days: 30 });
+
+export const workFolder = (call: Call): string => `${WORK_NOTES.folder}/${sessionKey(call)}`;
 
 export function appendNote(call: Call, note: Note): void {
   const file = openSync(`${openState(call.project, workFolder(call))}/notes.jsonl`, "a");

@@ -1,10 +1,13 @@
 /** Judges past calls by the code that enforces, under the project's settings or under proposed ones. */
 import { Call } from "#kit/engine/call.ts";
+import type { Objection } from "#kit/engine/decision.ts";
 import { hookSettings } from "#kit/engine/hook_settings.ts";
-import { judge, type Objection } from "#kit/engine/judge.ts";
+import type { PastCall } from "#kit/engine/host_setup.ts";
+import { judge } from "#kit/engine/judge.ts";
 import type { HookEntry } from "#kit/engine/verdict.ts";
 import { readText } from "#kit/fs/files.ts";
 import { type Environment, foldsCase } from "#kit/fs/real_path.ts";
+import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { type Project, rootsOf } from "#kit/project/project.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { MAX_SETTINGS_BYTES, readSettings, type SettingsFile } from "#kit/project/settings.ts";
@@ -14,7 +17,6 @@ import { basename } from "#kit/util/path.ts";
 import { writeGuardSettings } from "../integrity/guarded_paths.ts";
 import { ruleSettings } from "../rules/rules.ts";
 import { laneSettings } from "../settings/lanes.ts";
-import type { PastCall } from "./past_calls.ts";
 
 /** Parsed settings, by their file's name. */
 export type Settings = Map<string, unknown>;
@@ -58,13 +60,13 @@ export function replayer(
   hooks: HookEntry[],
   settings: Settings,
 ): (past: PastCall) => Promise<Judged> {
-  const env = { ...environment, CLAUDE_PROJECT_DIR: project.root };
+  const env = { ...environment, [HOST_SETUP.host.startFolderVariable]: project.root };
   const [roots, folds] = [once(() => rootsOf(project)), once(() => foldsCase(project.root))];
   class Replayed extends Call {
     override readonly roots = roots;
     override readonly foldsCase = folds;
-    constructor({ payload }: PastCall, override readonly branch: string | undefined) {
-      super(payload, env, project);
+    constructor({ request }: PastCall, override readonly branch: string | undefined) {
+      super(HOST_SETUP.host, request, env, project);
     }
     override settings<T>(file: SettingsFile<T>): T {
       return (settings.get(file.name) ?? super.settings(file)) as T;

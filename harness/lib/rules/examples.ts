@@ -1,16 +1,16 @@
 /** Judges a rule's own examples. None of them is run. */
-import { Call } from "#kit/engine/call.ts";
 import type { Environment } from "#kit/fs/real_path.ts";
+import { sampleCall } from "#kit/hosts/hosts.ts";
 import type { Project } from "#kit/project/project.ts";
 import { excerpt } from "#kit/util/quote.ts";
 import { matchOf, type Rule } from "./rules.ts";
 
 export function exampleProblems(rule: Rule, project: Project, env: Environment): string[] {
   const matches = (example: Rule["must_match"][number]): boolean => {
-    const tool = typeof example === "string"
-      ? { tool_name: "Bash", tool_input: { command: example } }
-      : { tool_name: "Write", tool_input: { file_path: example.path, content: example.content ?? "" } };
-    return !!matchOf(rule, new Call({ hook_event_name: "PreToolUse", cwd: project.root, ...tool }, env, project));
+    const sample = typeof example === "string"
+      ? { command: example }
+      : { write: example.path, content: example.content ?? "" };
+    return !!matchOf(rule, sampleCall(sample, project, env));
   };
   const fault = (what: string) => (example: unknown): string =>
     `rule "${rule.id}" ${what} ${excerpt(JSON.stringify(example), 200)}`;

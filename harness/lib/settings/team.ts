@@ -1,5 +1,6 @@
 /** `harness/data/team.jsonc`: who may review, and how long a claim lasts. */
 import { filled, z } from "#kit/formats/schema.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { settingsFile } from "#kit/project/settings.ts";
 
 export const teamSettings = settingsFile("team.jsonc", () => ({
@@ -27,7 +28,7 @@ export function reviewerFault(
 ): string | undefined {
   const person = personOf(reviewer);
   if (!reviewers.map(personOf).includes(person)) {
-    return `${person} is not among the reviewers in harness/data/team.jsonc`;
+    return `${person} is not among the reviewers in ${LAYOUT.settings}/team.jsonc`;
   }
   return person === personOf(author) && !allow_self_review ? `${person} is the plan's author` : undefined;
 }

@@ -6,6 +6,7 @@
  * ```
  */
 import type { Environment } from "#kit/fs/real_path.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import type { Project } from "#kit/project/project.ts";
 import { readSettings } from "#kit/project/settings.ts";
 import { messageOf } from "#kit/util/errors.ts";
@@ -106,7 +107,9 @@ function tokenIn(env: Environment, name: string): string {
 export function openTaskStore(project: Project, env: Environment, maxWaitMs = Infinity): TaskStore {
   const { provider, github, timeout_s = DEFAULT_TIMEOUT_S } = storeSettings(project);
   if (provider !== "github" || !github) {
-    throw new ConfigError('No task store is set up. Set "provider" and "github" in harness/data/task-store.jsonc.');
+    throw new ConfigError(
+      `No task store is set up. Set "provider" and "github" in ${LAYOUT.settings}/task-store.jsonc.`,
+    );
   }
   const { token_env = "GITHUB_TOKEN", base_url = "https://api.github.com", api_version = "2022-11-28" } = github;
   const connection: Connection = {

@@ -1,16 +1,19 @@
 /** Running totals of a transcript. A cursor keeps them with the offset, so that each line is read once. */
 import { z } from "#kit/formats/schema.ts";
 import { statOf } from "#kit/fs/files.ts";
+import { readLines } from "#kit/fs/lines.ts";
 import type { Call } from "#kit/hook.ts";
-import { readLines, transcriptFiles } from "#kit/hosts/claude/transcripts.ts";
+import { transcriptFiles } from "#kit/hosts/claude/transcripts.ts";
 import { recordKind } from "#kit/project/records.ts";
 import { basename } from "#kit/util/path.ts";
-import { amount, label } from "./usage_log.ts";
+import { label, TRANSCRIPT_CURSORS } from "./usage_log.ts";
 
 /** For one call. SessionEnd allows all hooks 1.5 s; what is left over is read at the next stop. */
 const MAX_BYTES = 2 ** 24;
 /** A message has one line for each block, and each repeats its usage. They lie close together. */
 const REMEMBERED_MESSAGES = 32;
+const amount = (value: unknown): number | undefined => typeof value === "number" ? value : undefined;
+
 export const USAGE = ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
 
 export interface Totals {
@@ -34,7 +37,7 @@ export interface TranscriptUsage {
   save(): void;
 }
 
-const cursors = recordKind<Totals>("transcript-cursors", () =>
+const cursors = recordKind<Totals>(TRANSCRIPT_CURSORS.folder, () =>
   z.object({
     v: z.literal(1),
     offset: z.number(),
@@ -44,7 +47,7 @@ const cursors = recordKind<Totals>("transcript-cursors", () =>
     recent: z.record(z.string(), z.array(z.number())),
     first: z.optional(z.string()),
     last: z.optional(z.string()),
-  }));
+  }), TRANSCRIPT_CURSORS);
 
 function count(totals: Totals, line: string): void {
   if (totals.first && !line.includes('"assistant"')) return;
@@ -80,7 +83,7 @@ function resume({ project }: Call, id: string, size: number): Totals {
 }
 
 function read(call: Call): TranscriptUsage[] {
-  const { transcript_path: main, agent_transcript_path: own } = call.payload;
+  const { transcript: main, agentTranscript: own } = call.details;
   const path = call.event === "SubagentStop" ? own : main;
   if (typeof path !== "string") return [];
   let left = MAX_BYTES;

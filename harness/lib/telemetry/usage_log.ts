@@ -8,6 +8,7 @@ import { appendLine, removeFile } from "#kit/fs/files.ts";
 import type { Call, Verdict } from "#kit/hook.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import { openState, type Project } from "#kit/project/project.ts";
+import { type Retention, retention } from "#kit/project/records.ts";
 import { excerpt } from "#kit/util/quote.ts";
 
 export const ROTATE_BYTES = 8 * 2 ** 20;
@@ -15,6 +16,9 @@ export const KEPT_FILES = 32;
 /** `hook_latency` records one in so many shell, write and read calls. */
 export const LATENCY_SAMPLE = 8;
 const MAX_LABEL_LENGTH = 200;
+
+/** How far each transcript has been read. */
+export const TRANSCRIPT_CURSORS: Retention = retention("transcript-cursors", { days: 30 });
 
 export const usageFile = (serial: number): string => `usage-${`${serial}`.padStart(6, "0")}.jsonl`;
 /** 0 for any other file. */
@@ -29,8 +33,6 @@ export function label(value: unknown): string | undefined {
 /** Not in the hook, whose built file would copy all of `process` at every call. */
 export const processMs = (): number => process.uptime() * 1000;
 
-export const amount = (value: unknown): number | undefined => typeof value === "number" ? value : undefined;
-
 export function appendUsage(project: Project, record: object): void {
   const folder = openState(project, "telemetry");
   const serials = readdirSync(folder).map(serialOf);
@@ -42,9 +44,9 @@ export function appendUsage(project: Project, record: object): void {
 }
 
 /** What every record starts with. */
-export function stamp({ project, env, payload }: Call, event: string): object {
-  const actor = actorOf(project, env, label(payload.agent_type));
-  return { v: 1, ts: new Date().toISOString(), actor, session: payload.session_id?.slice(0, MAX_LABEL_LENGTH), event };
+export function stamp({ project, env, agentType, session }: Call, event: string): object {
+  const actor = actorOf(project, env, label(agentType));
+  return { v: 1, ts: new Date().toISOString(), actor, session: session?.slice(0, MAX_LABEL_LENGTH), event };
 }
 
 /** `event` is the hook's name. Fields given as a function are worked out once all hooks have judged. */
@@ -60,15 +62,12 @@ export function record(call: Call, event: string, fields: object | (() => object
 
 /** How one program of a shell call ended. Only the whole command's status is known, and that may be another's. */
 export function outcomeOf(call: Call, index: number): { outcome: string; ms?: number } {
-  const { tool_input, tool_response, is_interrupt, duration_ms } = call.payload;
-  if (call.tool !== "Bash" || tool_input?.run_in_background || Object(tool_response).backgroundTaskId) {
-    return { outcome: "unknown" };
-  }
+  const { inBackground, interrupted, ms } = call.result;
+  if (inBackground) return { outcome: "unknown" };
   const { runs } = call.shell;
   const failed = call.event === "PostToolUseFailure";
   const own = failed
     ? runs.slice(index + 1).every(({ program }) => program === "echo")
     : !/(?<![&>])&(?![&>])|\|\|/.test(call.command!) && (index === runs.length - 1 || !/[|;\n]/.test(call.command!));
-  const cut = is_interrupt || Object(tool_response).interrupted;
-  return { outcome: cut || !own ? "unknown" : failed ? "failed" : "passed", ms: amount(duration_ms) };
+  return { outcome: interrupted || !own ? "unknown" : failed ? "failed" : "passed", ms };
 }

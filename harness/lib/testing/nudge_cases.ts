@@ -2,6 +2,7 @@
 import { Call } from "#kit/engine/call.ts";
 import { peek, removeFile } from "#kit/fs/files.ts";
 import { bash, type Detailed, tool } from "#kit/guard_cases.ts";
+import { callOf } from "#kit/testing/payload_call.ts";
 import type { Scratch } from "#kit/testing/scratch.ts";
 import { noteStart } from "../nudges/session_diff.ts";
 import { appendNote, noteOf } from "../nudges/work_notes.ts";
@@ -26,7 +27,7 @@ export interface Story {
 }
 
 const callIn = ({ root, env }: Scratch, fields: Fields): Call =>
-  new Call({ ...AFTER, session_id: "s", cwd: root, ...fields }, env);
+  callOf({ ...AFTER, session_id: "s", cwd: root, ...fields }, env);
 
 export function noted(project: Scratch, fields: Fields): void {
   const call = callIn(project, fields);

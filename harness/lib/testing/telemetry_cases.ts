@@ -1,9 +1,9 @@
 /** A telemetry hook's selftest: payloads, and the records that each must leave. */
 import assert from "node:assert/strict";
-import { respond } from "#kit/engine/dispatch.ts";
 import { filesBelow, readText } from "#kit/fs/files.ts";
 import type { Hook } from "#kit/hook.ts";
 import { moduleName } from "#kit/process/entry_point.ts";
+import { respond } from "#kit/start/run_hooks.ts";
 import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
 import { selftest } from "#kit/testing/selftest.ts";
 

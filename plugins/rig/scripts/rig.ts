@@ -4,9 +4,9 @@ import process from "node:process";
 import type { Surroundings } from "#kit/cli/command.ts";
 import { findUp } from "#kit/fs/real_path.ts";
 import { isMain } from "#kit/process/entry_point.ts";
+import { layoutAt } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
-import { join } from "#kit/util/path.ts";
 import { writeAll } from "#kit/util/stdio.ts";
 
 const VERBS = ["plan", "claims", "verify", "review_decision", "gate", "status", "replay"];
@@ -20,7 +20,7 @@ export function forward([verb = "--help", ...args]: string[], { cwd, env, out, e
   if (!root) {
     return err(`rig: Riegel is not installed at or above ${cwd}. The user can install it with: riegel install\n`), 1;
   }
-  return spawnSync("/bin/sh", [join(root, "harness/riegel"), verb, ...args], { cwd, env, stdio: "inherit" }).status ??
+  return spawnSync("/bin/sh", [layoutAt(root).launcher, verb, ...args], { cwd, env, stdio: "inherit" }).status ??
     1;
 }
 

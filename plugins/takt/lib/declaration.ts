@@ -9,8 +9,12 @@ import { isAbsolute, join, resolve } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 
 export const DECLARATION = ".claude/takt.local.md";
-export const WRITE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
-export const DISPATCH_TOOLS = ["Skill", "Agent", "Workflow"];
+/** The format names tools as Claude Code does. */
+export const SHELL_TOOL = "Bash";
+export const NOTEBOOK_TOOL = "NotebookEdit";
+export const WRITE_TOOLS = ["Write", "Edit", "MultiEdit", NOTEBOOK_TOOL];
+export const DISPATCHED_BY = { skill: "Skill", agent: "Agent", workflow: "Workflow" };
+export const DISPATCH_TOOLS = Object.values(DISPATCHED_BY);
 export const KNOWN_TOOLS = [...WRITE_TOOLS, ...DISPATCH_TOOLS, "Task", "Bash", "Monitor", "Read", "Grep", "Glob"];
 export const MAX_BYTES = 2 ** 18;
 

@@ -3,6 +3,7 @@ import { exists } from "#kit/fs/files.ts";
 import { isInside, realPath } from "#kit/fs/real_path.ts";
 import type { Call } from "#kit/hook.ts";
 import { modulePath } from "#kit/process/entry_point.ts";
+import { layoutAt } from "#kit/project/layout.ts";
 import { findProject, foldersAround, type Project, projectAt, rootsOf } from "#kit/project/project.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { join, resolve } from "#kit/util/path.ts";
@@ -20,23 +21,23 @@ export interface FoundDeclaration {
 
 /** All of them, nearest first, so that one in a subfolder cannot hide another. A work tree's copy replaces the main one. */
 function declarationsAround(project: Project, ...starts: (string | undefined)[]): FoundDeclaration[] {
-  const sites: FoundDeclaration[] = [];
+  const found: FoundDeclaration[] = [];
   for (const root of foldersAround(project, ...starts)) {
     if (!exists(join(root, DECLARATION))) continue;
-    if (sites.some(({ trees }) => trees.some((tree) => realPath(tree) === realPath(root)))) continue;
+    if (found.some(({ trees }) => trees.some((tree) => realPath(tree) === realPath(root)))) continue;
     const trees = rootsOf(projectAt(root)).sort((a, b) => b.length - a.length);
     try {
-      sites.push({ root, trees, declaration: readDeclaration(root) });
+      found.push({ root, trees, declaration: readDeclaration(root) });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      sites.push({ root, trees, problem: error.message });
+      found.push({ root, trees, problem: error.message });
     }
   }
-  return sites;
+  return found;
 }
 
 export const declarationsFor = (call: Call): FoundDeclaration[] =>
-  declarationsAround(call.project, call.cwd, call.env.CLAUDE_PROJECT_DIR);
+  declarationsAround(call.project, call.cwd, call.startFolder);
 
 export const treeOf = ({ root, trees }: FoundDeclaration, path: string): string =>
   trees.find((tree) => isInside(path, tree)) ?? root;
@@ -50,8 +51,8 @@ export const isDisabled = ({ env }: Pick<Call, "env">): boolean => env.TAKT_DISA
 
 /** A line that runs one of takt's scripts, in the rig or in the plugin alone. `meta` is a hook's. */
 export function scriptLine(call: Call, meta: ImportMeta, script: string, ...args: string[]): string {
-  if (exists(join(call.project.root, "harness/plugins/takt"))) return call.riegel(shellLine([script, ...args]));
-  const plugin = call.env.CLAUDE_PLUGIN_ROOT ?? resolve(modulePath(meta), "../../..");
+  if (exists(join(layoutAt(call.project.root).plugins, "takt"))) return call.riegel(shellLine([script, ...args]));
+  const plugin = call.env[call.host.pluginFolderVariable] ?? resolve(modulePath(meta), "../../..");
   const built = join(plugin, `scripts/${script}.js`);
   return shellLine([...exists(built) ? ["node", built] : ["npx", "tsx", built.replace(/js$/, "ts")], ...args]);
 }

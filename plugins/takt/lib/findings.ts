@@ -3,7 +3,15 @@ import { exists, isFolder } from "#kit/fs/files.ts";
 import { hasWildcard, matchesPath } from "#kit/globs/fnmatch.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { basename, join, relative } from "#kit/util/path.ts";
-import { type Beat, type Declaration, DISPATCH_TOOLS, KNOWN_TOOLS, stepOf, WRITE_TOOLS } from "./declaration.ts";
+import {
+  type Beat,
+  type Declaration,
+  DISPATCH_TOOLS,
+  KNOWN_TOOLS,
+  SHELL_TOOL,
+  stepOf,
+  WRITE_TOOLS,
+} from "./declaration.ts";
 import { projectFiles } from "./evidence.ts";
 import { inTakt } from "./markers.ts";
 import { gatesPath, matchesCommand, matchesName, wordsOf } from "./matching.ts";
@@ -15,7 +23,7 @@ export interface Finding {
   message: string;
 }
 
-const WRITERS = [...WRITE_TOOLS, "Bash"];
+const WRITERS = [...WRITE_TOOLS, SHELL_TOOL];
 
 /** The ways to open a beat, each as the beats that stand in that way. */
 function waysOf(declaration: Declaration, beat: Beat): Beat[][] {

@@ -9,7 +9,16 @@ import { touchedPath } from "#kit/shell/access_match.ts";
 import { type CommandPattern, matchCommand } from "#kit/shell/command_match.ts";
 import { basename, join, relative, resolve } from "#kit/util/path.ts";
 import { type Change, changesIn } from "./changes.ts";
-import { type Beat, DECLARATION, type Declaration, DISPATCH_TOOLS, stepOf, WRITE_TOOLS } from "./declaration.ts";
+import {
+  type Beat,
+  DECLARATION,
+  type Declaration,
+  DISPATCHED_BY,
+  NOTEBOOK_TOOL,
+  SHELL_TOOL,
+  stepOf,
+  WRITE_TOOLS,
+} from "./declaration.ts";
 import { isEvidence } from "./evidence.ts";
 import { type FoundDeclaration, treeOf } from "./find_declarations.ts";
 
@@ -25,16 +34,6 @@ export function matchesName(patterns: string[], written: string, asTyped = false
     fnmatch(pattern, name) || fnmatch(pattern, tailOf(name)) ||
     (asTyped && !name.includes(":") && /[^*?]/.test(tailOf(pattern)) && fnmatch(tailOf(pattern), name))
   );
-}
-
-export function dispatchName({ payload }: Call): string | undefined {
-  const { skill, subagent_type, name, agent, command } = payload.tool_input ?? {};
-  return [skill, subagent_type, name, agent, command].find(isText);
-}
-
-/** The skill's full name, where the host has told it. */
-export function loadedSkill({ payload }: Call): string | undefined {
-  return [payload.command_name, (payload.tool_response as { commandName?: unknown } | null)?.commandName].find(isText);
 }
 
 export function wordsOf(command: string): string[] {
@@ -92,7 +91,7 @@ function shellTarget(
 }
 
 function toolTargets(call: Call): string[] {
-  const { file_path, file_paths, path } = call.payload.tool_input ?? {};
+  const { file_path, file_paths, path } = call.input;
   const named = call.kind === "write" ? call.changes.map((change) => change.path) : [file_path, path];
   return [...named, file_paths].flat().filter(isText).map((each) => resolve(call.cwd, each));
 }
@@ -104,12 +103,13 @@ export function gatedIn(
   declaration: Declaration,
   beat: Beat,
 ): string | undefined {
-  const tool = call.event === "UserPromptExpansion" ? "Skill" : call.tool === "Task" ? "Agent" : call.tool;
-  if (DISPATCH_TOOLS.includes(tool)) {
+  const { dispatch } = call;
+  const tool = dispatch ? DISPATCHED_BY[dispatch.kind] : call.tool;
+  if (dispatch) {
     if (!beat.tools.includes(tool) || beat.skills.length === 0) return undefined;
-    const name = loadedSkill(call) ?? dispatchName(call);
+    const name = dispatch.fullName ?? dispatch.name;
     if (name === undefined) return `${tool} without a name, which may be a gated one,`;
-    return matchesName(beat.skills, name, tool === "Skill" && !loadedSkill(call)) ? name : undefined;
+    return matchesName(beat.skills, name, dispatch.kind === "skill" && !dispatch.fullName) ? name : undefined;
   }
   const command = commandAmong(beat.commands, call);
   if (command) return `\`${command}\``;
@@ -117,14 +117,14 @@ export function gatedIn(
   const gates = (path: string): boolean => gatesPath(declaration, beat, path, call.foldsCase());
   const writes = beat.tools.some((each) => WRITE_TOOLS.includes(each));
   if (call.kind === "shell") {
-    if (!writes && !beat.tools.includes("Bash")) return undefined;
+    if (!writes && !beat.tools.includes(SHELL_TOOL)) return undefined;
     for (const change of changesIn(call, declared.trees)) {
       const hit = shellTarget(change, declared, gates, call);
       if (hit) return `${change.by} on ${call.show(hit)}`;
     }
     return undefined;
   }
-  if (!beat.tools.includes(tool) && !(writes && tool === "NotebookEdit")) return undefined;
+  if (!beat.tools.includes(tool) && !(writes && tool === NOTEBOOK_TOOL)) return undefined;
   const targets = toolTargets(call);
   if (targets.length === 0) return `${tool} without a path, which may be a gated one,`;
   const real = { root: realPath(declared.root), trees: declared.trees.map((tree) => realPath(tree)) };

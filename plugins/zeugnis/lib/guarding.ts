@@ -2,6 +2,7 @@
 import { TooComplex } from "#kit/activity.ts";
 import { exists } from "#kit/fs/files.ts";
 import { type Call, deny, type Verdict } from "#kit/hook.ts";
+import { layoutAt } from "#kit/project/layout.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { join } from "#kit/util/path.ts";
 import { shellLine } from "#kit/util/quote.ts";
@@ -14,8 +15,7 @@ export const SWITCH = "ZEUGNIS_DISABLE_GUARD";
 export type Role = "remediator" | "killer" | "auditor";
 
 /** A copy of an agent in a project's own folder has no plugin prefix. */
-export function roleOf({ payload }: Call): Role | undefined {
-  const type = payload.agent_type ?? "";
+export function roleOf({ agentType: type = "" }: Call): Role | undefined {
   const name = type.replace(/^zeugnis:/, "");
   if (name === "zeugnis-remediator") return "remediator";
   if (name === "mutation-killer") return "killer";
@@ -24,8 +24,8 @@ export function roleOf({ payload }: Call): Role | undefined {
 }
 
 export function closeLine(call: Call, root: string): string {
-  const plugin = call.env.CLAUDE_PLUGIN_ROOT;
-  return plugin && !exists(join(call.project.root, "harness/riegel"))
+  const plugin = call.env[call.host.pluginFolderVariable];
+  return plugin && !exists(layoutAt(call.project.root).launcher)
     ? shellLine(["node", join(plugin, "scripts/remediation_scope.js"), "close", root])
     : call.riegel(`remediation_scope ${shellLine(["close", root])}`);
 }
@@ -51,6 +51,6 @@ export async function guarded(
   if (!verdict) return;
   const note = `${SWITCH}=1: ${verdict.reason ?? "an edit that was not counted"}`;
   if (isOff) return { effects: [{ run: () => call.trace("gate_override", { hook, note }) }] };
-  const wayOut = `The user can switch this guard off by starting Claude Code with ${SWITCH}=1.`;
+  const wayOut = `The user can switch this guard off by starting ${call.host.title} with ${SWITCH}=1.`;
   return verdict.reason ? { ...verdict, reason: `${verdict.reason} ${wayOut}` } : verdict;
 }

@@ -1,7 +1,7 @@
 /** The verbs that read and write runs. */
 import { randomUUID } from "node:crypto";
 import { filled, z } from "#kit/formats/schema.ts";
-import { sweep } from "#kit/project/records.ts";
+import { retention, sweep } from "#kit/project/records.ts";
 import { UsageError } from "#kit/util/errors.ts";
 import { basename, dirname, relative, resolve } from "#kit/util/path.ts";
 import { mask } from "#kit/util/secrets.ts";
@@ -10,7 +10,7 @@ import { type Check, check, demand, type Folders } from "./check.ts";
 import { append, noteSolving, progressOf, solvingIn } from "./records.ts";
 import { findState, FOLDER, ownPath, readState, runId, stateCheck, stateFile, writeState } from "./state.ts";
 
-const SESSION_MS = 30 * 86_400_000;
+const SESSION_RECORDS = retention("sessions", { days: 30 });
 
 export interface Given {
   session?: string;
@@ -53,12 +53,7 @@ export function runChecks({ session, run, from, to, outputDir }: Given): Record<
     "solve-begin": check(nothing, (_, place) => {
       if (!session) throw new UsageError("solve-begin needs --session <id>");
       noteSolving(place, session, { at: Date.now() });
-      sweep(
-        { root: place.root, repository: undefined, state: resolve(place.root, FOLDER) },
-        "sessions",
-        SESSION_MS,
-        1000,
-      );
+      sweep({ state: resolve(place.root, FOLDER) }, SESSION_RECORDS);
       return { watched: true };
     }),
     "run-start": check(

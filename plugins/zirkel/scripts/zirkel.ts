@@ -6,6 +6,7 @@ import { parseDocument } from "#kit/formats/json_documents.ts";
 import { jsonSchemaOf } from "#kit/formats/json_schema.ts";
 import { isObject, problemsOf } from "#kit/formats/schema.ts";
 import { readText } from "#kit/fs/files.ts";
+import { sessionOf } from "#kit/hosts/hosts.ts";
 import { isMain } from "#kit/process/entry_point.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { messageOf, Unreadable, UsageError } from "#kit/util/errors.ts";
@@ -89,7 +90,7 @@ function answer(args: string[], { cwd, env }: Surroundings, stdin: () => string 
   if (stray || rest.length) {
     throw new UsageError(stray ? `${stray[0]} is unknown, or lacks its value` : "too many arguments");
   }
-  const session = value("--session") ?? env.CLAUDE_CODE_SESSION_ID;
+  const session = value("--session") ?? sessionOf(env);
   const checks = {
     ...CHECKS,
     ...runChecks({

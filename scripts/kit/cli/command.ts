@@ -11,6 +11,7 @@ import process from "node:process";
 import { isFolder } from "../fs/files.ts";
 import { type Environment, realPath } from "../fs/real_path.ts";
 import { isMain, modulePath } from "../process/entry_point.ts";
+import { rootOfScript } from "../project/layout.ts";
 import { findProject, isInstalledAt, type Project } from "../project/project.ts";
 import { unknownName } from "../util/did_you_mean.ts";
 import { errorCode, Refusal, Unreadable, UsageError } from "../util/errors.ts";
@@ -129,7 +130,7 @@ export function runHere(path: string, script: Script, args: string[]): Promise<n
   const { env } = process;
   // `npm start -- ../app` runs in the package's folder, but the user typed the path somewhere else.
   const cwd = env.npm_lifecycle_event === "start" && env.npm_package_name === "riegel" && env.INIT_CWD || process.cwd();
-  const installed = /^(.*)\/harness\/(?:plugins\/.*|scripts\/[^/]+)$/.exec(path)?.[1];
+  const installed = rootOfScript(path);
   const home = installed !== undefined && isInstalledAt(installed) ? installed : undefined;
   const around: Surroundings = { cwd, env, home, out: (text) => writeAll(1, text), err: (text) => writeAll(2, text) };
   return invoke(basename(path, extname(path)), script, args, around);

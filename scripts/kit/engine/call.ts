@@ -2,17 +2,16 @@
  * One hook event, as hooks see it. What costs anything is worked out on first use and shared by all hooks.
  *
  * ```ts
- * const call = new Call(payload, process.env);
+ * const call = new Call(host, request, process.env);
  * call.changes.map((access) => call.show(access.path));
  * ```
  */
 import process from "node:process";
 import { exists } from "../fs/files.ts";
 import { type Environment, foldsCase, homeFolder, isInside } from "../fs/real_path.ts";
-import { type ToolAccess, toolAccesses } from "../hosts/claude/file_tools.ts";
-import { type CallKind, kindOf, type Payload } from "../hosts/claude/payload.ts";
 import { actorOf } from "../project/actor.ts";
-import { findProject, foldersAround, type Project, rootsOf } from "../project/project.ts";
+import { layoutAt } from "../project/layout.ts";
+import { findProject, foldersAround, launcherLine, type Project, rootsOf } from "../project/project.ts";
 import { projectSettings } from "../project/project_settings.ts";
 import { type LoadedSettings, loadSettings, type SettingsFile } from "../project/settings.ts";
 import { type OpenTrip, openTrips } from "../project/tamper_alerts.ts";
@@ -21,18 +20,46 @@ import { type Shell, shown } from "../shell/model.ts";
 import { readShell } from "../shell/reader/read_shell.ts";
 import { once } from "../util/lazy.ts";
 import { join, relative, resolve } from "../util/path.ts";
-import { excerpt, printable, shellLine } from "../util/quote.ts";
+import { excerpt, printable } from "../util/quote.ts";
+import type { Host } from "./host.ts";
+import type {
+  CallKind,
+  Dispatch,
+  EventDetails,
+  HostRequest,
+  Payload,
+  ToolAccess,
+  ToolResult,
+  TurnEnd,
+} from "./request.ts";
 
 const MAX_SHOWN_PATH = 200;
 
 export class Call {
   readonly event: string;
+  /** The host's own name for the tool, for messages and records; "" when there is none. */
   readonly tool: string;
   readonly kind: CallKind;
   readonly cwd: string;
+  /** Where the session was started, if the host tells. */
+  readonly startFolder: string | undefined;
   readonly project: Project;
+  /** The same for the events before and after one tool call. */
+  readonly id: string | undefined;
+  readonly session: string | undefined;
+  /** Only a subagent has an id. The main agent has a type too when the session was started as one. */
+  readonly agentId: string | undefined;
+  readonly agentType: string | undefined;
   /** The text of a shell call. */
   readonly command: string | undefined;
+  /** The tool's own parameters, as an MCP server defines them, say. */
+  readonly input: Record<string, unknown>;
+  readonly dispatch: Dispatch | undefined;
+  readonly result: ToolResult;
+  readonly turnEnd: TurnEnd;
+  readonly details: EventDetails;
+  /** What the host sent. A guard that reads it works in that host only, so none of Riegel's does. */
+  readonly payload: Payload;
   /** The branch that is checked out, for a call from the past. */
   readonly branch?: string;
   /** The settings files that have been asked for. */
@@ -44,17 +71,33 @@ export class Call {
   readonly foldsCase: () => boolean = once(() => foldsCase(this.project.root));
   /** Unresolved changes to guarded files, in any work tree. */
   readonly trips: () => OpenTrip[] = once(() => openTrips(this.project));
-  private readonly surroundings = once(() => foldersAround(this.project, this.cwd, this.env.CLAUDE_PROJECT_DIR));
+  private readonly surroundings = once(() => foldersAround(this.project, this.cwd, this.startFolder));
   private reading?: { shell: Shell } | { error: unknown };
   private fileAccesses?: ToolAccess[];
 
-  constructor(readonly payload: Payload, readonly env: Environment, project?: Project) {
-    this.event = payload.hook_event_name;
-    this.tool = payload.tool_name ?? "";
-    this.kind = kindOf(this.tool);
-    this.cwd = resolve(payload.cwd || env.CLAUDE_PROJECT_DIR || process.cwd());
-    this.project = project ?? findProject(this.cwd, env.CLAUDE_PROJECT_DIR);
-    this.command = this.kind === "shell" ? payload.tool_input?.command as string | undefined : undefined;
+  constructor(
+    readonly host: Host,
+    private readonly request: HostRequest,
+    readonly env: Environment,
+    project?: Project,
+  ) {
+    this.event = request.event;
+    this.tool = request.tool;
+    this.kind = request.kind;
+    this.startFolder = env[host.startFolderVariable] || undefined;
+    this.cwd = resolve(request.cwd || this.startFolder || process.cwd());
+    this.project = project ?? findProject(this.cwd, this.startFolder);
+    this.id = request.id;
+    this.session = request.session;
+    this.agentId = request.agentId;
+    this.agentType = request.agentType;
+    this.command = request.command;
+    this.input = request.input;
+    this.dispatch = request.dispatch;
+    this.result = request.result;
+    this.turnEnd = request.turnEnd;
+    this.details = request.details;
+    this.payload = request.payload;
   }
 
   /** What the command does; empty for a call that runs no shell. */
@@ -76,7 +119,7 @@ export class Call {
   get accesses(): ToolAccess[] {
     if (this.kind !== "write" && this.kind !== "read") return this.shell.accesses;
     const place = (path: string): string => resolve(this.cwd, path.replace(/^~(?=\/|$)/, () => homeFolder(this.env)));
-    return this.fileAccesses ??= toolAccesses(this.tool, this.payload.tool_input ?? {}, place);
+    return this.fileAccesses ??= this.request.fileAccesses(place);
   }
 
   /** The writes and deletions among the accesses. */
@@ -86,14 +129,13 @@ export class Call {
 
   /** What the call is about, for the records. */
   get target(): string | undefined {
-    const { file_path, notebook_path, path } = this.payload.tool_input ?? this.payload;
-    return this.command ?? [file_path, notebook_path, path].find((value): value is string => typeof value === "string");
+    return this.command ?? this.request.path;
   }
 
   settings<T>(file: SettingsFile<T>): T {
     if (!this.loaded.has(file.name)) {
       // A command must not be judged by settings that it has just written itself.
-      const path = join(this.project.root, "harness/data", file.name);
+      const path = join(layoutAt(this.project.root).settings, file.name);
       const held = this.event.startsWith("PostToolUse") || this.trips().some(({ paths }) => paths.includes(path));
       this.loaded.set(file.name, loadSettings(this.project, file, held));
     }
@@ -113,13 +155,13 @@ export class Call {
 
   /** A line that runs one of Riegel's scripts from the call's folder. */
   riegel(args: string, root = this.project.root): string {
-    return `${shellLine([relative(this.cwd, join(root, "harness/riegel")).replace(/^riegel$/, "./riegel")])} ${args}`;
+    return launcherLine(root, this.cwd, args);
   }
 
   /** Appends to the trace. It writes, so a hook calls it only inside an effect. */
   trace(event: string, fields: Record<string, string | undefined>): void {
-    const { session_id: session, agent_type, tool_use_id } = this.payload;
-    const actor = actorOf(this.project, this.env, agent_type);
+    const { session, id: tool_use_id } = this;
+    const actor = actorOf(this.project, this.env, this.agentType);
     const tool = this.tool || this.event;
     appendTrace(this.project, {
       actor,

@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import { statOf } from "../fs/files.ts";
 import { projectAt } from "../project/project.ts";
 import { readTraceFile, traceFiles } from "../project/trace.ts";
+import { respond } from "../start/run_hooks.ts";
 import { type Scratch, scratchProject } from "../testing/scratch.ts";
 import { selftest } from "../testing/selftest.ts";
 import { join } from "../util/path.ts";
-import { respond } from "./dispatch.ts";
-import { ask, deny, type Effect, type Hook, type HookEntry, type Tier } from "./verdict.ts";
+import type { Effect } from "./decision.ts";
+import { ask, deny, type Hook, type HookEntry, type Tier } from "./verdict.ts";
 
 function entry(name: string, tier: Tier, judge: Hook["judge"]): HookEntry {
   const on = { PreToolUse: ["*"], Stop: ["*"] };

@@ -6,13 +6,18 @@
  * enforce(call, await judge(call, hooks, "all"));
  * ```
  */
+import { settingsPath } from "../project/layout.ts";
 import { sweep } from "../project/records.ts";
+import { LAST_VALID_COPIES } from "../project/settings.ts";
 import { messageOf } from "../util/errors.ts";
 import type { Call } from "./call.ts";
-import type { HookSettings } from "./hook_settings.ts";
-import { allowOnceCode, type Decision } from "./judge.ts";
+import { allowOnceCode, type Decision } from "./decision.ts";
+import { GRANT_RECORDS } from "./grants.ts";
+import { type HookSettings, hookSettings, modeOf, ruleModeOf } from "./hook_settings.ts";
+import { NUDGE_MARKERS } from "./nudges.ts";
+import type { HookEntry } from "./verdict.ts";
 
-const DAY_MS = 86_400_000;
+const OWN_RECORDS = [...GRANT_RECORDS, NUDGE_MARKERS, LAST_VALID_COPIES];
 const EVENTS = { deny: "gate_block", ask: "gate_ask", warn: "gate_advisory" };
 
 function runEffects(decision: Decision): void {
@@ -56,29 +61,36 @@ function attempt(decision: Decision, what: string, work: () => void): void {
 function traceDecision(call: Call, decision: Decision): void {
   const { fingerprint } = decision;
   for (const { hook, cause } of decision.failures) call.trace("hook_failure", { hook, note: cause });
-  for (const { hook, reason } of decision.overridden) {
-    call.trace("gate_override", { hook, note: reason, code: allowOnceCode(decision) });
+  for (const { hook, rule, reason } of decision.overridden) {
+    call.trace("gate_override", { hook, rule, note: reason, code: allowOnceCode(decision) });
   }
-  for (const { hook, action, reason } of decision.objections) {
+  for (const { hook, rule, action, reason } of decision.objections) {
     call.trace(EVENTS[action], {
       hook,
+      rule,
       note: reason,
       ...(action !== "warn" && { code: allowOnceCode(decision), fingerprint }),
     });
   }
 }
 
-/** Switching a hook off or down is one of the ways out, so it is traced when it happens and at each session's start. */
+/** Switching a hook or a rule off or down is one of the ways out, so it is traced when it happens and at each session's start. */
 function traceLoosening(call: Call): void {
-  const loaded = call.loaded.get("harness-hooks.jsonc");
+  const { name } = hookSettings();
+  const loaded = call.loaded.get(name);
   if (!loaded?.changed && call.event !== "SessionStart") return;
-  for (const [hook, { enabled, mode = "blocking" }] of Object.entries((loaded?.value as HookSettings)?.hooks ?? {})) {
-    const note = `${enabled === false ? "switched off" : `set to ${mode}`} in harness/data/harness-hooks.jsonc`;
-    if (enabled === false || mode !== "blocking") call.trace("gate_config_loaded", { hook, note, target: undefined });
+  const settings = (loaded?.value ?? {}) as HookSettings;
+  for (const [hook, { rules = {} }] of Object.entries(settings.hooks ?? {})) {
+    for (const rule of [undefined, ...Object.keys(rules)]) {
+      const mode = (rule === undefined ? modeOf(settings, hook) : ruleModeOf(settings, hook, rule)) ?? "blocking";
+      const note = `${mode === "off" ? "switched off" : `set to ${mode}`} in ${settingsPath(name)}`;
+      if (mode !== "blocking") call.trace("gate_config_loaded", { hook, rule, note, target: undefined });
+    }
   }
 }
 
-export function enforce(call: Call, decision: Decision): void {
+/** `entries` are all hooks, as the records of each are swept. */
+export function enforce(call: Call, decision: Decision, entries: HookEntry[] = []): void {
   // After the tool has run a denial stops nothing, and its effects are the record of what happened.
   if (decision.outcome !== "deny" || call.event.startsWith("PostToolUse")) runEffects(decision);
   attempt(decision, "write the trace", () => {
@@ -88,8 +100,6 @@ export function enforce(call: Call, decision: Decision): void {
   attempt(decision, "keep a copy of the settings", () => call.loaded.forEach(({ save }) => save?.()));
   if (call.event !== "SessionStart") return;
   attempt(decision, "sweep old records", () => {
-    for (const folder of ["grants", "grant-uses"]) sweep(call.project, folder, DAY_MS, 1000);
-    for (const folder of ["advice", "nudges", "work"]) sweep(call.project, folder, 30 * DAY_MS, 1000);
-    for (const folder of ["settings", "displaced"]) sweep(call.project, folder, 365 * DAY_MS, 1000);
+    for (const kind of [...OWN_RECORDS, ...entries.flatMap(({ records = [] }) => records)]) sweep(call.project, kind);
   });
 }

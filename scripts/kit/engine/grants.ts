@@ -1,5 +1,5 @@
 /**
- * A human's leave for exactly one call, once.
+ * A human's permission for one refused call to run, once.
  *
  * ```ts
  * grant(project, fingerprintOf(call), actor);
@@ -8,27 +8,29 @@
  */
 import { z } from "../formats/schema.ts";
 import type { Project } from "../project/project.ts";
-import { recordKind } from "../project/records.ts";
+import { recordKind, type Retention } from "../project/records.ts";
 import { sha256 } from "../util/hash.ts";
 import type { Call } from "./call.ts";
-import type { Effect } from "./verdict.ts";
+import type { Effect } from "./decision.ts";
 
 export const GRANT_MINUTES = 15;
-export const CODE_LENGTH = 8;
 const FINGERPRINT_LENGTH = 32;
-/** A retry may differ in these and still be the same call. */
-const INCIDENTAL = ["description", "timeout", "timeout_ms", "run_in_background"];
 
 const grants = recordKind(
   "grants",
   () => z.object({ v: z.literal(1), id: z.string(), actor: z.string(), expires: z.number() }),
+  { days: 1 },
 );
-const uses = recordKind("grant-uses", () => z.object({ v: z.literal(1), tool_use_id: z.optional(z.string()) }));
+const uses = recordKind("grant-uses", () => z.object({ v: z.literal(1), tool_use_id: z.optional(z.string()) }), {
+  days: 1,
+});
 
-export function fingerprintOf({ tool, cwd, payload }: Call): string {
-  const input = Object.entries(payload.tool_input ?? {}).filter(([key]) => !INCIDENTAL.includes(key))
+export const GRANT_RECORDS: Retention[] = [grants, uses];
+
+export function fingerprintOf({ tool, cwd, input, host }: Call): string {
+  const essential = Object.entries(input).filter(([key]) => !host.incidentalInput.includes(key))
     .sort(([a], [b]) => a < b ? -1 : 1);
-  return sha256(JSON.stringify([tool, cwd, input])).slice(0, FINGERPRINT_LENGTH);
+  return sha256(JSON.stringify([tool, cwd, essential])).slice(0, FINGERPRINT_LENGTH);
 }
 
 export function grant(project: Project, fingerprint: string, actor: string, now = Date.now()): void {
@@ -37,10 +39,12 @@ export function grant(project: Project, fingerprint: string, actor: string, now 
 }
 
 /** The effect that spends a live grant for this call. The same `tool_use_id` may spend it again at no cost. */
-export function grantFor({ project, payload }: Call, fingerprint: string): (Effect & { actor: string }) | undefined {
+export function grantFor(
+  { project, id: tool_use_id }: Call,
+  fingerprint: string,
+): (Effect & { actor: string }) | undefined {
   const found = grants.read(project, fingerprint);
   if (!found || found.expires < Date.now()) return undefined;
-  const { tool_use_id } = payload;
   const isOurs = (): boolean => tool_use_id !== undefined && uses.read(project, found.id)?.tool_use_id === tool_use_id;
   if (uses.read(project, found.id) && !isOurs()) return undefined;
   let spentHere = false;

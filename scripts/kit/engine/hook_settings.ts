@@ -1,5 +1,5 @@
 /**
- * `harness/data/harness-hooks.jsonc`: which hooks run, and how hard they object. It can never change a tier.
+ * `harness-hooks.jsonc`: which hooks and rules run, and how hard they object. It can never change a tier.
  *
  * ```ts
  * modeOf(call.settings(hookSettings(hooks)), "write_guard"); // "blocking"
@@ -13,28 +13,49 @@ import { Refusal } from "../util/errors.ts";
 const MODES = ["blocking", "ask", "advisory"] as const;
 export type Mode = typeof MODES[number];
 
+interface Tuning {
+  enabled?: boolean;
+  mode?: Mode;
+}
+
 export interface HookSettings {
-  hooks?: Record<string, { enabled?: boolean; mode?: Mode }>;
+  hooks?: Record<string, Tuning & { rules?: Record<string, Tuning> }>;
+}
+
+/** Without `ruleIds`, the names of that hook's rules cannot be checked. */
+export type KnownHook = { name: string; tier: string; ruleIds?: string[] };
+
+function checkNames({ hooks = {} }: HookSettings, known: readonly KnownHook[]): void {
+  for (const [name, { mode, rules = {} }] of Object.entries(hooks)) {
+    const { tier, ruleIds } = known.find((hook) => hook.name === name) ?? {};
+    if (!tier) throw new Refusal(`hooks: ${unknownName("hook", name, known.map((hook) => hook.name))}`);
+    if (mode && tier !== "compliance") throw new Refusal(`hooks.${name}.mode: a ${tier} hook has no mode`);
+    const wrong = ruleIds && Object.keys(rules).find((id) => !ruleIds.includes(id));
+    if (wrong === undefined) continue;
+    const owner = known.find((hook) => hook.ruleIds?.includes(wrong));
+    const cause = owner ? `the rule "${wrong}" belongs to ${owner.name}` : unknownName("rule", wrong, ruleIds!);
+    throw new Refusal(`hooks.${name}.rules: ${cause}`);
+  }
 }
 
 /** `known` is undefined for a hook that runs alone, and so cannot tell which others there are. */
-export function hookSettings(known?: readonly { name: string; tier: string }[]): SettingsFile<HookSettings> {
-  const shape = () => ({
-    hooks: z.optional(z.record(
-      z.string(),
-      z.strictObject({ enabled: z.optional(z.boolean()), mode: z.optional(z.enum(MODES)) }),
-    )),
-  });
-  return settingsFile("harness-hooks.jsonc", shape, ({ hooks = {} }) => {
-    for (const [name, { mode }] of known ? Object.entries(hooks) : []) {
-      const tier = known!.find((hook) => hook.name === name)?.tier;
-      if (!tier) throw new Refusal(`hooks: ${unknownName("hook", name, known!.map((hook) => hook.name))}`);
-      if (mode && tier !== "compliance") throw new Refusal(`hooks.${name}.mode: a ${tier} hook has no mode`);
-    }
-  });
+export function hookSettings(known?: readonly KnownHook[]): SettingsFile<HookSettings> {
+  const shape = () => {
+    const tuning = { enabled: z.optional(z.boolean()), mode: z.optional(z.enum(MODES)) };
+    const rules = z.optional(z.record(z.string(), z.strictObject(tuning)));
+    return { hooks: z.optional(z.record(z.string(), z.strictObject({ ...tuning, rules }))) };
+  };
+  return settingsFile("harness-hooks.jsonc", shape, (value) => known && checkNames(value, known));
 }
 
+const modeIn = (tuning?: Tuning): Mode | "off" | undefined => tuning?.enabled === false ? "off" : tuning?.mode;
+
 export function modeOf({ hooks }: HookSettings, name: string): Mode | "off" {
-  const entry = hooks?.[name];
-  return entry?.enabled === false ? "off" : entry?.mode ?? "blocking";
+  return modeIn(hooks?.[name]) ?? "blocking";
+}
+
+/** Undefined where the rule has no setting of its own, and so follows its hook. A hook that is off takes its rules along. */
+export function ruleModeOf(settings: HookSettings, hook: string, rule: string | undefined): Mode | "off" | undefined {
+  if (modeOf(settings, hook) === "off") return "off";
+  return rule === undefined ? undefined : modeIn(settings.hooks?.[hook]?.rules?.[rule]);
 }

@@ -10,33 +10,12 @@ import { TooComplex } from "../shell/model.ts";
 import { messageOf } from "../util/errors.ts";
 import { excerpt } from "../util/quote.ts";
 import type { Call } from "./call.ts";
-import { CODE_LENGTH, fingerprintOf, grantFor } from "./grants.ts";
-import { hookSettings, type Mode, modeOf } from "./hook_settings.ts";
+import { type Decision, outcomeOf } from "./decision.ts";
+import { fingerprintOf, grantFor } from "./grants.ts";
+import { type HookSettings, hookSettings, modeOf } from "./hook_settings.ts";
+import { MAX_REASON_LENGTH, objectionsOf } from "./objections.ts";
 import { onlyReadsOrRepairs } from "./riegel_calls.ts";
-import type { Effect, HookEntry, Verdict } from "./verdict.ts";
-
-export type Action = NonNullable<Verdict["action"]>;
-
-export interface Objection {
-  hook: string;
-  action: Action;
-  reason: string;
-}
-
-export interface Decision {
-  outcome: Action | "pass";
-  objections: Objection[];
-  /** Objections that a human's grant has set aside. */
-  overridden: Objection[];
-  failures: { hook: string; cause: string }[];
-  /** Lines for the user. */
-  notices: string[];
-  effects: (Effect & { hook: string })[];
-  /** The hooks that this call concerns, and whether each is switched off. */
-  consulted: { hook: string; off: boolean }[];
-  /** Identifies the call for `allow_once`; its start is the code. */
-  fingerprint?: string;
-}
+import type { HookEntry, Verdict } from "./verdict.ts";
 
 /** Whether `entries` are all the hooks there are, so that a name in the settings can be checked against them. */
 export type HookSet = "all" | "some";
@@ -44,29 +23,11 @@ export type HookSet = "all" | "some";
 /** The events at which a compliance hook's own failure refuses. */
 export const GATES = ["PreToolUse", "ConfigChange"];
 
-const MAX_REASON_LENGTH = 1200;
-const MAX_REASONS_A_HOOK = 3;
-const SEVERITY: Action[] = ["deny", "ask", "warn"];
-
 function concerns({ on, liveWhen }: HookEntry, call: Call): boolean {
-  const { event, kind, tool } = call;
-  return Object.hasOwn(on, event) && on[event].some((wanted) => wanted === "*" || wanted === kind || wanted === tool) &&
+  const { event, kind, tool, dispatch } = call;
+  return Object.hasOwn(on, event) &&
+    on[event].some((wanted) => wanted === "*" || wanted === kind || wanted === tool || wanted === dispatch?.kind) &&
     (liveWhen?.some((path) => path[0] === "$" ? call.env[path.slice(1)] : call.holderOf(path)) ?? true);
-}
-
-function softened(action: Action, entry: HookEntry, mode: Mode, event: string): Action {
-  if (entry.tier !== "compliance" || mode === "advisory") return "warn";
-  // Only PreToolUse can put a question to the user.
-  if (event !== "PreToolUse") return action === "ask" ? "deny" : action;
-  return mode === "ask" && action === "deny" ? "ask" : action;
-}
-
-export function outcomeOf(objections: Objection[]): Decision["outcome"] {
-  return SEVERITY.find((action) => objections.some((objection) => objection.action === action)) ?? "pass";
-}
-
-export function allowOnceCode({ fingerprint }: Decision): string | undefined {
-  return fingerprint?.slice(0, CODE_LENGTH);
 }
 
 function recordFailure(decision: Decision, entry: HookEntry, error: unknown, call: Call): void {
@@ -74,7 +35,8 @@ function recordFailure(decision: Decision, entry: HookEntry, error: unknown, cal
   const gated = entry.tier === "compliance" && GATES.includes(call.event);
   if (error instanceof TooComplex) {
     if (!gated || decision.objections.some(({ hook }) => hook === "shell_reader")) return;
-    const reason = `This command cannot be checked: ${cause}. Split it up, or put long content in a file with Write.`;
+    const reason =
+      `This command cannot be checked: ${cause}. Split it up, or put long content in a file with the tool that writes files.`;
     decision.objections.push({ hook: "shell_reader", action: "deny", reason });
     return;
   }
@@ -82,7 +44,7 @@ function recordFailure(decision: Decision, entry: HookEntry, error: unknown, cal
   if (entry.tier !== "compliance") return;
   const remedy = `Run \`${
     call.riegel("repair")
-  }\`; if that does not help, the user can start Claude Code with RIEGEL_DISABLE=1.`;
+  }\`; if that does not help, the user can start ${call.host.title} with RIEGEL_DISABLE=1.`;
   if (gated && !onlyReadsOrRepairs(call, "repairs")) {
     decision.objections.push({
       hook: entry.name,
@@ -92,7 +54,13 @@ function recordFailure(decision: Decision, entry: HookEntry, error: unknown, cal
   } else decision.notices.push(`${entry.name} failed (${cause}). ${remedy}`);
 }
 
-function recordVerdicts(decision: Decision, entry: HookEntry, verdicts: Verdict[], mode: Mode, event: string): void {
+function recordVerdicts(
+  decision: Decision,
+  entry: HookEntry,
+  verdicts: Verdict[],
+  settings: HookSettings,
+  event: string,
+): void {
   const hook = entry.name;
   for (const { notice, effects = [] } of verdicts) {
     decision.effects.push(
@@ -100,19 +68,8 @@ function recordVerdicts(decision: Decision, entry: HookEntry, verdicts: Verdict[
     );
     if (notice && entry.tier !== "telemetry") decision.notices.push(notice);
   }
-  if (entry.tier === "telemetry") return;
-  const reasons = new Map<string, Action>();
-  for (const action of SEVERITY) {
-    for (const verdict of verdicts) {
-      if (verdict.action === action && !reasons.has(verdict.reason ?? "")) reasons.set(verdict.reason ?? "", action);
-    }
-  }
-  for (const [reason, action] of [...reasons].slice(0, MAX_REASONS_A_HOOK)) {
-    decision.objections.push({
-      hook,
-      action: softened(action, entry, mode, event),
-      reason: excerpt(reason, MAX_REASON_LENGTH),
-    });
+  if (entry.tier !== "telemetry" && verdicts.length) {
+    decision.objections.push(...objectionsOf(entry, verdicts, settings, event));
   }
 }
 
@@ -149,7 +106,7 @@ export async function judge(call: Call, entries: HookEntry[], hookSet: HookSet):
     try {
       const hook = await entry.load();
       if (typeof hook?.judge !== "function") throw new Error(`${entry.name}'s file exports no hook`);
-      recordVerdicts(decision, entry, [await hook.judge(call) ?? []].flat(), mode, call.event);
+      recordVerdicts(decision, entry, [await hook.judge(call) ?? []].flat(), settings, call.event);
     } catch (error) {
       recordFailure(decision, entry, error, call);
     }

@@ -5,24 +5,25 @@
  * return nudgeOnce(call, `stub ${path}`, "src/a.ts has a stub. Finish it, or tell the user.");
  * ```
  */
-import { createExclusive, entriesOf, exists } from "../fs/files.ts";
-import { openState } from "../project/project.ts";
+import { entriesOf, exists } from "../fs/files.ts";
+import { type Retention, retention } from "../project/records.ts";
 import { join } from "../util/path.ts";
 import { excerpt, printable } from "../util/quote.ts";
 import type { Call } from "./call.ts";
+import { sayOnce } from "./say_once.ts";
 import type { Verdict } from "./verdict.ts";
 
 export const NUDGES_A_SESSION = 12;
+export const NUDGE_MARKERS: Retention = retention("nudges", { days: 30 });
 const MAX_LENGTH = 400;
 
 /** Markers are written after all hooks have judged, so those of one event are counted here. */
 const unwritten = new WeakMap<Call, Set<string>>();
 
 /** The session's id, fit for a file name. */
-export const sessionKey = ({ payload }: Call): string =>
-  (payload.session_id ?? "unnamed").replace(/[^\w-]/g, "_").slice(0, 100);
+export const sessionKey = ({ session }: Call): string => (session ?? "unnamed").replace(/[^\w-]/g, "_").slice(0, 100);
 
-const folderOf = (call: Call): string => `nudges/${sessionKey(call)}`;
+const folderOf = (call: Call): string => `${NUDGE_MARKERS.folder}/${sessionKey(call)}`;
 
 /** The cause may hold a path or a command, and only its hash is kept. Loading crypto would cost more than the hook. */
 export function markerOf(cause: string): string {
@@ -41,9 +42,8 @@ export function mayNudge(call: Call, cause: string, reserve = 0): boolean {
 }
 
 export function nudgeOnce(call: Call, cause: string, text: string, reserve = 0): Verdict | undefined {
-  if (!mayNudge(call, cause, reserve)) return undefined;
+  const effect = mayNudge(call, cause, reserve) && sayOnce(call.project, folderOf(call), markerOf(cause));
+  if (!effect) return undefined;
   unwritten.set(call, (unwritten.get(call) ?? new Set<string>()).add(markerOf(cause)));
-  const run = (): boolean =>
-    createExclusive(join(openState(call.project, folderOf(call)), markerOf(cause)), '{"v":1}\n');
-  return { action: "warn", reason: printable(excerpt(text, MAX_LENGTH)), effects: [{ run }] };
+  return { action: "warn", reason: printable(excerpt(text, MAX_LENGTH)), effects: [effect] };
 }

@@ -9,7 +9,8 @@ import { entriesOf } from "../fs/files.ts";
 import { modulePath } from "../process/entry_point.ts";
 import { isInstalledAt } from "../project/project.ts";
 import { join, toFileUrl } from "../util/path.ts";
-import type { Hook, HookEntry, Tier } from "./verdict.ts";
+import type { Rule } from "./rule.ts";
+import { entryOf, type Hook, type HookEntry, type Tier } from "./verdict.ts";
 
 const TIERS: Tier[] = ["compliance", "nudge", "telemetry"];
 
@@ -52,19 +53,15 @@ export async function importHook(path: string): Promise<Hook> {
   return module.hook ?? module.default?.hook;
 }
 
-export async function loadHooks(units: string[]): Promise<(HookEntry & Found & Pick<Hook, "purpose" | "needsPast">)[]> {
+export type LoadedHook = HookEntry & Found & Pick<Hook, "purpose" | "needsPast"> & { rules: Rule[] };
+
+export async function loadHooks(units: string[]): Promise<LoadedHook[]> {
   return await Promise.all(
     listHooks(units).map(async (found) => {
       const hook = await importHook(found.path);
       if (hook?.tier !== found.tier) throw new Error(`${found.path} does not export a ${found.tier} hook`);
-      return {
-        ...found,
-        on: hook.on,
-        liveWhen: hook.liveWhen,
-        purpose: hook.purpose,
-        needsPast: hook.needsPast,
-        load: () => hook,
-      };
+      const { purpose, needsPast, rules = [] } = hook;
+      return { ...found, ...entryOf(found.name, hook), purpose, needsPast, rules };
     }),
   );
 }

@@ -7,6 +7,7 @@
  */
 import { peek } from "../fs/files.ts";
 import { findUp, realPath } from "../fs/real_path.ts";
+import { rootOfScript } from "../project/layout.ts";
 import { isKnown, type Run } from "../shell/model.ts";
 import { basename, dirname, join, resolve } from "../util/path.ts";
 import type { Call } from "./call.ts";
@@ -32,7 +33,7 @@ export function riegelVerb({ program, path, args, cwd }: Run): { verb: string; a
   const name = basename(file).replace(/\.[tj]s$/, "");
   if (name === "riegel") return launched;
   if (basename(dirname(file)) !== "scripts") return undefined;
-  const ours = /(?:^|\/)harness\/(?:plugins\/[^/]+\/)?scripts\/[^/]+$/.test(file) ||
+  const ours = rootOfScript(`/${file}`) !== undefined ||
     (isKnown(file) && findUp(dirname(file), isRiegelPackage) !== undefined);
   if (!ours) return undefined;
   return name === "bin" ? launched : { verb: name === "start" && args.length ? "install" : name, args };

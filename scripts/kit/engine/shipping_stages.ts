@@ -65,17 +65,17 @@ const MCP_TOOLS: [RegExp, Stage][] = [
 /** Other servers have tools of these names for local files. */
 const FORGE_FILE_TOOL = /git(?:hub|lab|ea).*__(?:create|update|delete)_file$/;
 
-function stagesOfTool({ tool, cwd, payload }: Call): StageUse[] {
+function stagesOfTool({ tool, cwd, input }: Call): StageUse[] {
   const name = tool.slice(tool.lastIndexOf("__") + 2).replace(/([a-z])([A-Z])/g, "$1_$2").replaceAll("-", "_");
   const stage = MCP_TOOLS.find(([pattern]) => pattern.test(name.toLowerCase()))?.[1] ??
     (FORGE_FILE_TOOL.test(tool.toLowerCase()) ? "push" : undefined);
   if (!stage) return [];
-  const { head, source_branch, sourceBranch } = payload.tool_input ?? {};
+  const { head, source_branch, sourceBranch } = input;
   const ref = [head, source_branch, sourceBranch].find((value): value is string => typeof value === "string");
   return [{ stage, text: tool, cwd, ref: branchIn(ref) }];
 }
 
 /** In the order in which they would run. Dry runs, requests for help and text that only mentions a command are none. */
 export function stagesIn(call: Call): StageUse[] {
-  return call.tool.startsWith("mcp__") ? stagesOfTool(call) : call.shell.runs.flatMap(stagesOfRun);
+  return call.kind === "mcp" ? stagesOfTool(call) : call.shell.runs.flatMap(stagesOfRun);
 }

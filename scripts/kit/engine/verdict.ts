@@ -5,25 +5,25 @@
  * return deny("git commit would skip this repository's hooks", "Fix what they report.");
  * ```
  */
+import type { Retention } from "../project/records.ts";
 import type { Call } from "./call.ts";
+import type { Action, Effect } from "./decision.ts";
+import type { Rule } from "./rule.ts";
 
 export type Tier = "compliance" | "nudge" | "telemetry";
 
-/** For each event, the calls that a hook wants: kinds (`shell`, `write`, `read`, `mcp`), tool names, or `*`. */
+/**
+ * For each event, the calls that a hook wants: kinds (`shell`, `write`, `read`, `mcp`), what is dispatched (`agent`,
+ * `skill`, `workflow`), a host's tool names, or `*`.
+ */
 export type Subscriptions = Record<string, string[]>;
 
-export interface Effect {
-  /** Returns false when it has lost a race. */
-  run(): boolean | void;
-  undo?(): void;
-  /** What to say when it fails or loses, which denies the call. Without this, a failure is only reported. */
-  lost?: string;
-  /** Its failure is traced, and the user is not told. */
-  quiet?: boolean;
-}
-
 export interface Verdict {
-  action?: "deny" | "ask" | "warn";
+  action?: Action;
+  /** The id of the rule that objects. */
+  rule?: string;
+  /** Further objections to the same thing. They matter only where settings tune one of their rules, or this one. */
+  others?: Verdict[];
   /** What, why, and what to do instead. */
   reason?: string;
   /** A line for the user rather than the model. */
@@ -38,6 +38,9 @@ export interface Hook {
   /** One line, for `riegel hooks`. */
   purpose: string;
   on: Subscriptions;
+  rules?: Rule[];
+  /** The kinds of record that it keeps, which are then swept at each session's start. */
+  records?: Retention[];
   /**
    * The hook is inert, and is not even loaded, unless `call.holderOf` finds one of these paths, or a `$VARIABLE`
    * among them is set.
@@ -56,14 +59,35 @@ export interface HookEntry {
   tier: Tier;
   on: Subscriptions;
   liveWhen?: string[];
+  ruleIds?: string[];
+  records?: Retention[];
   load(): Hook | Promise<Hook>;
 }
 
-const objection = (action: Verdict["action"]) => (what: string, instead: string): Verdict => ({
+export function entryOf(name: string, hook: Hook): HookEntry {
+  const { tier, on, liveWhen, rules = [], records } = hook;
+  return { name, tier, on, liveWhen, ruleIds: rules.map(({ id }) => id), records, load: () => hook };
+}
+
+type Objecting = (what: string, instead: string, rule?: Pick<Rule, "id">) => Verdict;
+
+const objection = (action: Action): Objecting => (what, instead, rule) => ({
   action,
   reason: `${what.replace(/[.!?]?$/, (end) => end || ".")} ${instead}`.trim(),
+  ...rule && { rule: rule.id },
 });
 
-export const deny: (what: string, instead: string) => Verdict = objection("deny");
-export const ask: (what: string, instead: string) => Verdict = objection("ask");
-export const warn: (what: string, instead: string) => Verdict = objection("warn");
+export const deny: Objecting = objection("deny");
+export const ask: Objecting = objection("ask");
+export const warn: Objecting = objection("warn");
+
+/**
+ * One objection where several rules object to the same thing: the first. The others are kept with it, so that
+ * switching its rule off, or down, does not switch theirs off too.
+ */
+export function firstOf(verdicts: (Verdict | false | undefined)[]): Verdict | undefined {
+  const all = verdicts.flatMap((each) => each ? [{ ...each, others: [] }, ...each.others ?? []] : []);
+  const [first = all[0], ...others] = all.filter(({ action }) => action);
+  // Effects are carried out only if the call goes ahead, and then all of them are due.
+  return first && { ...first, others, effects: verdicts.flatMap((each) => each && each.effects || []) };
+}

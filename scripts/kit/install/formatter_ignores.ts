@@ -9,6 +9,7 @@ import { setJson, usersText } from "../formats/json_edit.ts";
 import { parse } from "../formats/jsonc.ts";
 import { entriesOf, peek } from "../fs/files.ts";
 import { withMarkedLines } from "../fs/managed_block.ts";
+import { LAYOUT, STATE } from "../project/layout.ts";
 import { join } from "../util/path.ts";
 
 export interface ToolIgnores {
@@ -19,14 +20,17 @@ export interface ToolIgnores {
 }
 
 /** Every path that an install may have asked a tool to ignore. */
-const EVER_IGNORED = /^!?(?:harness|state|\.claude\/(?:riegel-state|skills\/[\w-]+|settings(?:\.local)?\.json))$/;
+const EVER_IGNORED = new RegExp(
+  String.raw`^!?(?:${LAYOUT.code}|${STATE}|\.claude/(?:riegel-state|skills/[\w-]+|settings(?:\.local)?\.json))$`,
+);
+const ESLINT_GLOB = new RegExp(String.raw`["']${LAYOUT.code}/\*\*["']`);
 /** It allows for the project's formatter having rewrapped the entry. */
-const ESLINT_ENTRY = /\{\s*ignores:\s*\[\s*["']harness\/\*\*["'],?\s*\],?\s*\}(?:,\s*)?/;
+const ESLINT_ENTRY = new RegExp(String.raw`\{\s*ignores:\s*\[\s*${ESLINT_GLOB.source},?\s*\],?\s*\}(?:,\s*)?`);
 const ESLINT_LIST = String.raw` *(?:\[|(?:defineConfig|\w+\.config)\((?:\s*\[)?)(\s*)`;
 
 function eslintText(text: string, paths: string[]): string | undefined {
   if (paths.length === 0) return text.replace(ESLINT_ENTRY, "");
-  if (/["']harness\/\*\*["']/.test(text)) return text;
+  if (ESLINT_GLOB.test(text)) return text;
   const exported = String.raw`^(?:export default|module\.exports *=)`;
   const name = new RegExp(`${exported} *(\\w+);?\\s*$`, "m").exec(text)?.[1];
   const list = new RegExp((name ? `^(?:const|let|var) ${name} *=` : exported) + ESLINT_LIST, "m").exec(text);
@@ -34,7 +38,7 @@ function eslintText(text: string, paths: string[]): string | undefined {
   const at = list.index + list[0].length;
   const quote = text.split("'").length > text.split('"').length ? "'" : '"';
   const separator = /[\])]/.test(text[at]) ? "" : `,${list[1] || " "}`;
-  return `${text.slice(0, at)}{ ignores: [${quote}harness/**${quote}] }${separator}${text.slice(at)}`;
+  return `${text.slice(0, at)}{ ignores: [${quote}${LAYOUT.code}/**${quote}] }${separator}${text.slice(at)}`;
 }
 
 function biomeText(text: string, paths: string[], packageJson: string): string | undefined {
@@ -50,7 +54,7 @@ function biomeText(text: string, paths: string[], packageJson: string): string |
   // A list of our own would replace the one that an extended configuration brings.
   if (!current && (config.extends || paths.length === 0)) return paths.length ? undefined : text;
   // Riegel's entries begin with harness, so one such as "!state" before that is the project's own.
-  const first = current?.indexOf(`${prefix}harness`) ?? -1;
+  const first = current?.indexOf(`${prefix}${LAYOUT.code}`) ?? -1;
   const kept = (current ?? base).filter((entry, index) =>
     paths.length > 0 || first < 0 || index < first || !EVER_IGNORED.test(entry)
   );
@@ -61,11 +65,11 @@ function biomeText(text: string, paths: string[], packageJson: string): string |
 }
 
 const BY_HAND: [file: RegExp, line: string, when?: RegExp][] = [
-  [/^deno\.jsonc?$/, '"exclude": ["harness"]'],
-  [/^\.?dprint\.jsonc?$/, '"excludes": ["harness"]'],
-  [/^\.ox(?:lint|fmt)rc\.jsonc?$/, '"ignorePatterns": ["harness"]'],
-  [/^\.pre-commit-config\.ya?ml$/, "exclude: ^harness/"],
-  [/^package\.json$/, '"standard": { "ignore": ["harness"] }', /"standard": *"/],
+  [/^deno\.jsonc?$/, `"exclude": ["${LAYOUT.code}"]`],
+  [/^\.?dprint\.jsonc?$/, `"excludes": ["${LAYOUT.code}"]`],
+  [/^\.ox(?:lint|fmt)rc\.jsonc?$/, `"ignorePatterns": ["${LAYOUT.code}"]`],
+  [/^\.pre-commit-config\.ya?ml$/, `exclude: ^${LAYOUT.code}/`],
+  [/^package\.json$/, `"standard": { "ignore": ["${LAYOUT.code}"] }`, /"standard": *"/],
 ];
 
 /** Whether each entry of a tsconfig.json's `include` starts with a plain name, and so cannot reach `harness/`. */
@@ -79,7 +83,7 @@ export function toolIgnores(root: string, paths: string[], compiled = true): Too
   const result: ToolIgnores = { edits: new Map(), advice: [] };
   const names = entriesOf(root).map(({ name }) => name);
   const packageJson = peek(join(root, "package.json")) ?? "";
-  const edit = (name: string, change: (text: string) => string | undefined, line = "/harness"): void => {
+  const edit = (name: string, change: (text: string) => string | undefined, line = `/${LAYOUT.code}`): void => {
     let before, after;
     try {
       before = usersText(join(root, name));
@@ -95,25 +99,25 @@ export function toolIgnores(root: string, paths: string[], compiled = true): Too
     edit(".prettierignore", marked);
   }
   const flat = names.find((name) => /^eslint\.config\.[cm]?[jt]s$/.test(name));
-  if (flat) edit(flat, (text) => eslintText(text, paths), '{ ignores: ["harness/**"] } as an entry of its own');
+  if (flat) edit(flat, (text) => eslintText(text, paths), `{ ignores: ["${LAYOUT.code}/**"] } as an entry of its own`);
   else if (names.some((name) => /^\.eslint(?:rc|ignore)/.test(name)) || packageJson.includes('"eslintConfig"')) {
     edit(".eslintignore", marked);
   }
   const biome = names.find((name) => /^biome\.jsonc?$/.test(name));
-  if (biome) edit(biome, (text) => biomeText(text, paths, packageJson), '"!harness" to files.includes');
+  if (biome) edit(biome, (text) => biomeText(text, paths, packageJson), `"!${LAYOUT.code}" to files.includes`);
   else if (paths.length && packageJson.includes('"@biomejs/biome"')) {
-    result.advice.push('biome.json: add "files": { "includes": ["**", "!harness"] }');
+    result.advice.push(`biome.json: add "files": { "includes": ["**", "!${LAYOUT.code}"] }`);
   }
   const compiler: typeof BY_HAND[number] = [
     /^[jt]sconfig\.json$/,
-    '"harness" to "exclude"',
+    `"${LAYOUT.code}" to "exclude"`,
     compiled ? /"allowJs": *true/ : /^/,
   ];
   for (const [file, line, when = /^/] of paths.length ? [...BY_HAND, compiler] : []) {
     for (const name of names.filter((each) => file.test(each))) {
       const text = peek(join(root, name)) ?? "";
       if (file === compiler[0] && includesOnlyOthers(text)) continue;
-      if (when.test(text) && !text.includes("harness")) result.advice.push(`${name}: add ${line}`);
+      if (when.test(text) && !text.includes(LAYOUT.code)) result.advice.push(`${name}: add ${line}`);
     }
   }
   return result;

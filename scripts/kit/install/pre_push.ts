@@ -12,6 +12,7 @@ import { entriesOf, isFolder, peek, readBytes, removeFile, replaceFile, statOf }
 import { isInside, realPath } from "../fs/real_path.ts";
 import { git } from "../git/process.ts";
 import { mainCheckout, type Repository } from "../git/repository.ts";
+import { LAYOUT } from "../project/layout.ts";
 import type { Project } from "../project/project.ts";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "../util/path.ts";
 import { shellLine } from "../util/quote.ts";
@@ -46,17 +47,17 @@ riegel_refs=$(cat)
 for riegel_root in ${shellLine(roots)}; do
   (
     for name in $(env | sed -n 's/^\\(HARNESS_[A-Za-z0-9_]*\\)=.*/\\1/p'); do unset "$name"; done
-    [ -d "./$riegel_root/harness/hooks" ] || exit 0
+    [ -d "./$riegel_root/${LAYOUT.hooks}" ] || exit 0
     cd "./$riegel_root" || exit
     if [ "\${RIEGEL_DISABLE-}" = 1 ]; then
-      sh harness/hooks/trace.sh "$PWD" gate_env_override 'RIEGEL_DISABLE=1 git push' >/dev/null 2>&1 || :
+      sh ${LAYOUT.hooks}/trace.sh "$PWD" gate_env_override 'RIEGEL_DISABLE=1 git push' >/dev/null 2>&1 || :
       exit 0
     fi
     if ! command -v node >/dev/null; then
-      echo "Riegel's stage gate needs Node 20 or later on PATH. RIEGEL_DISABLE=1 pushes without it." >&2
+      echo "Riegel's stage gate needs Node 20.6 or later on PATH. RIEGEL_DISABLE=1 pushes without it." >&2
       exit 1
     fi
-    { [ -z "$riegel_refs" ] || printf '%s\\n' "$riegel_refs"; } | sh harness/riegel gate --pre-push "$@"
+    { [ -z "$riegel_refs" ] || printf '%s\\n' "$riegel_refs"; } | sh ${LAYOUT.launcher} gate --pre-push "$@"
   ) || exit
 done
 # What follows reads the refs again.
@@ -101,7 +102,7 @@ function adding(path: string, root: string, runBySh: boolean, warnings: string[]
   if (!stat) return [own(statOf(kept, false) ? callsKept(tail) : "")];
   if (statOf(kept, false)) {
     warnings.push(
-      `${path} and ${kept} both exist; remove the one that is out of date, then run harness/riegel repair.`,
+      `${path} and ${kept} both exist; remove the one that is out of date, then run ${LAYOUT.launcher} repair.`,
     );
     return [];
   }

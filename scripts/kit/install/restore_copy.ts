@@ -9,10 +9,14 @@ import type { Buffer } from "node:buffer";
 import { cpSync } from "node:fs";
 import { entriesOf, readBytes, removeFile, replaceFile } from "../fs/files.ts";
 import { openState, type Project, treeKey } from "../project/project.ts";
+import { type Retention, retention } from "../project/records.ts";
 import { contentHash } from "../util/hash.ts";
 import { join } from "../util/path.ts";
 
 const MANIFEST_PREFIX = "manifest-";
+
+/** What an install or a repair has replaced. */
+export const DISPLACED: Retention = retention("displaced", { days: 365 });
 
 const folderOf = (project: Project): string => join("pristine", treeKey(project));
 
@@ -43,7 +47,7 @@ export function restoreCopyBytes(project: Project, hash: string): Buffer | undef
 
 /** Keeps a copy of a file that is about to be replaced. Returns the folder that it went to. */
 export function keepDisplaced(project: Project, path: string, batch: string): string {
-  const folder = openState(project, join("displaced", batch));
+  const folder = openState(project, join(DISPLACED.folder, batch));
   // The ending keeps the project's tools from taking it for code.
   cpSync(join(project.root, path), join(folder, `${path}.kept`), { recursive: true, verbatimSymlinks: true });
   return folder;

@@ -7,13 +7,14 @@
  */
 import { filesBelow, isFolder, readBytes, statOf } from "../fs/files.ts";
 import { committedFiles, git } from "../git/process.ts";
+import { LAYOUT, layoutAt } from "../project/layout.ts";
 import { messageOf, Refusal } from "../util/errors.ts";
 import { contentHash, sha256 } from "../util/hash.ts";
 import { join } from "../util/path.ts";
 import { isUnlisted, type Manifest } from "./manifest.ts";
 
 /** What the build reads, and so what the source checkout's manifest covers. */
-export const SOURCE_PATHS = ["harness", "plugins", "scripts", "package.json", "deno.json"];
+export const SOURCE_PATHS = [LAYOUT.code, "plugins", "scripts", "package.json", "deno.json"];
 export const SOURCE_MANIFEST = "dist/source-manifest.json";
 
 export interface Drift {
@@ -23,7 +24,9 @@ export interface Drift {
 }
 
 export function installedFiles(root: string): string[] {
-  return filesBelow(join(root, "harness"), (path) => isUnlisted(`harness/${path}`)).map((path) => `harness/${path}`);
+  return filesBelow(layoutAt(root).code, (path) => isUnlisted(`${LAYOUT.code}/${path}`)).map((path) =>
+    `${LAYOUT.code}/${path}`
+  );
 }
 
 export function driftOf(root: string, expected: Record<string, string>, present: string[]): Drift[] {
@@ -52,9 +55,11 @@ export function packageHash(folder: string): string {
 /** How the packages of an install in source form depart from its manifest. */
 export function packageDrift(root: string, { packages = {} }: Manifest): Drift[] {
   return Object.entries(packages).flatMap(([name, hash]): Drift[] => {
-    const path = `harness/node_modules/${name}`;
-    if (!isFolder(join(root, path))) return [{ path, kind: "missing", cause: "run npm install --prefix harness" }];
-    const cause = "delete it and run npm install --prefix harness";
+    const path = `${LAYOUT.code}/node_modules/${name}`;
+    if (!isFolder(join(root, path))) {
+      return [{ path, kind: "missing", cause: `run npm install --prefix ${LAYOUT.code}` }];
+    }
+    const cause = `delete it and run npm install --prefix ${LAYOUT.code}`;
     return packageHash(join(root, path)) === hash ? [] : [{ path, kind: "changed", cause }];
   });
 }

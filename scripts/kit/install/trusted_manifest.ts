@@ -8,9 +8,9 @@
 import type { Buffer } from "node:buffer";
 import { readBytes, statOf } from "../fs/files.ts";
 import { committedBytes } from "../git/process.ts";
-import { MANIFEST, type Project } from "../project/project.ts";
+import { LAYOUT, layoutAt } from "../project/layout.ts";
+import type { Project } from "../project/project.ts";
 import { contentHash } from "../util/hash.ts";
-import { join } from "../util/path.ts";
 import { parseManifest } from "./manifest.ts";
 import { restoreCopyManifests } from "./restore_copy.ts";
 import { driftOf, installedFiles } from "./tree_hashes.ts";
@@ -29,9 +29,9 @@ function distance(root: string, manifest: Buffer): number {
  */
 export function trustedManifests(project: Project): { trusted: Buffer[]; intact: boolean } {
   const { root, repository } = project;
-  const committed = repository && committedBytes(root, MANIFEST);
+  const committed = repository && committedBytes(root, LAYOUT.manifest);
   const trusted = [...committed ? [committed] : [], ...restoreCopyManifests(project)];
-  const present = statOf(join(root, MANIFEST))?.isFile() ? readBytes(join(root, MANIFEST)) : undefined;
+  const present = statOf(layoutAt(root).manifest)?.isFile() ? readBytes(layoutAt(root).manifest) : undefined;
   const intact = !!present &&
     (trusted.length === 0 || trusted.some((bytes) => contentHash(bytes) === contentHash(present)));
   return { trusted: intact ? trusted : trusted.sort((a, b) => distance(root, a) - distance(root, b)), intact };

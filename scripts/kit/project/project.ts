@@ -10,6 +10,8 @@ import { createExclusive, entriesOf, exists, peek, statOf } from "../fs/files.ts
 import { findUp } from "../fs/real_path.ts";
 import { findRepository, mainCheckout, type Repository, workTrees } from "../git/repository.ts";
 import { join, relative, resolve } from "../util/path.ts";
+import { shellLine } from "../util/quote.ts";
+import { layoutAt, SPARE_STATE, STATE } from "./layout.ts";
 
 export interface Project {
   /** The folder that holds `harness/`. */
@@ -19,14 +21,13 @@ export interface Project {
   state: string;
 }
 
-export const MANIFEST = "harness/manifest.json";
 const STATE_IGNORE = "# Riegel's run-time records.\n*\n";
 
 /** Two of three landmarks are enough, so that a damaged install is still found. */
 export function isInstalledAt(root: string): boolean {
-  const has = (path: string): boolean => exists(`${root}/${path}`);
-  const dispatcher = (): boolean => has("harness/hooks/dispatch.js") || has("harness/hooks/dispatch.ts");
-  return has("harness/riegel") ? has(MANIFEST) || dispatcher() : has(MANIFEST) && dispatcher();
+  const { hooks, launcher, manifest } = layoutAt(root);
+  const dispatcher = (): boolean => exists(`${hooks}/dispatch.js`) || exists(`${hooks}/dispatch.ts`);
+  return exists(launcher) ? exists(manifest) || dispatcher() : exists(manifest) && dispatcher();
 }
 
 /** Whether `folder` holds Riegel's records rather than something of the project's own. */
@@ -36,12 +37,10 @@ export function isOurState(folder: string): boolean {
 
 function stateFolder(root: string, repository: Repository | undefined): string {
   const inside = repository && repository.top !== root ? relative(repository.top, root) : "";
-  const hidden = repository
-    ? join(repository.commonDir, "riegel", inside, "state")
-    : join(root, ".claude/riegel-state");
+  const hidden = repository ? join(repository.commonDir, "riegel", inside, STATE) : join(root, SPARE_STATE);
   const main = repository ? mainCheckout(repository) : root;
   if (main === undefined || exists(hidden)) return hidden;
-  const plain = join(main, inside, "state");
+  const plain = join(main, inside, STATE);
   const found = !isOurState(plain) && statOf(plain, false);
   if (!found) return plain;
   // Another hook may be between making the folder and marking it; so may one that was killed there.
@@ -94,8 +93,14 @@ export function openState({ state }: Project, name: string): string {
 
 /** Tells this work tree's records from those of the others that share the state folder. */
 export function treeKey({ root, state }: Project): string {
-  if (state === `${root}/state`) return "main";
+  if (state === `${root}/${STATE}`) return "main";
   let hash = 0;
   for (const character of relative(state, root)) hash = (Math.imul(hash, 31) + character.codePointAt(0)!) >>> 0;
   return hash.toString(36);
+}
+
+/** A shell line that runs one of Riegel's scripts from the folder `cwd`. */
+export function launcherLine(root: string, cwd: string, args: string): string {
+  const path = relative(cwd, layoutAt(root).launcher);
+  return `${shellLine([path.includes("/") ? path : `./${path}`])} ${args}`;
 }

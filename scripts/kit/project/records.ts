@@ -2,7 +2,7 @@
  * Small JSON records under `state/`, one a file, each checked against its schema and swept when old.
  *
  * ```ts
- * const grants = recordKind("grants", () => z.object({ v: z.literal(1) }));
+ * const grants = recordKind("grants", () => z.object({ v: z.literal(1) }), { days: 1 });
  * grants.create(project, id, { v: 1 });
  * ```
  */
@@ -14,7 +14,16 @@ import { once } from "../util/lazy.ts";
 import { join } from "../util/path.ts";
 import { openState, type Project } from "./project.ts";
 
-export interface RecordKind<T> {
+/** How long the entries of one folder of records are kept, and how many of them. */
+export interface Retention {
+  folder: string;
+  days: number;
+  count: number;
+}
+
+type Limits = { days: number; count?: number };
+
+export interface RecordKind<T> extends Retention {
   /** Undefined when absent. A record that is there and unreadable throws. */
   read(project: Project, id: string): T | undefined;
   /** By the file system's clock, in milliseconds; 0 when absent. */
@@ -26,15 +35,25 @@ export interface RecordKind<T> {
   remove(project: Project, id: string): void;
 }
 
+const DAY_MS = 86_400_000;
+const USUAL_COUNT = 1000;
 const MAX_ID_LENGTH = 200;
 const MAX_REMOVALS_A_SWEEP = 500;
 
-export function recordKind<T>(folder: string, makeSchema: () => Schema<T>): RecordKind<T> {
+/** For a folder whose entries are not single JSON records. */
+export function retention(folder: string, { days, count = USUAL_COUNT }: Limits): Retention {
+  return { folder, days, count };
+}
+
+export function recordKind<T>(folder: string, makeSchema: () => Schema<T>, limits: Limits): RecordKind<T> {
   const schema = once(makeSchema);
   const name = (id: string): string => `${id.replace(/[^\w.-]/g, "_").slice(0, MAX_ID_LENGTH)}.json`;
   const place = (project: Project, id: string): string => join(project.state, folder, name(id));
   const text = (value: T): string => `${JSON.stringify(validate(schema(), value))}\n`;
   return {
+    folder,
+    days: limits.days,
+    count: limits.count ?? USUAL_COUNT,
     read(project, id): T | undefined {
       const stored = readText(place(project, id));
       try {
@@ -56,9 +75,9 @@ export function recordKind<T>(folder: string, makeSchema: () => Schema<T>): Reco
 }
 
 /** Removes a folder's entries that are too old or too many, oldest first and a bounded number at a time. */
-export function sweep({ state }: Project, folder: string, maxAgeMs: number, maxCount: number): void {
+export function sweep({ state }: Pick<Project, "state">, { folder, days, count }: Retention): void {
   const newestFirst = entriesOf(join(state, folder)).map(({ name }) => join(state, folder, name))
     .map((path) => ({ path, age: Date.now() - (statOf(path, false)?.mtimeMs ?? 0) })).sort((a, b) => a.age - b.age);
-  const due = newestFirst.filter(({ age }, index) => age > maxAgeMs || index >= maxCount);
+  const due = newestFirst.filter(({ age }, index) => age > days * DAY_MS || index >= count);
   for (const { path } of due.slice(-MAX_REMOVALS_A_SWEEP)) rmSync(path, { recursive: true, force: true });
 }

@@ -14,7 +14,9 @@ import { messageOf, Refusal } from "../util/errors.ts";
 import { once } from "../util/lazy.ts";
 import { join } from "../util/path.ts";
 import { excerpt, printable } from "../util/quote.ts";
+import { LAYOUT, layoutAt } from "./layout.ts";
 import { openState, type Project, treeKey } from "./project.ts";
+import { type Retention, retention } from "./records.ts";
 
 export const MAX_SETTINGS_BYTES = 2 ** 20;
 const MAX_PROBLEM_LENGTH = 800;
@@ -85,15 +87,17 @@ export function readSettings<T>(
   lastValid?: string,
 ): { value: T; text: string | undefined } {
   try {
-    const text = readText(join(root, "harness/data", file.name), MAX_SETTINGS_BYTES);
+    const text = readText(join(layoutAt(root).settings, file.name), MAX_SETTINGS_BYTES);
     return { value: file.parse(text ?? "", text === lastValid), text };
   } catch (error) {
-    throw new Refusal(`harness/data/${file.name}: ${printable(excerpt(messageOf(error), MAX_PROBLEM_LENGTH))}`);
+    throw new Refusal(`${LAYOUT.settings}/${file.name}: ${printable(excerpt(messageOf(error), MAX_PROBLEM_LENGTH))}`);
   }
 }
 
+export const LAST_VALID_COPIES: Retention = retention("settings", { days: 365 });
+
 export function lastValidPath(project: Project, name: string): string {
-  return join(project.state, "settings", `${treeKey(project)}-${name}`);
+  return join(project.state, LAST_VALID_COPIES.folder, `${treeKey(project)}-${name}`);
 }
 
 function attempt<T>(file: SettingsFile<T>, text: () => string | undefined, knownValid = false): T | undefined {
@@ -115,13 +119,13 @@ export function loadSettings<T>(project: Project, file: SettingsFile<T>, held = 
     const { value, text } = readSettings(project.root, file, copy);
     if (held || (text ?? "") === (copy ?? "")) return { value };
     const save = (): void => {
-      openState(project, "settings");
+      openState(project, LAST_VALID_COPIES.folder);
       replaceFile(copyPath, text ?? "");
     };
     return { value, save, changed: copy !== undefined };
   } catch (error) {
     const last = attempt(file, () => copy) ?? attempt(file, () => {
-      const bytes = committedBytes(project.root, `harness/data/${file.name}`);
+      const bytes = committedBytes(project.root, `${LAYOUT.settings}/${file.name}`);
       return bytes && decode(bytes);
     });
     const fallback = last ? "its last valid copy" : "the defaults, as there is no valid copy,";

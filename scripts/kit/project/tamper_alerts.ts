@@ -28,7 +28,7 @@ export const trips = recordKind("trips", () =>
     v: z.literal(1),
     root: z.string(),
     changes: z.array(z.object({ path: z.string(), before: z.string(), after: z.string() })),
-  }));
+  }), { days: 365 });
 
 export interface OpenTrip {
   id: string;

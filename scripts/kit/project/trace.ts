@@ -27,6 +27,7 @@ const recordSchema = once(() => {
     event: z.string(),
     session: text,
     hook: text,
+    rule: text,
     tool: text,
     target: text,
     cwd: text,

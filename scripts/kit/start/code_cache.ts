@@ -14,12 +14,14 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { dirname, resolve } from "node:path";
 import { argv, env, getBuiltinModule, pid, version } from "node:process";
 import { Script } from "node:vm";
-import type * as Dispatch from "../engine/dispatch.ts";
 import type { HookSet } from "../engine/judge.ts";
 import type { Hook, HookEntry } from "../engine/verdict.ts";
 import { stampOf } from "../fs/file_stamp.ts";
+import { guessKind, PLUGIN_DATA_VARIABLE } from "../hosts/claude/before_kit.ts";
 import { CACHE_NAME } from "../project/cache_name.ts";
+import { SPARE_STATE, STATE } from "../project/layout.ts";
 import { MAX_PAYLOAD_BYTES, readStdin } from "../util/stdio.ts";
+import type * as Dispatch from "./run_hooks.ts";
 
 const KIT = "../lib/kit.js";
 const TRAILER_BYTES = 24;
@@ -42,7 +44,7 @@ export function cacheFolder(root: string): string | undefined {
   }
   const marked = (state: string): boolean =>
     existsSync(`${state}/.gitignore`) && readFileSync(`${state}/.gitignore`, "utf8").startsWith("# Riegel");
-  return [`${root}/.claude/riegel-state`, `${root}/state`].find(marked)?.concat("/cache");
+  return [`${root}/${SPARE_STATE}`, `${root}/${STATE}`].find(marked)?.concat("/cache");
 }
 
 /** After this, whatever runs is compiled from the installed files again. */
@@ -124,8 +126,7 @@ export function start(
   const event = argv[2] ?? "";
   const input = readStdin(MAX_PAYLOAD_BYTES);
   // Each kind of call has a cache of only what it needs. A wrong guess costs time, and changes no verdict.
-  const tool = /"tool_name":\s*"(?:(Bash|Monitor)|(Write|\w*Edit))"/.exec(input ?? "");
-  const kind = !tool ? "other" : tool[1] ? "shell" : "write";
+  const kind = guessKind(input ?? "");
   const isFor = (wanted: string): boolean =>
     wanted === "*" || (kind === "other" ? wanted !== "shell" && wanted !== "write" : wanted === kind);
   // A hook that is inert in most projects must not weigh on their cache.
@@ -134,17 +135,17 @@ export function start(
   const files = [KIT, ...hooks.filter(isCached).map(({ file }) => file)];
   let loader: ReturnType<typeof cachedLoader> = { load: plain };
   try {
-    const cache = hookSet === "all" ? cacheFolder(dirname(dirname(folder))) : env.CLAUDE_PLUGIN_DATA;
+    const cache = hookSet === "all" ? cacheFolder(dirname(dirname(folder))) : env[PLUGIN_DATA_VARIABLE];
     if (cache) loader = cachedLoader(folder, files, `${cache}/${event}-${kind}-${version}.v8`, plain);
   } catch {
     // A damaged or missing file: loaded one by one, it fails alone and is named.
   }
   const { load, save } = loader;
   // Spelt out, as spreading objects of several shapes is slow.
-  const entries = hooks.map(({ name, tier, on, liveWhen, file }) => (
-    { name, tier, on, liveWhen, load: () => load(file).hook as Hook }
+  const entries = hooks.map(({ name, tier, on, liveWhen, ruleIds, records, file }) => (
+    { name, tier, on, liveWhen, ruleIds, records, load: () => load(file).hook as Hook }
   ));
-  void (load(KIT)["scripts/kit/engine/dispatch.ts"] as typeof Dispatch).dispatch(
+  void (load(KIT)["scripts/kit/start/run_hooks.ts"] as typeof Dispatch).dispatch(
     entries,
     hookSet,
     () => input,

@@ -12,7 +12,7 @@ import { ON_DEMAND, quickStart } from "./quick_start.ts";
 
 /** These must run when a shared file is the one that is damaged, so they carry their own copy. */
 const SELF_CONTAINED = /^harness\/scripts\/(?:repair|verify_install|uninstall)\.ts$/;
-const DISPATCH = "scripts/kit/engine/dispatch.ts";
+const DISPATCH = "scripts/kit/start/run_hooks.ts";
 const NOTICE =
   '// Part of Riegel (MIT). The licences of the packages built into it are in lib/NOTICES.txt.\n"use strict";';
 const WITH_META = { js: `${NOTICE}\nconst importMeta = { main: require.main === module, filename: __filename };` };

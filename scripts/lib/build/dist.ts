@@ -9,7 +9,7 @@ import { basename, dirname, join, relative } from "#kit/util/path.ts";
 import { PACKAGE, pluginNames, SOURCE_ROOT, sourceFiles } from "../source.ts";
 import { cached } from "./cache.ts";
 import { compile } from "./compile.ts";
-import { type BuiltHook, dispatcherText, eventsOf, liveWhenOf } from "./dispatcher.ts";
+import { type BuiltHook, builtHook, dispatcherText, eventsOf, liveWhenOf } from "./dispatcher.ts";
 import { editorSchemas } from "./editor_schemas.ts";
 import { assetsIn, unitOf } from "./linking.ts";
 
@@ -52,10 +52,11 @@ interface Compiled {
 async function compileAll(files: string[]): Promise<Compiled> {
   const loaded = await loadHooks(unitsOf(join(SOURCE_ROOT, "harness")));
   const hookFiles = loaded.map(({ path }) => relative(SOURCE_ROOT, path));
-  const hooks = loaded.map(({ name, tier, on, liveWhen }, index): BuiltHook => {
+  const hooks = loaded.map((hook, index): BuiltHook => {
+    const { name } = hook;
     if (loaded.findIndex((other) => other.name === name) !== index) throw new Refusal(`two hooks are called ${name}`);
     const unit = unitOf(hookFiles[index]);
-    return { plugin: unit === "harness" ? undefined : basename(unit), name, tier, on, liveWhen };
+    return builtHook(hook, unit === "harness" ? undefined : basename(unit));
   });
   const built = await compile(
     files.filter((path) => path.endsWith(".ts") && !isLibrary(path)),

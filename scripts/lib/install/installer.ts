@@ -6,7 +6,8 @@ import { isFolder, removeFile } from "#kit/fs/files.ts";
 import { realPath } from "#kit/fs/real_path.ts";
 import { applyHookEdits } from "#kit/install/pre_push.ts";
 import { keepDisplaced, keepRestoreCopy } from "#kit/install/restore_copy.ts";
-import { MANIFEST, type Project, projectAt } from "#kit/project/project.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
+import { type Project, projectAt } from "#kit/project/project.ts";
 import { type Profile, PROFILES } from "#kit/project/project_settings.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
@@ -50,7 +51,7 @@ function headline({ manifest, old, touched }: Plan, root: string, dry: boolean):
 
 async function carryOut(project: Project, plan: Plan, say: Say): Promise<void> {
   const { root } = project;
-  const forgetPrevious = keepRestoreCopy(project, [...plan.tree.values()], plan.tree.get(MANIFEST)!);
+  const forgetPrevious = keepRestoreCopy(project, [...plan.tree.values()], plan.tree.get(LAYOUT.manifest)!);
   const batch = new Date().toISOString().replaceAll(":", "-");
   for (const path of plan.foreign) {
     say(`  ${path} was not as installed; a copy is in ${relative(root, keepDisplaced(project, path, batch))}`);
@@ -94,7 +95,7 @@ export async function install(
   const proof = !dry && (plan.touched.length > 0 || alwaysProve) ? prove(project, context.env) : undefined;
   if (proof) say("", "Sent to the registered hook (none of it is run):", ...proof.lines);
   if (plan.advice.length) {
-    say("", "Keep harness/ away from these tools, or they will change or report it:");
+    say("", `Keep ${LAYOUT.code}/ away from these tools, or they will change or report it:`);
     say(...plan.advice.map((line) => `  ${line}`));
   }
   for (const warning of warningsFor(project, context.env)) context.err(`\nWarning: ${printable(warning)}\n`);

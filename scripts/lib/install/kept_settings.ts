@@ -4,6 +4,7 @@ import { setJson } from "#kit/formats/json_edit.ts";
 import { decode, readBytes, statOf } from "#kit/fs/files.ts";
 import { isUserFile, type Manifest } from "#kit/install/manifest.ts";
 import { installedFiles } from "#kit/install/tree_hashes.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { type Profile, projectSettings } from "#kit/project/project_settings.ts";
 import { readSettings } from "#kit/project/settings.ts";
 import { Refusal } from "#kit/util/errors.ts";
@@ -11,7 +12,7 @@ import { contentHash } from "#kit/util/hash.ts";
 import { join } from "#kit/util/path.ts";
 import type { InstallTree } from "./tree.ts";
 
-const PROFILE_FILE = `harness/data/${projectSettings.name}`;
+const PROFILE_FILE = `${LAYOUT.settings}/${projectSettings.name}`;
 
 /** The settings come along as they are, deletions too, and keep their old hashes: an upgrade must not bless an edit. */
 export function keepSettings(root: string, next: InstallTree, old: Manifest | undefined, profile?: Profile): void {

@@ -5,19 +5,20 @@ import { symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import process from "node:process";
 import { importHook } from "#kit/engine/registry.ts";
+import { entryOf } from "#kit/engine/verdict.ts";
 import { filesBelow, readBytes, replaceFile } from "#kit/fs/files.ts";
-import type { InstallForm } from "#kit/hosts/claude/hook_command.ts";
-import type { Manifest } from "#kit/install/manifest.ts";
+import type { InstallForm, Manifest } from "#kit/install/manifest.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { scratchFolder } from "#kit/testing/scratch.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
 import { contentHash } from "#kit/util/hash.ts";
 import { join } from "#kit/util/path.ts";
 import { compileLocal } from "../build/compile.ts";
-import type { BuiltHook } from "../build/dispatcher.ts";
+import { type BuiltHook, builtHook } from "../build/dispatcher.ts";
 import type { Tree } from "../build/dist.ts";
 import { KIT_IMPORTS, SOURCE_ROOT } from "../source.ts";
 
-export const LOCAL = "harness/local";
+export const LOCAL = LAYOUT.ownGuards;
 
 const SELFTEST_MS = 120_000;
 
@@ -79,17 +80,17 @@ export async function addLocalGuards(
       }
       if (taken.includes(name)) throw new Error("Riegel has a hook of that name");
       if (!accepted.has(selftest)) throw new Error(`${selftest} is missing`);
-      const { tier, on, liveWhen } = await importHook(join(folder, path)) ?? {};
-      if (!tier) throw new Error("it does not `export const hook = compliance({ ... })`");
+      const hook = await importHook(join(folder, path));
+      if (!hook?.tier) throw new Error("it does not `export const hook = compliance({ ... })`");
       runSelftest(folder, selftest);
-      const target = `harness/hooks/${tier}/${name}.${form === "built" ? "js" : "ts"}`;
+      const target = `${LAYOUT.hooks}/${hook.tier}/${name}.${form === "built" ? "js" : "ts"}`;
       tree.set(
         target,
         form === "built"
-          ? Buffer.from(await compileLocal(folder, path, target, tree.get("harness/lib/kit.js")!.toString()))
+          ? Buffer.from(await compileLocal(folder, path, target, tree.get(`${LAYOUT.code}/lib/kit.js`)!.toString()))
           : accepted.get(path)!,
       );
-      hooks.push({ name, tier, on, liveWhen });
+      hooks.push(builtHook(entryOf(name, hook)));
     } catch (error) {
       throw new Refusal(`${path}: ${messageOf(error).replaceAll(`${folder}/`, "")}`);
     }

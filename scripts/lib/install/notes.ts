@@ -1,14 +1,9 @@
 /** What the user still has to know or do after an install. */
 import { type Environment, isInside, realPath } from "#kit/fs/real_path.ts";
 import { git } from "#kit/git/process.ts";
-import {
-  LOCAL_SETTINGS,
-  readHostSettings,
-  SHARED_SETTINGS,
-  switchesIn,
-  userSettingsPath,
-} from "#kit/hosts/claude/settings_file.ts";
+import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { prePushPlan } from "#kit/install/pre_push.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import type { Project } from "#kit/project/project.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { join, relative } from "#kit/util/path.ts";
@@ -19,7 +14,7 @@ const isIgnored = (root: string, path: string): boolean => git(root, ["check-ign
 
 function switchWarnings(path: string): string[] {
   try {
-    return switchesIn(readHostSettings(path)).map((key) => `${path} sets ${key}, which switches hooks off.`);
+    return HOST_SETUP.switchesIn(path).map((key) => `${path} sets ${key}, which switches hooks off.`);
   } catch (error) {
     return [`${path}: ${messageOf(error)}`];
   }
@@ -27,15 +22,17 @@ function switchWarnings(path: string): string[] {
 
 export function warningsFor(project: Project, env: Environment): string[] {
   const { root, repository } = project;
-  const off = [join(root, SHARED_SETTINGS), join(root, LOCAL_SETTINGS), userSettingsPath(env)].flatMap(switchWarnings);
+  const off = [join(root, HOST_SETUP.sharedFile), join(root, HOST_SETUP.localFile), HOST_SETUP.userFile(env)].flatMap(
+    switchWarnings,
+  );
   if (!repository) {
     return [
       ...off,
       "This folder is not in a git repository. Only a session started in this very folder is guarded, " +
-      "and a change to harness/data/ fails verify_install, as it cannot be committed.",
+      `and a change to ${LAYOUT.settings}/ fails verify_install, as it cannot be committed.`,
     ];
   }
-  const ignored = ["harness/riegel", SHARED_SETTINGS].filter((path) => isIgnored(root, path));
+  const ignored = [LAYOUT.launcher, HOST_SETUP.sharedFile].filter((path) => isIgnored(root, path));
   return [
     ...off,
     ...prePushPlan(project, true).warnings,
@@ -53,7 +50,7 @@ export function commitLine(
   cwd: string,
 ): string | undefined {
   if (!repository) return undefined;
-  const paths = touched.filter((path) => path !== join(root, LOCAL_SETTINGS))
+  const paths = touched.filter((path) => path !== join(root, HOST_SETUP.localFile))
     .map((path) => realPath(path, !links.has(path)))
     .filter((path) => isInside(path, repository.top) && !isInside(path, repository.commonDir) && !isIgnored(root, path))
     .map((path) => relative(root, path));

@@ -3,15 +3,21 @@ import { Buffer } from "node:buffer";
 import { accessSync, constants, readlinkSync } from "node:fs";
 import { entriesOf, isFolder, peek, statOf } from "#kit/fs/files.ts";
 import { findUp, realPath } from "#kit/fs/real_path.ts";
-import type { InstallForm } from "#kit/hosts/claude/hook_command.ts";
-import { registrationEdits } from "#kit/hosts/claude/register_local.ts";
-import { LOCAL_SETTINGS, SHARED_SETTINGS } from "#kit/hosts/claude/settings_file.ts";
+import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { toolIgnores } from "#kit/install/formatter_ignores.ts";
-import { isUserFile, type Manifest, manifestText, parseManifest, readManifest } from "#kit/install/manifest.ts";
+import {
+  type InstallForm,
+  isUserFile,
+  type Manifest,
+  manifestText,
+  parseManifest,
+  readManifest,
+} from "#kit/install/manifest.ts";
 import { type HookEdit, prePushPlan } from "#kit/install/pre_push.ts";
 import { driftOf, installedFiles, packageDrift } from "#kit/install/tree_hashes.ts";
 import { trustedManifests } from "#kit/install/trusted_manifest.ts";
-import { isInstalledAt, MANIFEST, type Project } from "#kit/project/project.ts";
+import { LAYOUT, layoutAt, SPARE_STATE, STATE } from "#kit/project/layout.ts";
+import { isInstalledAt, type Project } from "#kit/project/project.ts";
 import type { Profile } from "#kit/project/project_settings.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
@@ -56,16 +62,14 @@ export interface Plan extends InstallTree {
   unhooked: string[];
 }
 
-const SKILLS = ".claude/skills";
-
 /** The manifest of the install that is there, if one can be read and believed. */
 function existingInstall(project: Project): Manifest | undefined {
   const { root } = project;
-  const harness = join(root, "harness");
+  const harness = layoutAt(root).code;
   const found = statOf(harness, false);
   if (!found || (found.isDirectory() && entriesOf(harness).length === 0)) return undefined;
   if (!found.isDirectory() || !isInstalledAt(root)) throw new Refusal(`${harness} exists and is not Riegel's`);
-  if (/^\s*"version": *(?!1\b)\d/m.test(peek(join(root, MANIFEST)) ?? "")) {
+  if (/^\s*"version": *(?!1\b)\d/m.test(peek(layoutAt(root).manifest) ?? "")) {
     throw new Refusal(`${harness} was installed by a newer Riegel`);
   }
   try {
@@ -87,7 +91,7 @@ function chosenPlugins(given: string | undefined, old: Manifest | undefined): st
 
 function isInPlace(root: string, { tree, manifest }: InstallTree): boolean {
   const hashes = Object.fromEntries([...tree].map(([path, bytes]) => [path, contentHash(bytes)]));
-  const runnable = ((statOf(join(root, "harness/riegel"))?.mode ?? 0) & constants.S_IXUSR) !== 0;
+  const runnable = ((statOf(layoutAt(root).launcher)?.mode ?? 0) & constants.S_IXUSR) !== 0;
   return runnable && driftOf(root, hashes, installedFiles(root)).length === 0 &&
     packageDrift(root, manifest).length === 0;
 }
@@ -95,8 +99,8 @@ function isInPlace(root: string, { tree, manifest }: InstallTree): boolean {
 function linkChanges(root: string, plugins: string[], old: Manifest | undefined): Map<string, string | undefined> {
   const changes = new Map<string, string | undefined>();
   for (const name of new Set([...plugins, ...old?.plugins ?? []])) {
-    const link = join(root, SKILLS, name);
-    const target = relative(realPath(dirname(link)), join(root, "harness/plugins", name));
+    const link = join(root, HOST_SETUP.skillsFolder, name);
+    const target = relative(realPath(dirname(link)), join(layoutAt(root).plugins, name));
     const found = statOf(link, false);
     const ours = found?.isSymbolicLink() && readlinkSync(link) === target;
     if (plugins.includes(name) && found && !ours) {
@@ -111,8 +115,14 @@ function linkChanges(root: string, plugins: string[], old: Manifest | undefined)
 
 /** What the project's tools would change or report. Records inside git's own folder are out of their sight. */
 function ignoredPaths({ root, state }: Project, plugins: string[]): string[] {
-  const records = ["state", ".claude/riegel-state"].filter((path) => join(root, path) === state);
-  return ["harness", ...records, SHARED_SETTINGS, LOCAL_SETTINGS, ...plugins.map((name) => `${SKILLS}/${name}`)];
+  const records = [STATE, SPARE_STATE].filter((path) => join(root, path) === state);
+  return [
+    LAYOUT.code,
+    ...records,
+    HOST_SETUP.sharedFile,
+    HOST_SETUP.localFile,
+    ...plugins.map((name) => `${HOST_SETUP.skillsFolder}/${name}`),
+  ];
 }
 
 function requireWritable(path: string): void {
@@ -136,9 +146,9 @@ export async function planInstall(project: Project, choices: Choices): Promise<P
   keepSettings(root, next, old, profile);
   const imported = importFrom === undefined ? undefined : importInto(next, defaults, importFrom, !profile && !old);
   imported?.skipped.push(...oldPrePush(project));
-  tree.set(MANIFEST, Buffer.from(manifestText(manifest)));
+  tree.set(LAYOUT.manifest, Buffer.from(manifestText(manifest)));
   const { edits: ignores, advice } = toolIgnores(root, ignoredPaths(project, manifest.plugins), form === "built");
-  const edits = registrationEdits(project, manifest.registration);
+  const edits = HOST_SETUP.registrationEdits(project, manifest.registration);
   const unhooked = imported ? dropOldHooks(project, edits) : [];
   for (const [name, text] of ignores) edits.set(join(root, name), text);
   const links = linkChanges(root, manifest.plugins, old);
@@ -147,7 +157,7 @@ export async function planInstall(project: Project, choices: Choices): Promise<P
     .filter(({ path, kind }) => kind !== "missing" && !isUserFile(path) && !path.startsWith(`${LOCAL}/`)).map((
       { path },
     ) => path);
-  const touched = [...replaces ? [join(root, "harness")] : [], ...edits.keys(), ...links.keys()];
+  const touched = [...replaces ? [layoutAt(root).code] : [], ...edits.keys(), ...links.keys()];
   const prePush = prePushPlan(project, true).edits;
   touched.push(...prePush.map(({ path }) => path));
   for (const path of touched) requireWritable(realPath(path, !links.has(path)));

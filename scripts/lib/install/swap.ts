@@ -8,6 +8,7 @@ import { entriesOf, statOf } from "#kit/fs/files.ts";
 import { isAliveProcess } from "#kit/fs/locks.ts";
 import { realPath } from "#kit/fs/real_path.ts";
 import { STAGING } from "#kit/install/manifest.ts";
+import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { dirname, join } from "#kit/util/path.ts";
 import { writeTree } from "../build/dist.ts";
@@ -18,7 +19,7 @@ import type { Plan } from "./plan.ts";
  * The settings files go with them, as the registration has to name the dispatcher that is there.
  */
 const SWAP = 'trap "" HUP INT TERM; if [ -e "$1" ]; then mv "$1" "$2/old" || exit 1; fi; ' +
-  'mv "$2/harness" "$1" || { mv "$2/old" "$1"; exit 1; }; shift 2; ' +
+  `mv "$2/${LAYOUT.code}" "$1" || { mv "$2/old" "$1"; exit 1; }; shift 2; ` +
   'while [ $# -gt 0 ]; do mv -f "$1" "$2" || exit 3; shift 2; done';
 
 /** Clears up after installers that were killed, and brings back an install that a power cut caught between the renames. */
@@ -28,8 +29,8 @@ export function recover(root: string): void {
     if (pid !== process.pid && isAliveProcess(pid)) {
       throw new Refusal(`another installer is at work here; if not, delete ${join(root, name)}`);
     }
-    if (!statOf(join(root, "harness")) && statOf(join(root, name, "old"))) {
-      renameSync(join(root, name, "old"), join(root, "harness"));
+    if (!statOf(layoutAt(root).code) && statOf(join(root, name, "old"))) {
+      renameSync(join(root, name, "old"), layoutAt(root).code);
     }
     rmSync(join(root, name), { recursive: true, force: true });
   }
@@ -42,7 +43,7 @@ export async function swapIn(root: string, { tree, packages, edits }: Plan): Pro
     writeFileSync(join(staging, ".gitignore"), "*\n");
     writeTree(staging, tree);
     for (const [name, folder] of packages) {
-      cpSync(folder, join(staging, "harness/node_modules", name), {
+      cpSync(folder, join(staging, `${LAYOUT.code}/node_modules`, name), {
         recursive: true,
         filter: (path) => path !== join(folder, "node_modules"),
       });
@@ -54,11 +55,13 @@ export async function swapIn(root: string, { tree, packages, edits }: Plan): Pro
       return [staged, destination];
     });
     const [code] = await once(
-      spawn("sh", ["-c", SWAP, "sh", join(root, "harness"), staging, ...moves], { detached: true, stdio: "ignore" }),
+      spawn("sh", ["-c", SWAP, "sh", layoutAt(root).code, staging, ...moves], { detached: true, stdio: "ignore" }),
       "exit",
     );
-    if (code === 3) throw new Refusal("harness/ is in place, but a settings file could not be replaced; install again");
-    if (code !== 0) throw new Refusal(`${join(root, "harness")} could not be replaced; it is as it was`);
+    if (code === 3) {
+      throw new Refusal(`${LAYOUT.code}/ is in place, but a settings file could not be replaced; install again`);
+    }
+    if (code !== 0) throw new Refusal(`${layoutAt(root).code} could not be replaced; it is as it was`);
   } finally {
     recover(root);
   }

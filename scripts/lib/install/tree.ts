@@ -1,9 +1,10 @@
 /** What goes into a project's `harness/`, in either form, with the manifest that describes it. */
 import { Buffer } from "node:buffer";
 import { readBytes, readText } from "#kit/fs/files.ts";
-import { type InstallForm, projectHandler } from "#kit/hosts/claude/hook_command.ts";
-import type { Manifest } from "#kit/install/manifest.ts";
+import { HOST_SETUP } from "#kit/hosts/setup.ts";
+import type { InstallForm, Manifest } from "#kit/install/manifest.ts";
 import { packageHash } from "#kit/install/tree_hashes.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { contentHash } from "#kit/util/hash.ts";
 import { basename, join } from "#kit/util/path.ts";
@@ -22,8 +23,8 @@ export interface InstallTree {
 
 /** `!*` keeps the project's own patterns, such as `lib/` or `*.js`, from leaving part of the install out of git. */
 const GIT_FILES = {
-  "harness/.gitignore": "!*\n/node_modules/\n/node_modules/**\n/package-lock.json\n.DS_Store\n*~\n.*.sw?\n",
-  "harness/.gitattributes": "* text=auto eol=lf\n*.js linguist-generated\n",
+  [`${LAYOUT.code}/.gitignore`]: "!*\n/node_modules/\n/node_modules/**\n/package-lock.json\n.DS_Store\n*~\n.*.sw?\n",
+  [`${LAYOUT.code}/.gitattributes`]: "* text=auto eol=lf\n*.js linguist-generated\n",
 };
 
 function starterFor(path: string): Buffer {
@@ -39,23 +40,21 @@ await import(source.href);
 }
 
 function sourceTree(): Tree {
-  const files = ["harness", "plugins", "scripts/kit"].flatMap(sourceFiles);
+  const files = [LAYOUT.code, "plugins", "scripts/kit"].flatMap(sourceFiles);
   const tree: Tree = new Map(
-    files.map((path) => [path.replace(/^scripts\//, "harness/"), readBytes(join(SOURCE_ROOT, path))!]),
+    files.map((path) => [path.replace(/^scripts\//, `${LAYOUT.code}/`), readBytes(join(SOURCE_ROOT, path))!]),
   );
   for (
-    const path of files.filter((each) =>
-      /^(?:harness|plugins\/[^/]+)\/(?:scripts|skills)\/.*(?<!_selftest)\.ts$/.test(each)
-    )
+    const path of files.filter((each) => /^(?:plugins\/)?[^/]+\/(?:scripts|skills)\/.*(?<!_selftest)\.ts$/.test(each))
   ) {
     tree.set(path.replace(/\.ts$/, ".js"), starterFor(path));
   }
   tree.set(
-    "harness/package.json",
+    `${LAYOUT.code}/package.json`,
     jsonFile({ private: true, type: "module", imports: KIT_IMPORTS, dependencies: PACKAGE.dependencies }),
   );
-  tree.set("harness/tsconfig.json", jsonFile({}));
-  tree.set("harness/.npmrc", Buffer.from("package-lock=false\n"));
+  tree.set(`${LAYOUT.code}/tsconfig.json`, jsonFile({}));
+  tree.set(`${LAYOUT.code}/.npmrc`, Buffer.from("package-lock=false\n"));
   return tree;
 }
 
@@ -82,19 +81,22 @@ export async function installTree(form: InstallForm, plugins: string[], local: L
   const tree: Tree = new Map([...built.tree].filter(([path]) => path.startsWith(SCHEMAS)));
   for (const [path, bytes] of form === "built" ? built.tree : sourceTree()) {
     const [top, plugin, ...rest] = path.split("/");
-    if (top === "harness") tree.set(path, bytes);
+    if (top === LAYOUT.code) tree.set(path, bytes);
     // The rig's dispatcher runs a plugin's hooks, with the rig's copy of the kit and of any package.
     if (
       top !== "plugins" || !plugins.includes(plugin) || /^hooks\/(?:hooks\.json|dispatch\.js)$/.test(rest.join("/"))
     ) continue;
     const inside = rest.join("/");
     if (inside === "lib/zod.js" || inside === "lib/NOTICES.txt") continue;
-    const isRigs = inside.startsWith("lib/") && built.tree.get(`harness/${inside}`)?.equals(bytes);
+    const isRigs = inside.startsWith("lib/") && built.tree.get(`${LAYOUT.code}/${inside}`)?.equals(bytes);
     const up = "../".repeat(rest.length + 1);
-    tree.set(`harness/${path}`, isRigs ? Buffer.from(`module.exports = require("${up}${inside}");\n`) : bytes);
+    tree.set(`${LAYOUT.code}/${path}`, isRigs ? Buffer.from(`module.exports = require("${up}${inside}");\n`) : bytes);
   }
   hooks.push(...await addLocalGuards(tree, local.accepted, form, built.hooks.map(({ name }) => name)));
-  tree.set(`harness/hooks/dispatch.${form === "built" ? "js" : "ts"}`, Buffer.from(dispatcherText(hooks, form, "all")));
+  tree.set(
+    `${LAYOUT.hooks}/dispatch.${form === "built" ? "js" : "ts"}`,
+    Buffer.from(dispatcherText(hooks, form, "all")),
+  );
   for (const [path, text] of Object.entries(GIT_FILES)) tree.set(path, Buffer.from(text));
   const packages = form === "source" ? runtimePackages() : new Map<string, string>();
   const direct = [...packages].filter(([name]) => name in PACKAGE.dependencies);
@@ -107,7 +109,7 @@ export async function installTree(form: InstallForm, plugins: string[], local: L
     packages: direct.length
       ? Object.fromEntries(direct.map(([name, folder]) => [name, packageHash(folder)]))
       : undefined,
-    registration: Object.fromEntries(eventsOf(hooks).map((event) => [event, projectHandler(event, form)])),
+    registration: HOST_SETUP.registration(eventsOf(hooks), form),
   };
   for (const [path, bytes] of local.files) tree.set(path, bytes);
   return { tree, manifest, packages };

@@ -2,7 +2,8 @@
 import { readDocument } from "#kit/formats/json_documents.ts";
 import { type Infer, validate, z } from "#kit/formats/schema.ts";
 import { isFolder, statOf } from "#kit/fs/files.ts";
-import { readLines, sessionsIn, sessionsOf, transcriptFiles } from "#kit/hosts/claude/transcripts.ts";
+import { readLines } from "#kit/fs/lines.ts";
+import { sessionsIn, sessionsOf, transcriptFiles } from "#kit/hosts/claude/transcripts.ts";
 import { rootsOf } from "#kit/project/project.ts";
 import { messageOf, Unreadable } from "#kit/util/errors.ts";
 import { basename, resolve } from "#kit/util/path.ts";

@@ -1,8 +1,8 @@
 /** Streams the records of telemetry and the trace, an older harness's included, and says what it could not read. */
 import { readdirSync } from "node:fs";
 import { statOf } from "#kit/fs/files.ts";
+import { readLines } from "#kit/fs/lines.ts";
 import { realPath } from "#kit/fs/real_path.ts";
-import { readLines } from "#kit/hosts/claude/transcripts.ts";
 import { errorCode, messageOf } from "#kit/util/errors.ts";
 import { join, resolve } from "#kit/util/path.ts";
 import { plural } from "#kit/util/text.ts";

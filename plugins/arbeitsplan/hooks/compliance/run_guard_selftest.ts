@@ -162,7 +162,7 @@ guardSelftest(import.meta, hook, {
     { edit: ["delegates && chain.includes(plugin)", "false"], breaks: ["cycle", "cycle to the owner"] },
     { edit: ["chain.includes(plugin)", "chain.includes(target)"], breaks: ["cycle"] },
     { edit: ["chain.at(-1)!", "chain[0]"], breaks: ["cycle to the owner"] },
-    { edit: ["signatureOf(call, scope);", "by;"], breaks: ["repeat", "repeat but for a byte"] },
+    { edit: ["signatureOf(dispatch, scope);", "by;"], breaks: ["repeat", "repeat but for a byte"] },
     { edit: ["...payment, ", ""], breaks: ["budget"] },
     { edit: ["Date.now() > scope.deadline", "false"], breaks: ["clock"] },
     { edit: ["if (Date.now() > scope.lapses) {", "if (false) {"], breaks: ["a crashed run"] },

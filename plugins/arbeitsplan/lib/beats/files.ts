@@ -3,6 +3,7 @@ import { misspeltKeys, readDocument } from "#kit/formats/json_documents.ts";
 import { filled, type Infer, isObject, problemsOf, withKnownSpelling, z } from "#kit/formats/schema.ts";
 import { entriesOf, exists, isFolder } from "#kit/fs/files.ts";
 import { unitFolder } from "#kit/process/entry_point.ts";
+import { layoutAt } from "#kit/project/layout.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { basename, join } from "#kit/util/path.ts";
 import { inside, name } from "../spec/schema.ts";
@@ -99,7 +100,7 @@ export function findPlugins(root: string, given: string[]): Plugin[] {
   if (absent) throw new Refusal(`${absent}: no such folder`);
   const folders = given.length
     ? given.flatMap((folder) => [folder, ...within(folder)])
-    : [...within(join(root, "plugins")), ...within(join(root, "harness/plugins")), ...neighbours()];
+    : [...within(join(root, "plugins")), ...within(layoutAt(root).plugins), ...neighbours()];
   const plugins = folders.filter(isPlugin).map(readPlugin);
   return plugins.filter(({ plugin }, index) => plugins.findIndex((other) => other.plugin === plugin) === index);
 }

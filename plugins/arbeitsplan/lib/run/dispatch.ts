@@ -1,4 +1,5 @@
 /** What a dispatch is, who makes it, and how agents that start are matched with the dispatches that paid for them. */
+import type { Dispatch } from "#kit/engine/request.ts";
 import type { Call } from "#kit/hook.ts";
 import {
   delegationsTo,
@@ -13,15 +14,11 @@ import {
 } from "./ledger.ts";
 import type { RunScope } from "./scope.ts";
 
-/** The fields that do not change what is asked for. */
-const COSMETIC = ["description", "run_in_background", "name", "subagent_type", "skill"];
+/** As dispatches of each kind are named in their signatures, which an open run has stored. */
+const SIGNED_AS = { agent: "Agent", skill: "Skill", workflow: "Workflow" };
 
-export const agentOf = (call: Call): string | undefined => call.payload.agent_id as string | undefined;
-
-export function targetOf({ tool, payload }: Call): string {
-  const { skill, subagent_type, name, command } = payload.tool_input ?? {};
-  const named = tool === "Skill" ? skill ?? command ?? name : tool === "Workflow" ? name : subagent_type;
-  return String(named ?? (tool === "Workflow" ? "workflow" : "general-purpose")).trim().replace(/^\//, "");
+export function targetOf({ name, defaultName }: Dispatch): string {
+  return (name ?? defaultName).trim().replace(/^\//, "");
 }
 
 /** A bare name belongs to a plugin in the chain if it starts with that plugin's name, and else to the dispatcher's. */
@@ -31,15 +28,13 @@ export function pluginOf(name: string, chain: string[]): string {
 }
 
 /** Letter case, spacing, a sentence's punctuation and the order of keys make no new dispatch. */
-export function signatureOf(call: Call, scope: RunScope): string {
+export function signatureOf(dispatch: Dispatch, scope: RunScope): string {
   const plain = (_: string, value: unknown): unknown => {
     if (typeof value === "string") return value.toLowerCase().replace(/[.,;:!?]+(?=\s|$)/g, "").replace(/\s+/g, "");
     const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
     return isObject ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a < b ? -1 : 1)) : value;
   };
-  const asked = Object.entries(call.payload.tool_input ?? {}).filter(([key]) => !COSMETIC.includes(key));
-  const tool = call.tool === "Task" ? "Agent" : call.tool;
-  return keyOf(scope.phase ?? "", tool, targetOf(call), JSON.stringify(Object.fromEntries(asked), plain));
+  return keyOf(scope.phase ?? "", SIGNED_AS[dispatch.kind], targetOf(dispatch), JSON.stringify(dispatch.task, plain));
 }
 
 /** The lineage of what `target` will dispatch in its turn. */
@@ -63,15 +58,15 @@ function mainLineage(scope: RunScope): Lineage {
 }
 
 export function lineageOf(call: Call, scope: RunScope): Lineage {
-  const agent = agentOf(call);
+  const agent = call.agentId;
   if (!agent) return mainLineage(scope);
-  return entryOf(scope, "agents", agent)?.lineage ?? below(mainLineage(scope), call.payload.agent_type ?? "");
+  return entryOf(scope, "agents", agent)?.lineage ?? below(mainLineage(scope), call.agentType ?? "");
 }
 
 /** A start names no dispatch, so it takes one of its type that has started nothing yet. Without one, it pays itself. */
 export function noteStart(call: Call, scope: RunScope, by: string): void {
   if (entryOf(scope, "agents", by)) return;
-  const { agent_type: target = "", session_id: session } = call.payload;
+  const { agentType: target = "", session } = call;
   const own = { by, phase: scope.phase, session, target };
   const paid = entries(scope, "budget").find((unit) =>
     !unit.unannounced && unit.phase === scope.phase && unit.target?.toLowerCase() === target.toLowerCase() &&

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { removeFile, replaceFile } from "#kit/fs/files.ts";
 import { type Environment, findUp } from "#kit/fs/real_path.ts";
 import { git as tryGit } from "#kit/git/process.ts";
+import { layoutAt } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
 import { join, resolve } from "#kit/util/path.ts";
@@ -80,7 +81,7 @@ async function carriedOver(run: Run, { id, commit }: Candidate, head: string, en
 function assertBranchIsOpen(root: string, env: Environment): void {
   const home = findUp(root, isInstalledAt);
   if (!home || env.RIEGEL_DISABLE === "1") return;
-  const words = [join(home, "harness/riegel"), "explain", "--json", "git commit"];
+  const words = [layoutAt(home).launcher, "explain", "--json", "git commit"];
   const { status, stdout, stderr } = spawnSync("/bin/sh", words, { cwd: root, env, encoding: "utf8" });
   if (status !== 0) throw new Refusal(`whether this branch is protected is unknown: ${stderr}`);
   const hooks: { name: string; verdict: string; reasons: string[] }[] = JSON.parse(stdout || "{}").hooks ?? [];

@@ -10,8 +10,8 @@
  * delegation.jsonl           dispatches from one plugin to another
  * ```
  */
-import type { Effect } from "#kit/engine/verdict.ts";
 import { appendLine, createExclusive, entriesOf, exists, readText, removeFile } from "#kit/fs/files.ts";
+import type { Effect } from "#kit/hook.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { sha256 } from "#kit/util/hash.ts";
 import { join } from "#kit/util/path.ts";

@@ -12,7 +12,7 @@ export const hook = nudge({
   on: { PostToolUse: ["write", "shell"] },
   liveWhen: ["docs/workpad/adepts", ".workpad/adepts", ".claude/spire", ...JUSTFILES, "$WORKPAD_FOLDER"],
   async judge(call) {
-    if (call.payload.agent_type === "spire:adept") return;
+    if (call.agentType === "spire:adept") return;
     const root = rootAround(call.cwd);
     const edited = call.changes.filter(({ path, metadata }) => !metadata && isInside(path, root)).map(({ path }) =>
       relative(root, path)

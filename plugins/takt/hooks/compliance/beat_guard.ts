@@ -1,11 +1,24 @@
 /** Denies what a beat of `.claude/takt.local.md` gates, until the beat's `require` is there and counts. */
-import { type Call, compliance, deny, runIfMain, type Verdict } from "#kit/hook.ts";
+import { type Call, compliance, deny, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
 import { join } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
-import { DECLARATION, DISPATCH_TOOLS } from "../../lib/declaration.ts";
+import { DECLARATION } from "../../lib/declaration.ts";
 import { declarationsFor, type FoundDeclaration, isDisabled, scriptLine, treeOf } from "../../lib/find_declarations.ts";
 import { obstacle, remedy } from "../../lib/markers.ts";
 import { gatedIn } from "../../lib/matching.ts";
+
+const UNMET_BEAT: Rule = {
+  id: "unmet-beat",
+  purpose: "Refuses what a beat gates until its requirement is there and counts.",
+  stops: [{ scenario: "a gated write" }, "npm publish"],
+  passes: [{ scenario: "this run's marker" }],
+};
+const BROKEN_DECLARATION: Rule = {
+  id: "broken-declaration",
+  purpose: "Allows only reading and mending while the declaration cannot be read.",
+  stops: [{ scenario: "broken JSON" }],
+  passes: [{ scenario: "mending" }, { scenario: "looking while broken" }],
+};
 
 const STARTERS = ["node", "npx", "tsx"];
 
@@ -22,11 +35,11 @@ function whileBroken(call: Call, { root, problem }: FoundDeclaration): Verdict[]
   const mends = call.kind === "write" && call.changes.every(({ path }) => path === join(root, DECLARATION));
   const acts = call.kind === "shell"
     ? !onlyLooks(call)
-    : call.kind === "write" || call.kind === "mcp" || ["", "Task", ...DISPATCH_TOOLS].includes(call.tool);
+    : call.kind === "write" || call.kind === "mcp" || !!call.dispatch;
   if (mends || !acts) return [];
-  const instead = "Until it is mended, only reading passes. Mend that line with Edit, or the user can start " +
-    "Claude Code with TAKT_DISABLE_GUARD=1.";
-  return [deny(problem!, instead)];
+  const instead = "Until it is mended, only reading passes. Mend that line with a file tool, or the user can start " +
+    `${call.host.title} with TAKT_DISABLE_GUARD=1.`;
+  return [deny(problem!, instead, BROKEN_DECLARATION)];
 }
 
 function judgeDeclared(call: Call, declared: FoundDeclaration): Verdict[] {
@@ -42,6 +55,7 @@ function judgeDeclared(call: Call, declared: FoundDeclaration): Verdict[] {
     return deny(
       printable(`${what} waits for the beat "${beat.id}": ${why}`),
       printable([reason, late, instead].filter(Boolean).join(" ")),
+      UNMET_BEAT,
     );
   });
 }
@@ -49,11 +63,12 @@ function judgeDeclared(call: Call, declared: FoundDeclaration): Verdict[] {
 export const hook = compliance({
   purpose: "Denies a write, a command or a dispatch until what its beat requires is there.",
   // Which plugin a bare skill name belongs to is told only once the skill has loaded.
-  on: { PreToolUse: ["*"], UserPromptExpansion: ["*"], PostToolUse: ["Skill"] },
+  rules: [UNMET_BEAT, BROKEN_DECLARATION],
+  on: { PreToolUse: ["*"], UserPromptExpansion: ["*"], PostToolUse: ["skill"] },
   liveWhen: [DECLARATION],
   judge(call) {
     if (isDisabled(call)) return;
-    if (call.event === "PostToolUse" && String(call.payload.tool_input?.skill).includes(":")) return;
+    if (call.event === "PostToolUse" && call.dispatch?.name?.includes(":")) return;
     return declarationsFor(call).flatMap((declared) => judgeDeclared(call, declared));
   },
 });

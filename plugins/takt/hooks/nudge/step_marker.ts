@@ -1,6 +1,6 @@
 /**
  * Writes a step's marker when the step has ended and its evidence is there.
- * An agent ends when it stops, and a command when it succeeds. Claude Code tells only when a skill has loaded, so a
+ * An agent ends when it stops, and a command when it succeeds. The host tells only when a skill has loaded, so a
  * skill ends with the first call after which its evidence is there.
  */
 import { renameSync } from "node:fs";
@@ -11,15 +11,16 @@ import { printable } from "#kit/util/quote.ts";
 import { DECLARATION, type Declaration, type Step } from "../../lib/declaration.ts";
 import { declarationsFor, type FoundDeclaration, isDisabled, treeOf } from "../../lib/find_declarations.ts";
 import { ignoreTakt, writeMarker } from "../../lib/markers.ts";
-import { commandAmong, dispatchName, loadedSkill, matchesName } from "../../lib/matching.ts";
+import { commandAmong, matchesName } from "../../lib/matching.ts";
 import { begin, readStart, shortfall, startFile, sweepStarts } from "../../lib/open_steps.ts";
 
 const effect = (run: () => void): Verdict => ({ effects: [{ run }] });
 
 function judgeStep(call: Call, declared: FoundDeclaration, declaration: Declaration, step: Step): Verdict | undefined {
-  const { event, tool, payload } = call;
-  const fileOf = (owner: string): string => startFile(declaration, step, `${payload.session_id} ${owner}`);
-  const [ofSkill, ofAgent, ofCall] = ["skill", `agent ${payload.agent_id}`, `call ${payload.tool_use_id}`].map(fileOf);
+  const { event, dispatch, agentType } = call;
+  const isSkill = dispatch?.kind === "skill";
+  const fileOf = (owner: string): string => startFile(declaration, step, `${call.session} ${owner}`);
+  const [ofSkill, ofAgent, ofCall] = ["skill", `agent ${call.agentId}`, `call ${call.id}`].map(fileOf);
   const start = (file: string, by: string): Verdict =>
     effect(() => begin(declaration, step, file, by, treeOf(declared, call.cwd)));
   const finish = (file: string, tell = false): Verdict | undefined => {
@@ -36,24 +37,24 @@ function judgeStep(call: Call, declared: FoundDeclaration, declaration: Declarat
   };
   const named = (name: string | undefined, asTyped = false): name is string =>
     !!name && matchesName(step.after, name, asTyped);
-  const skill = loadedSkill(call) ?? dispatchName(call);
+  const skill = dispatch?.fullName ?? dispatch?.name;
 
-  if (event === "SubagentStart") return named(payload.agent_type) ? start(ofAgent, payload.agent_type) : undefined;
+  if (event === "SubagentStart") return named(agentType) ? start(ofAgent, agentType) : undefined;
   if (event === "SubagentStop") return finish(ofAgent, true);
   if (event === "UserPromptExpansion") return named(skill) ? start(ofSkill, skill) : undefined;
   if (event === "PreToolUse") {
     // A forked skill has done its work before PostToolUse, so the evidence is noted now.
-    const by = tool === "Skill" ? named(skill, true) && skill : commandAmong(step.commands, call);
+    const by = isSkill ? named(skill, true) && skill : commandAmong(step.commands, call);
     return by ? start(ofCall, by) : undefined;
   }
   if (event === "PostToolUse" && exists(ofCall)) {
-    if (tool !== "Skill") return finish(ofCall, true);
+    if (!isSkill) return finish(ofCall, true);
     // The bare name has turned out to be another plugin's skill.
-    if (!named(skill, !loadedSkill(call))) return effect(() => removeFile(ofCall));
+    if (!named(skill, !dispatch?.fullName)) return effect(() => removeFile(ofCall));
     return finish(ofCall) ?? effect(() => renameSync(ofCall, ofSkill));
   }
   // A wildcard such as `design:*` cannot be matched before the host has told the full name.
-  if (event === "PostToolUse" && tool === "Skill" && named(skill)) return start(ofSkill, skill);
+  if (event === "PostToolUse" && isSkill && named(skill)) return start(ofSkill, skill);
   return finish(ofSkill);
 }
 
@@ -70,7 +71,7 @@ export const hook = nudge({
   on: {
     SessionStart: ["*"],
     UserPromptExpansion: ["*"],
-    PreToolUse: ["Skill", "shell"],
+    PreToolUse: ["skill", "shell"],
     PostToolUse: ["*"],
     PostToolUseFailure: ["shell"],
     SubagentStart: ["*"],

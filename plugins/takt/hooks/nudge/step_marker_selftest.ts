@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { respond } from "#kit/engine/dispatch.ts";
 import { exists } from "#kit/fs/files.ts";
 import { bash, tool } from "#kit/guard_cases.ts";
+import { respond } from "#kit/start/run_hooks.ts";
 import { scratchProject } from "#kit/testing/scratch.ts";
 import { selftest } from "#kit/testing/selftest.ts";
 import { backdate, declared, REVIEW } from "../../lib/testing/samples.ts";

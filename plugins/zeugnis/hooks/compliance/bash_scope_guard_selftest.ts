@@ -40,7 +40,7 @@ guardSelftest(import.meta, hook, {
     ].map(auditor),
     { name: "anyone in a scope", files: scopeOf(), call: bash("npm ci"), says: "ZEUGNIS_DISABLE_GUARD=1" },
     setting("always, by the setting", '\ufeff{ // ours\r\n"refuseInstalls": "Always", }'),
-    setting("a broken setting", '{"refuseInstall": "always"}', "ZEUGNIS_DISABLE_GUARD"),
+    { ...setting("a broken setting", '{"refuseInstall": "always"}', "ZEUGNIS_DISABLE_GUARD"), byNoRule: true },
     by("zeugnis:mutation-killer")("harness/riegel remediation_scope close ."),
     by("zeugnis-remediator")("node /opt/zeugnis/scripts/remediation_scope.js open . --finding-id a"),
     "harness/riegel cycle_engine --reason x resolve . --finding-id a",

@@ -4,6 +4,7 @@ import { filesBelow, readText, statOf } from "#kit/fs/files.ts";
 import { git } from "#kit/git/process.ts";
 import { scratchRepository } from "#kit/git/temp_tree.ts";
 import { includesPath, pathSetOf } from "#kit/globs/path_patterns.ts";
+import { LAYOUT, STATE } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { join } from "#kit/util/path.ts";
@@ -37,7 +38,7 @@ export class Repo {
   private readonly trees = new Map<string, t.File | PyNode | undefined>();
 
   constructor(readonly root: string, { only, exclude = [] }: { only?: string[]; exclude?: string[] } = {}) {
-    const own = isInstalledAt(root) ? /^(?:harness|state)\// : undefined;
+    const own = isInstalledAt(root) ? new RegExp(`^(?:${LAYOUT.code}|${STATE})/`) : undefined;
     this.files = listFiles(root).filter((file) => !NOT_OURS.test(file) && !own?.test(file));
     const excluded = exclude.map((pattern) => pathSetOf(pattern, root, root));
     const wanted = only && new Set(only);

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createExclusive, exists, removeFile, statOf } from "#kit/fs/files.ts";
 import { git } from "#kit/git/process.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { adapterNamed, ADAPTERS } from "./adapters.ts";
@@ -49,7 +50,7 @@ function exclusionOf(root: string, written: string, files: string[]): Exclusion 
 function wantedBy(root: string, paths: string[]): (file: string) => boolean {
   const installed = isInstalledAt(root);
   const isAside = (file: string): boolean =>
-    ASIDE.test(file) || servesTests(file) || installed && file.startsWith("harness/");
+    ASIDE.test(file) || servesTests(file) || installed && file.startsWith(`${LAYOUT.code}/`);
   const tests = (paths.length ? paths : ["."]).map((path) => {
     const matches = matcher(root, path);
     const below = (file: string): string =>

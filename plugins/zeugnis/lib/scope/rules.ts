@@ -1,7 +1,7 @@
 /** Holds a call's changes against the open scope. */
 import { isKnown } from "#kit/activity.ts";
 import { isFolder } from "#kit/fs/files.ts";
-import { homeFolder, isInside, isScratch, realPath } from "#kit/fs/real_path.ts";
+import { isInside, isScratch, realPath } from "#kit/fs/real_path.ts";
 import { type Call, deny, type Verdict } from "#kit/hook.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { join, relative, resolve } from "#kit/util/path.ts";
@@ -17,13 +17,13 @@ const MAX_NAME = 120;
 const REPORT = "Say in your answer what you would change.";
 
 /** Whether the change is no edit of anybody's code. */
-function isFree(change: Change, root: string, role: Role | undefined, { env, kind }: Call): boolean {
+function isFree(change: Change, root: string, role: Role | undefined, { env, kind, host }: Call): boolean {
   if (change.by === "mkdir") return true;
   if (!isKnown(change.path[0]) || (role && kind === "write")) return false;
   const [path, top] = [realPath(change.path, !change.keepsLink), realPath(root)];
   if (isInside(path, top)) return !role && isInside(path, join(top, OUTPUT));
   if (isInside(change.path, root) || isInside(top, path)) return false;
-  return isScratch(path, env) || (!role && isInside(path, realPath(join(homeFolder(env), ".claude"))));
+  return isScratch(path, env) || (!role && isInside(path, realPath(host.userFolder(env))));
 }
 
 /** Why the scope does not take the change in, if so. */
@@ -71,8 +71,8 @@ export function judgeScope(call: Call, root: string, role: Role | undefined): Ve
     const why = outside(change, scope, root, call);
     if (why) return deny(`${what(change)}, outside ${name}: ${why}`, instead);
   }
-  const { tool_use_id = Math.random(), tool_input } = call.payload;
-  const keys = new Set(edits.map(({ path, step }) => JSON.stringify([tool_use_id, tool_input, path, step])));
+  const { id = Math.random(), input } = call;
+  const keys = new Set(edits.map(({ path, step }) => JSON.stringify([id, input, path, step])));
   const effects = spending(root, scope, [...keys]);
   const budget = budgetOf(scope) === 1 ? "one edit" : `${budgetOf(scope)} edits`;
   return effects ? { effects } : deny(`${what(edits[0])}, past the ${budget} that ${name} allows`, instead);

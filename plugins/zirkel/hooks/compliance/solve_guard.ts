@@ -1,9 +1,16 @@
 /** Holds the turn, once, when a zirkel-solve run ends with a phase that has no recorded check. */
-import { createExclusive, exists } from "#kit/fs/files.ts";
-import { compliance, deny, runIfMain } from "#kit/hook.ts";
-import { join } from "#kit/util/path.ts";
+import { sayOnce } from "#kit/engine/say_once.ts";
+import { compliance, deny, type Rule, runIfMain } from "#kit/hook.ts";
+import { basename, dirname, join } from "#kit/util/path.ts";
 import { PHASES } from "../../lib/bounds.ts";
 import { CHECK_OF, progressOf, SESSIONS, solvingIn } from "../../lib/records.ts";
+
+const UNCHECKED_PHASE: Rule = {
+  id: "unchecked-phase",
+  purpose: "Holds the turn once when a phase of the run has no recorded check.",
+  stops: [{ scenario: "a stage never dispatched" }],
+  passes: [{ scenario: "a whole run" }, { scenario: "a question to the user" }],
+};
 
 /** The last paragraph asks something. */
 const ASKS = /[?？](?:(?!\n\n)[^])*(?:\n\n(?:\s*(?:[-*]|\d+[.)]) .*\n?)+)?\s*$/;
@@ -11,17 +18,17 @@ const TAIL_LENGTH = 2000;
 
 export const hook = compliance({
   purpose: "Holds the turn once when a zirkel-solve run ends with a phase that has no recorded check.",
+  rules: [UNCHECKED_PHASE],
   on: { Stop: ["*"] },
   liveWhen: [SESSIONS],
   judge(call) {
-    const { session_id, stop_hook_active, background_tasks, last_assistant_message } = call.payload;
+    const { session, turnEnd: { wasHeld, waitsFor, lastMessage = "" } } = call;
     const place = { root: call.holderOf(SESSIONS)!, cwd: call.cwd };
-    const solving = solvingIn(place, session_id);
+    const solving = solvingIn(place, session);
     if (!solving || solving.halted) return;
-    const held = join(place.root, SESSIONS, `${session_id!.replace(/[^\w-]/g, "_")}-${solving.at}.held`);
-    const waits = (Array.isArray(background_tasks) && background_tasks.length > 0) ||
-      ASKS.test(String(last_assistant_message).slice(-TAIL_LENGTH));
-    if (exists(held) || waits) return;
+    const records = { ...call.project, state: dirname(join(place.root, SESSIONS)) };
+    const markHeld = sayOnce(records, basename(SESSIONS), `${session!.replace(/[^\w-]/g, "_")}-${solving.at}.held`);
+    if (!markHeld || waitsFor || ASKS.test(lastMessage.slice(-TAIL_LENGTH))) return;
     const { unchecked, paused } = solving.run
       ? progressOf(place, solving.run)
       : { unchecked: PHASES.filter((phase) => phase !== "Explore"), paused: false };
@@ -30,10 +37,10 @@ export const hook = compliance({
       unchecked.map((phase) => `${phase} (${CHECK_OF[phase]})`).join(", ")
     }`;
     // A denial carries out no effect, so the stop after it is the one that leaves the mark.
-    if (stop_hook_active) {
+    if (wasHeld) {
       return {
         notice: `${what}.`,
-        effects: [{ run: () => void createExclusive(held, '{"v":1}\n') }],
+        effects: [markHeld],
       };
     }
     return deny(
@@ -41,6 +48,7 @@ export const hook = compliance({
       `${
         solving.run ? `Run each with --run ${solving.run}` : "Begin with run-start"
       }, or tell the user plainly which phases you skipped.`,
+      UNCHECKED_PHASE,
     );
   },
 });

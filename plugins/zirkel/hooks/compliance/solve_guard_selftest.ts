@@ -54,7 +54,8 @@ guardSelftest(import.meta, hook, {
   ],
   sabotages: [
     { edit: ["paused || ", ""], breaks: ["a pause"] },
-    { edit: ["exists(held) || ", ""], breaks: ["a later turn"] },
-    { edit: [" || waits", ""], breaks: ["a question to the user", "agents at work"] },
+    { edit: ["effects: [markHeld]", "effects: []"], breaks: ["a later turn"] },
+    { edit: [" || waitsFor", ""], breaks: ["agents at work"] },
+    { edit: ["ASKS.test(", "/^$/.test("], breaks: ["a question to the user"] },
   ],
 });

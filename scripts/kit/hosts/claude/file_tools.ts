@@ -5,9 +5,9 @@
  * toolAccesses("Write", { file_path: "a.txt", content: "x" }, resolvePath); // [{ kind: "write", path, content, ... }]
  * ```
  */
+import type { ToolAccess } from "../../engine/request.ts";
 import { peek } from "../../fs/files.ts";
 import { namedBy } from "../../globs/shell_patterns.ts";
-import type { Access } from "../../shell/model.ts";
 import { Refusal } from "../../util/errors.ts";
 
 interface Replacement {
@@ -27,11 +27,6 @@ type Input = Replacement & {
   glob?: string;
   output_mode?: string;
 };
-
-export interface ToolAccess extends Access {
-  /** The whole file after an edit; undefined when the edit does not apply as given. */
-  result?: () => string | undefined;
-}
 
 function applied(path: string, edits: Replacement[]): string | undefined {
   // Claude Code matches an edit against the file with LF line ends.

@@ -5,8 +5,9 @@
  * projectHandler("PreToolUse", "built"); // { type: "command", command: "...", timeout: 30, onFailure: "block" }
  * ```
  */
-
-export type InstallForm = "built" | "source";
+import { ANSWERED, REGISTERED_FLAG } from "../../engine/exit_status.ts";
+import type { InstallForm } from "../../install/manifest.ts";
+import { LAYOUT } from "../../project/layout.ts";
 
 export interface Handler {
   type: "command";
@@ -14,13 +15,6 @@ export interface Handler {
   timeout: number;
   onFailure?: "block";
 }
-
-/**
- * With this flag the dispatcher reports "no objection" as ANSWERED, which the line turns into 0.
- * An emptied or overwritten file exits 0 by itself, and so is told from one that has judged.
- */
-export const REGISTERED_FLAG = "--registered";
-export const ANSWERED = 80;
 
 const TIMEOUT_S = 30;
 const BLOCKS_ON_FAILURE = ["PreToolUse", "ConfigChange"];
@@ -30,7 +24,8 @@ const NODE = "NODE_OPTIONS= NODE_EXTRA_CA_CERTS= OPENSSL_CONF=/dev/null node";
 
 function handler(event: string, before: string, start: string, remedy: string, onFailure = ""): Handler {
   const blocks = BLOCKS_ON_FAILURE.includes(event);
-  const message = `Riegel's hooks could not run. The user can check that Node 20 or later is on PATH and ${remedy}, ` +
+  const message =
+    `Riegel's hooks could not run. The user can check that Node 20.6 or later is on PATH and ${remedy}, ` +
     "or start Claude Code with RIEGEL_DISABLE=1.";
   // A crash in Node exits with anything but 2, which is a denial and has been explained already.
   const command = `${before}; ${NODE} ${start} ${event} ${REGISTERED_FLAG}; ` +
@@ -40,16 +35,16 @@ function handler(event: string, before: string, start: string, remedy: string, o
 
 /** Finds `harness/` at or above the folder that the session started in, and is silent when there is none. */
 export function projectHandler(event: string, form: InstallForm): Handler {
-  const find = 'd=${CLAUDE_PROJECT_DIR:-$PWD}; until [ -d "$d/harness/hooks" ]; do ' +
+  const find = `d=\${CLAUDE_PROJECT_DIR:-$PWD}; until [ -d "$d/${LAYOUT.hooks}" ]; do ` +
     '{ [ -e "$d/.git" ] || [ "$d" = "${d%/*}" ]; } && exit 0; d=${d%/*}; done';
-  const trace = (record: string): string => `/bin/sh "$d/harness/hooks/trace.sh" "$d" ${record} >/dev/null 2>&1; `;
+  const trace = (record: string): string => `/bin/sh "$d/${LAYOUT.hooks}/trace.sh" "$d" ${record} >/dev/null 2>&1; `;
   const disabled = event === "SessionStart" ? trace("gate_env_override RIEGEL_DISABLE=1") : "";
   const before = `${find}; if [ "$RIEGEL_DISABLE" = 1 ]; then ${disabled}exit 0; fi`;
-  const tsx = '"$d/harness/node_modules/tsx/dist/cli.mjs" --tsconfig "$d/harness/tsconfig.json"';
-  const start = form === "built" ? '"$d/harness/hooks/dispatch.js"' : `${tsx} "$d/harness/hooks/dispatch.ts"`;
+  const tsx = `"$d/${LAYOUT.code}/node_modules/tsx/dist/cli.mjs" --tsconfig "$d/${LAYOUT.code}/tsconfig.json"`;
+  const start = form === "built" ? `"$d/${LAYOUT.hooks}/dispatch.js"` : `${tsx} "$d/${LAYOUT.hooks}/dispatch.ts"`;
   const remedy = `run ${
-    form === "built" ? "" : "npm install --prefix harness and "
-  }harness/riegel repair in a terminal`;
+    form === "built" ? "" : `npm install --prefix ${LAYOUT.code} and `
+  }${LAYOUT.launcher} repair in a terminal`;
   return handler(event, before, start, remedy, trace(`hook_failure '${event} could not run'`));
 }
 
@@ -72,5 +67,5 @@ export function pluginHandler(event: string, liveWhen?: string[]): Handler {
 /** Whether a handler in a settings file is one of Riegel's, of any version. */
 export function isOurHandler(value: unknown): boolean {
   const command = (value as { command?: unknown } | null)?.command;
-  return typeof command === "string" && /\$d\/harness\/hooks\/dispatch\.[jt]s/.test(command);
+  return typeof command === "string" && command.includes(`$d/${LAYOUT.hooks}/dispatch.`);
 }

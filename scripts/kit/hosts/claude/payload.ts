@@ -5,7 +5,8 @@
  * const payload = parsePayload(stdinText, "PreToolUse");
  * ```
  */
-import { type Infer, type Schema, validate, z } from "../../formats/schema.ts";
+import type { CallKind, Payload } from "../../engine/request.ts";
+import { type Schema, validate, z } from "../../formats/schema.ts";
 import { messageOf, Refusal } from "../../util/errors.ts";
 
 export { MAX_PAYLOAD_BYTES } from "../../util/stdio.ts";
@@ -22,11 +23,6 @@ const common = z.looseObject({
   file_path: text,
   source: text,
 });
-
-export type Payload = Infer<typeof common> & { hook_event_name: string };
-
-/** Every tool that runs a shell is a `shell` call, and every one that writes a file is a `write`. */
-export type CallKind = "shell" | "write" | "read" | "mcp" | "other";
 
 const path = (): Schema<string> =>
   z.string().check(z.refine((value) => value !== "" && !value.includes("\0"), { error: "is not a path" }));

@@ -5,14 +5,10 @@
  * const { stdout, stderr, exitCode } = replyTo("PreToolUse", decision);
  * ```
  */
-import { allowOnceCode, type Decision } from "../../engine/judge.ts";
+import { allowOnceCode, type Decision, reasonWithRule } from "../../engine/decision.ts";
+import type { Reply } from "../../engine/host.ts";
+import { LAYOUT } from "../../project/layout.ts";
 import { mask } from "../../util/secrets.ts";
-
-export interface Reply {
-  stdout: string;
-  stderr: string;
-  exitCode: 0 | 2;
-}
 
 /**
  * The events whose answer may carry context for the model. At Stop it gives the model one more turn. SubagentStop is
@@ -21,10 +17,10 @@ export interface Reply {
 const WITH_CONTEXT = /^(?:PreToolUse|PostToolUse|PostToolUseFailure|SessionStart|SubagentStart|UserPromptSubmit|Stop)$/;
 
 function reasonOf(decision: Decision): string {
-  const lines = decision.objections.map(({ hook, reason }) => `[${hook}] ${reason}`);
+  const lines = decision.objections.map((objection) => `[${objection.hook}] ${reasonWithRule(objection)}`);
   const code = decision.outcome === "deny" || decision.outcome === "ask" ? allowOnceCode(decision) : undefined;
   const wayOut =
-    `If it must run as it is, the user can allow it once, in their own terminal: harness/riegel allow_once ${code}`;
+    `If it must run as it is, the user can allow it once, in their own terminal: ${LAYOUT.launcher} allow_once ${code}`;
   return [...lines, ...code ? [wayOut] : []].join("\n");
 }
 

@@ -55,8 +55,12 @@ export interface Registered {
   path: [hooks: "hooks", event: string, group: number, hooks: "hooks", index: number];
 }
 
+export function userFolder(env: Environment): string {
+  return resolve(env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude"));
+}
+
 export function userSettingsPath(env: Environment): string {
-  return join(resolve(env.CLAUDE_CONFIG_DIR || join(homeFolder(env), ".claude")), "settings.json");
+  return join(userFolder(env), "settings.json");
 }
 
 /** Throws a Refusal with the cause for text that Claude Code would not load. */

@@ -1,22 +1,10 @@
-/** The tool calls in Claude Code's transcripts, as the payloads that hooks would have been sent. */
-import { peek } from "#kit/fs/files.ts";
-import { parsePayload, type Payload } from "#kit/hosts/claude/payload.ts";
-import { readLines } from "#kit/hosts/claude/transcripts.ts";
-import { messageOf } from "#kit/util/errors.ts";
-
-export interface PastCall {
-  payload: Payload;
-  ts: string;
-  branch?: string;
-}
-
-export interface TranscriptCalls {
-  /** Lines that are torn, and calls whose input is not valid. */
-  unreadable: number;
-  problems: string[];
-  /** A resumed or forked session repeats its earlier calls. */
-  seen: Set<string>;
-}
+/** The tool calls in Claude Code's transcripts, as hooks would have been asked about them. */
+import type { PastCall, TranscriptCalls } from "../../engine/host_setup.ts";
+import { peek } from "../../fs/files.ts";
+import { readLines } from "../../fs/lines.ts";
+import { messageOf } from "../../util/errors.ts";
+import { parsePayload } from "./payload.ts";
+import { requestOf } from "./request.ts";
 
 /** One file at a time, so that a long history is never held whole. */
 export function callsIn(file: string, since: string, reading: TranscriptCalls): PastCall[] {
@@ -37,7 +25,7 @@ export function callsIn(file: string, since: string, reading: TranscriptCalls): 
         agent_type: agent ?? attributionAgent,
       };
       calls.push({
-        payload: parsePayload(JSON.stringify(fields), "PreToolUse"),
+        request: requestOf(parsePayload(JSON.stringify(fields), "PreToolUse")),
         ts: String(timestamp),
         branch: typeof gitBranch === "string" ? gitBranch : undefined,
       });
