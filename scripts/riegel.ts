@@ -6,6 +6,7 @@ import { scriptsIn, summaryLines, unitsOf } from "#kit/engine/registry.ts";
 import { statOf } from "#kit/fs/files.ts";
 import { findUp } from "#kit/fs/real_path.ts";
 import { isMain } from "#kit/process/entry_point.ts";
+import { layoutAt } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { join, toFileUrl } from "#kit/util/path.ts";
@@ -29,7 +30,7 @@ export async function main([verb = "--help", ...args]: string[]): Promise<number
     return 0;
   }
   const root = FROM_PACKAGE.includes(verb) ? undefined : findUp(process.cwd(), isInstalledAt);
-  const launcher = root && join(root, "harness/riegel");
+  const launcher = root && layoutAt(root).launcher;
   if (launcher && statOf(launcher)) return spawnSync("sh", [launcher, verb, ...args], { stdio: "inherit" }).status ?? 1;
   const found = scripts.find(({ name }) => name === verb);
   if (!found) {

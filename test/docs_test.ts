@@ -39,7 +39,12 @@ test("the settings examples are valid, and their rules' examples hold", () => {
 
 test("the example hook denies", () => {
   const folder = tempFolder();
-  write(folder, { "no_tags.mts": inLanguage("ts")[0].text.replaceAll("#kit/", `${REPO}/scripts/kit/`) });
+  write(folder, {
+    "no_tags.mts": inLanguage("ts").find(({ text }) => text.includes("PUSH_TAGS")).text.replaceAll(
+      "#kit/",
+      `${REPO}/scripts/kit/`,
+    ),
+  });
   const input = JSON.stringify({ ...bash("git push --tags"), cwd: folder });
   const { status, stderr } = run(process.execPath, [join(REPO, "node_modules/tsx/dist/cli.mjs"), "no_tags.mts"], {
     cwd: folder,
@@ -47,7 +52,7 @@ test("the example hook denies", () => {
   });
   expect([status, stderr.split("\n")[0]]).toEqual([
     2,
-    "[no_tags] git push --tags would start a release. Push the branch alone.",
+    "[no_tags] git push --tags would start a release. Push the branch alone. (rule: push-tags)",
   ]);
 });
 

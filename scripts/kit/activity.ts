@@ -2,14 +2,14 @@
  * What guards need in order to work with the shell reader's findings.
  *
  * ```ts
- * describeRun(shell.runs[0]); // "`git reset --hard`"
+ * describeRun({ program: "git", args: ["reset", "--hard"] }); // "`git reset --hard`"
  * ```
  */
 import { type Run, shown } from "./shell/model.ts";
 import { excerpt, printable, shellLine } from "./util/quote.ts";
 
 export { type Access, isKnown, MKTEMP, type Run, type Shell, shown, UNSET } from "./shell/model.ts";
-export { parseOptions } from "./shell/options.ts";
+export { type Options, parseOptions } from "./shell/options.ts";
 export { TooComplex } from "./shell/model.ts";
 export { matcher } from "./globs/shell_patterns.ts";
 

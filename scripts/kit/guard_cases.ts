@@ -1,10 +1,6 @@
 /**
  * A guard's selftest: calls that it must refuse, near misses that it must let through, and sabotages, each of which
  * edits a copy of the guard's source and names the cases that must then fail. The examples of its rules run too.
- *
- * ```ts
- * guardSelftest(import.meta, hook, { deny: ["git commit -n"], pass: ["git commit"], sabotages: [...] });
- * ```
  */
 import assert from "node:assert/strict";
 import { answer } from "./engine/dispatch.ts";

@@ -31,16 +31,17 @@ export function corpusProject(profile = "solo") {
   return { root, env: { HOME: home, USER: "tester", PATH: "/usr/bin" } };
 }
 
-function callOf(command, { root, env }) {
+function shellCall(command, { root, env }) {
   return callOf({ hook_event_name: "PreToolUse", cwd: root, tool_name: "Bash", tool_input: { command } }, env);
 }
 
 /** What decides a `ship` row where there is no evidence. It starts no git, unlike the gate. */
-export const ships = (command, project) => stagesIn(callOf(command, project)).some(({ stage }) => stage !== "commit");
+export const ships = (command, project) =>
+  stagesIn(shellCall(command, project)).some(({ stage }) => stage !== "commit");
 
 /** The objections that stop a call: denials, and questions to the user. */
 export async function objectionsTo(command, project) {
-  const { objections, failures } = await judge(callOf(command, project), hooks, "all");
+  const { objections, failures } = await judge(shellCall(command, project), hooks, "all");
   if (failures.length) {
     throw new Error(`${failures[0].hook} failed on ${JSON.stringify(command)}: ${failures[0].cause}`);
   }

@@ -2,8 +2,8 @@
  * One hook event, as hooks see it. What costs anything is worked out on first use and shared by all hooks.
  *
  * ```ts
- * const call = new Call(host, request, process.env);
- * call.changes.map((access) => call.show(access.path));
+ * const call = new Call(host, host.request("PreToolUse", { command: "rm a.txt" }), env);
+ * call.changes.map((access) => call.show(access.path)); // ["a.txt"]
  * ```
  */
 import process from "node:process";

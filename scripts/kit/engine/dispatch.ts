@@ -2,7 +2,8 @@
  * Runs all hooks of one event in one process: payload in, verdict out.
  *
  * ```ts
- * const { stdout, exitCode } = await answer(host, payloadText, hooks, "all", process.env);
+ * const payload = JSON.stringify({ tool_name: "Bash", tool_input: { command: "ls" } });
+ * await answer(host, payload, hooks, "all", env); // { exitCode: 0 }
  * ```
  */
 import type { Environment } from "../fs/real_path.ts";

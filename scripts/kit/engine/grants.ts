@@ -2,8 +2,8 @@
  * A human's permission for one refused call to run, once.
  *
  * ```ts
- * grant(project, fingerprintOf(call), actor);
- * grantFor(call, fingerprintOf(call))?.run(); // spends it
+ * grant(project, fingerprintOf(call), "user:dev");
+ * grantFor(call, fingerprintOf(call))?.run(); // true
  * ```
  */
 import { z } from "../formats/schema.ts";

@@ -33,7 +33,11 @@ function checkNames({ hooks = {} }: HookSettings, known: readonly KnownHook[]): 
     const wrong = ruleIds && Object.keys(rules).find((id) => !ruleIds.includes(id));
     if (wrong === undefined) continue;
     const owner = known.find((hook) => hook.ruleIds?.includes(wrong));
-    const cause = owner ? `the rule "${wrong}" belongs to ${owner.name}` : unknownName("rule", wrong, ruleIds!);
+    const cause = owner
+      ? `the rule "${wrong}" belongs to ${owner.name}`
+      : ruleIds!.length
+      ? unknownName("rule", wrong, ruleIds!)
+      : 'this hook has no built-in rules; set the "action" of a project\'s own rule in rules.jsonc';
     throw new Refusal(`hooks.${name}.rules: ${cause}`);
   }
 }

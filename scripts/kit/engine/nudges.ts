@@ -2,7 +2,7 @@
  * How a nudge speaks: once a session for one cause, and within one budget for all nudges.
  *
  * ```ts
- * return nudgeOnce(call, `stub ${path}`, "src/a.ts has a stub. Finish it, or tell the user.");
+ * return nudgeOnce(call, "stub src/a.ts", "src/a.ts has a stub. Finish it, or tell the user.");
  * ```
  */
 import { entriesOf, exists } from "../fs/files.ts";

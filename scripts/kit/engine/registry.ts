@@ -2,7 +2,7 @@
  * The file system is the registry: a hook is any file under a unit's `hooks/<tier>/`.
  *
  * ```ts
- * const hooks = await loadHooks(unitsOf(harnessFolder));
+ * listHooks(unitsOf(layoutAt(root).code))[0].tier; // "compliance"
  * ```
  */
 import { entriesOf } from "../fs/files.ts";

@@ -2,7 +2,8 @@
  * Recognises Riegel's own scripts in a shell call, however they are started.
  *
  * ```ts
- * riegelVerb(run)?.verb; // "allow_once" for `node harness/scripts/allow_once.js 1a2b3c4d`
+ * const [run] = readShell("harness/riegel allow_once 1a2b3c4d", { cwd, env }).runs;
+ * riegelVerb(run)?.verb; // "allow_once"
  * ```
  */
 import { peek } from "../fs/files.ts";

@@ -2,7 +2,8 @@
  * Says a thing once. A marker among the records remembers that it has been said.
  *
  * ```ts
- * const effect = sayOnce(project, "advice", "push"); // undefined once that effect has run
+ * sayOnce(project, "advice", "push")?.run();
+ * sayOnce(project, "advice", "push"); // undefined
  * ```
  */
 import { createExclusive, peek } from "../fs/files.ts";

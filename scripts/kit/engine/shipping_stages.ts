@@ -2,7 +2,8 @@
  * The stages that a tool call would reach: commit, push, pr, merge, ship and deploy.
  *
  * ```ts
- * stagesIn(call).map(({ stage }) => stage); // ["commit", "push"] for `git commit -am x && git push`
+ * // The call is `git commit -am x && git push --force`.
+ * stagesIn(call).map(({ stage }) => stage); // ["commit", "push"]
  * ```
  */
 import { type Run, shown } from "../shell/model.ts";

@@ -2,7 +2,7 @@
  * Parses JavaScript and TypeScript, and walks the result. It is too heavy for a hook.
  *
  * ```ts
- * findAll(parseJs(text, "a.ts"), isCall).map(chainOf);
+ * findAll(parseJs("expect(a).toBe(1)", "a.ts"), isCall).length; // 2
  * ```
  */
 import { parse, type ParserPlugin } from "@babel/parser";

@@ -2,8 +2,8 @@
  * JSON documents that people or models write, in formats that allow keys of their own.
  *
  * ```ts
- * const value = readDocument("workflow.json");
- * misspeltKeys(schema, value); // ['phases.0: unknown key "fanout"; did you mean "fanOut"?']
+ * const schema = z.looseObject({ fanOut: z.optional(z.number()) });
+ * misspeltKeys(schema, readDocument("workflow.json")); // ['unknown key "fanout"; did you mean "fanOut"?']
  * ```
  */
 import { readText } from "../fs/files.ts";

@@ -3,7 +3,7 @@
  * jsonc-parser's own `modify` also reformats the neighbouring lines, so that removing a value would not undo adding it.
  *
  * ```ts
- * setJson('{ "a": 1 }', ["b"], 2); // { "a": 1, "b": 2 }
+ * JSON.parse(setJson('{ "a": 1 }', ["b"], 2)); // { a: 1, b: 2 }
  * ```
  */
 import { isUtf8 } from "node:buffer";

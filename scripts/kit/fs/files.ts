@@ -2,7 +2,7 @@
  * The file operations that scripts talk through: tolerant reads, exclusive create, replace by rename, append.
  *
  * ```ts
- * if (createExclusive(marker, owner)) replaceFile(report, text);
+ * if (createExclusive(join(root, "report.lock"), "me")) replaceFile(join(root, "report.txt"), "text");
  * ```
  */
 import { Buffer } from "node:buffer";

@@ -2,7 +2,7 @@
  * Locks that a process holds for as long as it lives.
  *
  * ```ts
- * if (!takeLock(path)) throw new Refusal(`process ${peek(path)} is at work`);
+ * takeLock(join(root, "build.lock")); // true
  * ```
  */
 import process from "node:process";

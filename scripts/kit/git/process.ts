@@ -2,7 +2,7 @@
  * Starts git for every other module. A hook does so only after one of its rules has matched.
  *
  * ```ts
- * git(root, ["check-ignore", "-q", "--", file]) !== undefined;
+ * git(root, ["ls-files", "a.txt"]); // "a.txt\n"
  * ```
  */
 import type { Buffer } from "node:buffer";

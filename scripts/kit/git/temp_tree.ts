@@ -3,8 +3,8 @@
  * repository is never changed.
  *
  * ```ts
- * const { tree, env } = workTreeId(top);
- * git(top, ["ls-tree", "-r", tree], undefined, env);
+ * const { tree, env } = workTreeId(root);
+ * git(root, ["ls-tree", "--name-only", tree, "a.txt"], undefined, env); // "a.txt\n"
  * ```
  */
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync, utimesSync } from "node:fs";

@@ -3,7 +3,7 @@
  * A wildcard pattern without a slash matches at any depth, as in `.gitignore`.
  *
  * ```ts
- * pathSetOf("db/migrations/*.sql", root, home); // { base: root + "/db/migrations", matches }
+ * pathSetOf("db/migrations/*.sql", "/repo", "/home/dev"); // { base: "/repo/db/migrations" }
  * ```
  */
 import picomatch from "picomatch/posix.js";

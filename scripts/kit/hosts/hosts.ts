@@ -2,7 +2,7 @@
  * The hosts that Riegel knows.
  *
  * ```ts
- * sessionOf(process.env); // undefined in a person's own terminal
+ * sessionOf({}); // undefined
  * ```
  */
 import { Call } from "../engine/call.ts";

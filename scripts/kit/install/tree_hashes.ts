@@ -2,7 +2,7 @@
  * Hashes for manifests, and the comparison of a tree with one.
  *
  * ```ts
- * driftOf(root, manifest.files, installedFiles(root)); // [{ path: "harness/riegel", kind: "changed" }]
+ * driftOf(root, manifest.files, installedFiles(root)); // []
  * ```
  */
 import { filesBelow, isFolder, readBytes, statOf } from "../fs/files.ts";

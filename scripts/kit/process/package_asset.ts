@@ -1,9 +1,5 @@
 /**
  * Finds a package's file that is not code. The build sees each call, and copies the file to the unit's `lib/packages/`.
- *
- * ```ts
- * readFileSync(packageAsset(import.meta, "tree-sitter-python/tree-sitter-python.wasm"));
- * ```
  */
 import { createRequire } from "node:module";
 import { basename, join } from "../util/path.ts";

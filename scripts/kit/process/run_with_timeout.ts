@@ -2,7 +2,8 @@
  * Runs a program in a process group of its own, and ends the whole group when its time is up or we are stopped.
  *
  * ```ts
- * const { exit, timedOut } = await runWithTimeout(["sh", "-c", "npm test"], { cwd, env, timeoutMs: 600_000 });
+ * const { timedOut } = await runWithTimeout(["sleep", "60"], { cwd, env, timeoutMs: 50 });
+ * timedOut; // true
  * ```
  */
 import { spawn } from "node:child_process";

@@ -2,7 +2,7 @@
  * Names who is acting, for the records. It is a label, not a proof of identity.
  *
  * ```ts
- * actorOf(project, process.env, "p:worker"); // "user:dev@example.com/agent:p:worker"
+ * actorOf(project, env, "p:worker").endsWith("/agent:p:worker"); // true
  * ```
  */
 import { peek } from "../fs/files.ts";

@@ -3,7 +3,7 @@
  *
  * ```ts
  * const grants = recordKind("grants", () => z.object({ v: z.literal(1) }), { days: 1 });
- * grants.create(project, id, { v: 1 });
+ * grants.create(project, "1a2b", { v: 1 }); // true
  * ```
  */
 import { rmSync } from "node:fs";

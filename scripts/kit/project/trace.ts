@@ -2,7 +2,7 @@
  * The audit trail: `state/trace/trace-YYYYMMDD.jsonl`, appended to and never rotated.
  *
  * ```ts
- * appendTrace(project, { actor, event: "gate_block", hook: "write_guard", note });
+ * appendTrace(project, { actor: "user:dev", event: "gate_block", hook: "write_guard", note: "why" });
  * ```
  */
 import { Buffer } from "node:buffer";

@@ -2,7 +2,7 @@
  * HTML in which users' text stays text: every value is escaped unless it is markup made here.
  *
  * ```ts
- * markup`<li title="${name}">${items.map((item) => markup`<b>${item}</b>`)}</li>`;
+ * String(markup`<li>${["a<b"].map((item) => markup`<b>${item}</b>`)}</li>`).includes("a<b"); // false
  * ```
  */
 

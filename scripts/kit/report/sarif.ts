@@ -2,7 +2,7 @@
  * Findings as SARIF 2.1.0, which code hosts show beside the code.
  *
  * ```ts
- * JSON.stringify(sarif("zeugnis", [{ rule: "no-assertion", level: "error", message, file, line }], []));
+ * sarif("zeugnis", [{ rule: "no-assertion", level: "error", message: "m", file: "a.ts", line: 1 }], []);
  * ```
  */
 

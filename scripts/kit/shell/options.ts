@@ -3,7 +3,7 @@
  *
  * ```ts
  * const options = parseOptions(["-rft", "out", "a"], "-t --target-directory");
- * options.has("-r"); options.value("-t"); options.operands; // true, "out", ["a"]
+ * [options.has("-r"), options.value("-t"), options.operands]; // [true, "out", ["a"]]
  * ```
  */
 

@@ -1,9 +1,5 @@
 /**
  * The hook process: reads the host's payload on stdin, has the engine answer it, and exits.
- *
- * ```ts
- * await dispatch(hooks, "all"); // node dispatch.js PreToolUse < payload.json
- * ```
  */
 import process from "node:process";
 import { Call } from "../engine/call.ts";

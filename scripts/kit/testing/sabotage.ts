@@ -1,9 +1,5 @@
 /**
  * Plants a defect in a temporary copy of a module, so that a selftest can show that its cases notice.
- *
- * ```ts
- * const { hook } = await sabotaged(source, ["call.has(\"-n\")", "false"]);
- * ```
  */
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";

@@ -2,7 +2,7 @@
  * Finds the name that someone probably meant.
  *
  * ```ts
- * nearest("write_gaurd", ["write_guard", "rule_guard"]); // "write_guard"
+ * unknownName("hook", "write_gaurd", ["write_guard"]); // 'unknown hook "write_gaurd"; did you mean "write_guard"?'
  * ```
  */
 

@@ -1,9 +1,5 @@
 /**
  * Errors that are meant for people.
- *
- * ```ts
- * throw new Refusal(`${file}: not a folder`);
- * ```
  */
 
 /** Bad input or a refused request: printed without a stack, exit 1. */

@@ -2,7 +2,7 @@
  * Content hashes.
  *
  * ```ts
- * contentHash(Buffer.from("a\r\n")) === contentHash(Buffer.from("a\n"));
+ * contentHash(Buffer.from("a\r\n")) === contentHash(Buffer.from("a\n")); // true
  * ```
  */
 import { Buffer } from "node:buffer";

@@ -2,7 +2,7 @@
  * Puts users' text into messages and shell lines so that it stays text.
  *
  * ```ts
- * shellLine(["cd", "my project"]); // cd 'my project'
+ * shellLine(["cd", "my project"]); // "cd 'my project'"
  * ```
  */
 import { quote } from "shell-quote";

@@ -2,7 +2,7 @@
  * Recognises credentials in text, and masks them.
  *
  * ```ts
- * findSecrets(source)[0]?.kind; // "GitHub token"
+ * findSecrets(`ghp_${"aB3dE6".repeat(6)}`)[0]?.kind; // "GitHub token"
  * mask("curl -H 'Authorization: Bearer abc'"); // "curl -H 'Authorization: Bearer [masked]'"
  * ```
  */

@@ -1,9 +1,5 @@
 /**
  * Blocking standard streams. Touching `process.stdin` or `process.stdout` would cost a hook about 10 ms.
- *
- * ```ts
- * writeAll(1, readStdin(1024) ?? "too long");
- * ```
  */
 import { Buffer } from "node:buffer";
 import { readSync, writeSync } from "node:fs";

@@ -18,6 +18,7 @@ export type Tree = Map<string, Buffer>;
 
 export const jsonFile = (value: unknown): Buffer => Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
 
+const isCode = (path: string): boolean => /(?<!\.d)\.ts$/.test(path);
 const isLibrary = (path: string): boolean => path.startsWith(`${unitOf(path)}/lib/`);
 
 /** esbuild labels a package's code with its path, which must not make two people's installs differ. */
@@ -59,7 +60,7 @@ async function compileAll(files: string[]): Promise<Compiled> {
     return builtHook(hook, unit === "harness" ? undefined : basename(unit));
   });
   const built = await compile(
-    files.filter((path) => path.endsWith(".ts") && !isLibrary(path)),
+    files.filter((path) => isCode(path) && !isLibrary(path)),
     hookFiles,
     hookFiles.filter((_, index) => !loaded[index].liveWhen),
   );
@@ -70,7 +71,7 @@ export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
   const files = ["harness", "plugins"].flatMap(sourceFiles);
   const { built, schemas, hooks } = await cached(() => compileAll(files));
   const tree: Tree = new Map(
-    files.filter((path) => !path.endsWith(".ts")).map((path) => [path, readBytes(join(SOURCE_ROOT, path))!]),
+    files.filter((path) => !isCode(path)).map((path) => [path, readBytes(join(SOURCE_ROOT, path))!]),
   );
   for (const [path, text] of schemas) tree.set(path, Buffer.from(text));
   for (const [path, text] of built) tree.set(path, Buffer.from(withoutLocations(text)));

@@ -2,7 +2,7 @@
  * Presents the file tools in the shell reader's terms, so that a guard has one kind of thing to judge.
  *
  * ```ts
- * toolAccesses("Write", { file_path: "a.txt", content: "x" }, resolvePath); // [{ kind: "write", path, content, ... }]
+ * toolAccesses("Write", { file_path: "a.txt", content: "x" }, resolve); // [{ kind: "write", content: "x" }]
  * ```
  */
 import type { ToolAccess } from "../../engine/request.ts";

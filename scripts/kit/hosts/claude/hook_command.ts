@@ -2,7 +2,7 @@
  * The shell lines that Claude Code is given, one for each event.
  *
  * ```ts
- * projectHandler("PreToolUse", "built"); // { type: "command", command: "...", timeout: 30, onFailure: "block" }
+ * projectHandler("PreToolUse", "built"); // { type: "command", timeout: 30, onFailure: "block" }
  * ```
  */
 import { ANSWERED, REGISTERED_FLAG } from "../../engine/exit_status.ts";

@@ -2,7 +2,7 @@
  * Checks what Claude Code sends to a hook. Unknown fields and tools pass; a known one of the wrong type does not.
  *
  * ```ts
- * const payload = parsePayload(stdinText, "PreToolUse");
+ * parsePayload('{ "tool_name": "Read", "tool_input": { "file_path": "a" } }', "PreToolUse"); // { tool_name: "Read" }
  * ```
  */
 import type { CallKind, Payload } from "../../engine/request.ts";

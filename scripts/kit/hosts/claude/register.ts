@@ -2,7 +2,7 @@
  * Puts Riegel's lines into the text of a Claude Code settings file, and takes them out again.
  *
  * ```ts
- * rewrite(file, withRegistration(usersText(file), manifest.registration));
+ * withRegistration("{}", manifest.registration)?.includes("PreToolUse"); // true
  * ```
  */
 import { setJson } from "../../formats/json_edit.ts";

@@ -1,10 +1,6 @@
 /**
  * Claude Code reads `.claude/settings.json` only when it is started in that very folder, but the repository's
  * `.claude/settings.local.json` from any subfolder. So the registration is repeated there; identical lines run once.
- *
- * ```ts
- * for (const [path, text] of registrationEdits(project, manifest.registration)) rewrite(path, text);
- * ```
  */
 import { usersText } from "../../formats/json_edit.ts";
 import { withMarkedLines } from "../../fs/managed_block.ts";

@@ -2,7 +2,7 @@
  * Words a decision the way Claude Code expects it. It never says `allow`, which would skip the user's own prompt.
  *
  * ```ts
- * const { stdout, stderr, exitCode } = replyTo("PreToolUse", decision);
+ * replyTo("PreToolUse", await judge(call, hooks, "all")); // { stdout: "", exitCode: 0 }
  * ```
  */
 import { allowOnceCode, type Decision, reasonWithRule } from "../../engine/decision.ts";

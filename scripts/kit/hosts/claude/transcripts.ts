@@ -1,9 +1,5 @@
 /**
  * Finds Claude Code's transcripts.
- *
- * ```ts
- * for (const file of transcriptFiles(payload.transcript_path)) readLines(file, (line) => count(line));
- * ```
  */
 import { entriesOf, exists, filesBelow } from "../../fs/files.ts";
 import { readLines } from "../../fs/lines.ts";

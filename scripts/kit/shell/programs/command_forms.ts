@@ -2,7 +2,8 @@
  * Looks a run up in tables of command forms, whose syntax `shipping/tool.ts` describes.
  *
  * ```ts
- * formOf(run, [{ "pip pip3": { forms: "install|uninstall" } }]); // ["install"] for `pip -q install x`
+ * const [run] = readShell("pip -q install x", { cwd, env }).runs;
+ * formOf(run, [{ "pip pip3": { forms: "install|uninstall" } }]); // ["install"]
  * ```
  */
 import type { Run } from "../model.ts";

@@ -4,7 +4,7 @@
  * ```ts
  * const shell = readShell("cd src && sed -i s/a/b/ x.ts", { cwd: "/repo", env });
  * shell.runs.map((run) => run.program); // ["cd", "sed"]
- * shell.accesses[0]; // { kind: "write", path: "/repo/src/x.ts", by: "sed", ... }
+ * shell.accesses[0]; // { kind: "write", path: "/repo/src/x.ts", by: "sed" }
  * ```
  */
 import { Buffer } from "node:buffer";
