@@ -69,7 +69,7 @@ test.each([
   write(copy, { [`${guard}.ts`]: read(copy, `${guard}.ts`).replace(from, to) });
   const tsx = join(REPO, "node_modules/tsx/dist/cli.mjs");
   const { stdout } = run(process.execPath, [tsx, `${guard}_selftest.ts`, "--no-sabotage"], { cwd: copy });
-  expect([...new Set(stdout.match(/(?<=^FAIL )\w+/gm))]).toEqual([check]);
+  expect([...new Set(stdout.match(/(?<=^FAIL (?:the examples of dispatch-)?)(?!the )\w+/gm))]).toEqual([check]);
 });
 
 test("a run does not land on a branch that the team profile protects", () => {

@@ -143,7 +143,7 @@ test("a push that comes late loses, and one whose answer is lost still counts", 
         env: { ...process.env, CLAUDE_CODE_SESSION_ID: "rival" },
       });
       cp.spawnSync = (...call) => {
-        if (call[1][0] !== "push") return spawnSync(...call);
+        if (!call[1].includes("push")) return spawnSync(...call);
         ${body}
       };`);
   const late = aroundPush('rival("T"); return spawnSync(...call);');

@@ -63,7 +63,7 @@ test("in an install, the manual's guard and its selftest are checked against the
 });
 
 test("docs/kit.md names every function, and every field of a call", () => {
-  const fields = [.../interface Call \{([^]*?)^  \}/m.exec(TYPES)[1].matchAll(/^    (?:readonly )?(\w+)/gm)];
+  const fields = [.../interface Call \{([^]*?)^ {2}\}/m.exec(TYPES)[1].matchAll(/^ {4}(?:readonly )?(\w+)/gm)];
   const names = [...namesOf(TYPES, "function"), ...fields.map(([, name]) => name)];
   expect(names.length).toBeGreaterThan(30);
   expect(names.filter((name) => !new RegExp(`\`${name}[\`(]`).test(read(REPO, "docs/kit.md")))).toEqual([]);

@@ -14,7 +14,7 @@ const usageFiles = (state) => readdirSync(join(state, "telemetry")).filter((name
 test("concurrent writers lose nothing across rotations", async () => {
   const [state, writers, each] = [tempFolder(), 6, 1500];
   const outfile = join(tempFolder(), "writer.cjs");
-  const contents = `import { appendUsage } from "./harness/lib/telemetry.ts";
+  const contents = `import { appendUsage } from "./harness/lib/telemetry/usage_log.ts";
     const [state, writer] = process.argv.slice(2);
     process.stdin.on("data", () => {
       for (let n = 0; n < ${each}; n++) appendUsage({ state }, { id: writer + "-" + n, pad: "x".repeat(3000) });

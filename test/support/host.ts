@@ -1,6 +1,7 @@
 // Scripted sessions in the real Claude Code, and what to expect of them.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { reasonWithRule } from "#kit/engine/decision.ts";
 import { expect } from "vitest";
 import { claude, jsonLines } from "./host_process.ts";
 import { read, traceOf, write } from "./projects.ts";
@@ -79,7 +80,9 @@ export function expectRefused(root, result, hook, event = "gate_block") {
   const records = traced(root, event).filter((record) =>
     record.session === result.session && record.hook === hook && result.text.includes(`allow_once ${record.code}`)
   );
-  expect(records.map(({ note }) => note), "the trace").toEqual(reasons);
+  expect(records.map(({ note, rule }) => reasonWithRule({ rule, reason: note }).split("\n")[0]), "the trace").toEqual(
+    reasons,
+  );
   expect(records[0]).toMatchObject({ actor: expect.stringMatching(/^user:/), ts: expect.any(String) });
   return records[0];
 }
