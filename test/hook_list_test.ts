@@ -24,9 +24,9 @@ test("docs/all-hooks.md is current; if not, run npm run docs", async () => {
 
 const RULES_INTRODUCTION = `# All rules
 
-Every built-in rule, written from the code by \`npm run docs\`. A denial ends with its rule's id, and
+Every built-in rule, written from the code by \`npm run docs\`. A denial names its rule's id, and
 [\`harness-hooks.jsonc\`](settings.md#harness-hooksjsonc) tunes a rule by that id. \`harness/riegel hooks --rules\` lists them
-with the modes in force. Each example is judged by its guard's selftest. One in italics is the name of a case there,
+with any mode that is set. Each example is judged by its guard's selftest. One in italics is the name of a case there,
 which needs more set-up than a command.`;
 
 test("docs/all-rules.md is current; if not, run npm run docs", async () => {

@@ -44,13 +44,18 @@ test("a rule's mode outranks its guard's, but a guard that is off takes it along
 test("a rule that is off hides no other", () => {
   const off = { enabled: false };
   const root = tuned({
-    destructive_guard: { rules: { "git-push-mirror": off } },
+    destructive_guard: { rules: { "git-push-mirror": off, "delete-project": off, "git-clean-paths": off } },
+    secret_read_guard: { rules: { "read-env-file": off } },
     verify_bypass_guard: { rules: { "no-verify": off } },
     write_guard: { rules: { "change-riegel": off } },
   });
   expect(send(root, bash("git push --prune -f origin topic")).reason).toContain("(rule: git-push-force)");
   expect(send(root, bash("HUSKY=0 git commit -n")).reason).toContain("(rule: hooks-off-switch)");
   expect(send(root, bash("find . -name '*.json' -delete")).reason).toContain("[write_guard]");
+  expect(send(root, bash("rm -rf /")).reason).toContain("(rule: delete-outside)");
+  expect(send(root, bash("git clean -fdx . dist")).reason).toContain("(rule: git-clean-all)");
+  expect(send(root, bash("cp ~/.ssh/id_rsa .env")).reason).toContain("(rule: read-private-key)");
+  expect(launcher(root, ["explain", "cat .env"]).stdout).toContain("switched off\n  read-env-file");
 });
 
 test("a project's own rule is not tuned here, and the message says where", () => {
@@ -60,6 +65,7 @@ test("a project's own rule is not tuned here, and the message says where", () =>
 
 test.each([
   [{ "git-reset-hrad": { mode: "ask" } }, 'did you mean "git-reset-hard"?'],
+  [{ "git-prune": { mode: "off" } }, "expected one of blocking, ask, advisory"],
   [{ "no-verify": { mode: "ask" } }, "belongs to verify_bypass_guard"],
 ])("a wrong id is named, and loosens nothing: %j", (rules, message) => {
   const root = destructive(rules);

@@ -78,7 +78,7 @@ export const script = command({
     const project = context.project();
     const startIn = context.value("root") && !isInside(context.cwd, project.root) ? project.root : context.cwd;
     const call = new Call(DEFAULT_HOST, requestFrom(context, startIn), context.env, project);
-    const { outcome, objections, overridden, consulted, notices } = await judge(
+    const { outcome, objections, overridden, consulted, notices, silenced = [] } = await judge(
       call,
       await loadHooks(unitsOf(harnessOf(import.meta))),
       "all",
@@ -107,6 +107,7 @@ export const script = command({
           ...reasons.map((reason) => `    ${printable(reason)}`),
         ]),
       ),
+      ...section("Rules that apply, but are switched off", [...new Set(silenced.map(({ rule }) => rule))]),
       ...section("Notices", notices),
       `Verdict: ${outcome}`,
     ]);

@@ -3,7 +3,7 @@ import { compliance, deny, type Rule, runIfMain } from "#kit/hook.ts";
 
 const HOOKS_OFF: Rule = {
   id: "hooks-off",
-  purpose: "Keeps a settings change that turns hooks off out of the running session.",
+  purpose: "Makes the running session ignore a settings change that would turn hooks off.",
   stops: [{ scenario: "disableAllHooks" }, { scenario: "registration removed" }],
   passes: [{ scenario: "a new permission" }],
 };

@@ -33,12 +33,13 @@ function onlyInforms(verb: string, args: string[]): boolean {
   return has("--help") || has("-h") || (verb.endsWith("install") && has("--dry-run"));
 }
 
-function objectionTo(run: Run): string | undefined {
+function objectionTo(run: Run): [what: string, rule: Rule] | undefined {
   const found = riegelVerb(run);
   const unguarded = HOSTS.find(({ offSwitches }) => offSwitches.startsUnguarded(run));
-  if (!found) return unguarded && `would start ${unguarded.title} without its guards`;
-  if (!isKnown(found.verb)) return "might be one of the user's own commands, as its verb cannot be read";
-  return onlyInforms(found.verb, found.args) ? undefined : HUMAN_VERBS.get(found.verb);
+  if (!found) return unguarded && [`would start ${unguarded.title} without its guards`, UNGUARDED_AGENT];
+  if (!isKnown(found.verb)) return ["might be one of the user's own commands, as its verb cannot be read", HUMAN_VERB];
+  const what = onlyInforms(found.verb, found.args) ? undefined : HUMAN_VERBS.get(found.verb);
+  return what === undefined ? undefined : [what, HUMAN_VERB];
 }
 
 export const hook = compliance({
@@ -47,14 +48,14 @@ export const hook = compliance({
   on: { PreToolUse: ["shell"] },
   judge: ({ shell }) =>
     shell.runs.flatMap((run) => {
-      const what = objectionTo(run);
+      const [what, rule] = objectionTo(run) ?? [];
       const instead = "Tell the user what you need and why; they can run it in their own terminal.";
       return what
         ? [
           deny(
             `${describeRun(run)} ${what}, and only a human may do that`,
             instead,
-            riegelVerb(run) ? HUMAN_VERB : UNGUARDED_AGENT,
+            rule,
           ),
         ]
         : [];

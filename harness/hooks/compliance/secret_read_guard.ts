@@ -3,10 +3,11 @@
  * A program that the reader does not know passes: `node --env-file=.env` uses a secret without showing it.
  */
 import { type Access, isKnown, type Run } from "#kit/activity.ts";
+import { hookSettings, ruleModeOf } from "#kit/engine/hook_settings.ts";
 import { isFolder, peek } from "#kit/fs/files.ts";
 import { homeFolder, realPath } from "#kit/fs/real_path.ts";
 import { includesPath, pathSetOf } from "#kit/globs/path_patterns.ts";
-import { type Call, compliance, deny, type Rule, runIfMain } from "#kit/hook.ts";
+import { type Call, compliance, deny, firstOf, type Rule, runIfMain } from "#kit/hook.ts";
 import { LAYOUT } from "#kit/project/layout.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { basename } from "#kit/util/path.ts";
@@ -100,28 +101,31 @@ function kindOf(path: string, tree: boolean, home: string): Kind | undefined {
   return text.includes("-----BEGIN") || PUBLIC_NAME.test(name) || TEMPLATE.test(name) ? undefined : PRIVATE_KEY;
 }
 
-function secretAt(path: string, tree: boolean, call: Call): Kind | undefined {
+/** Each way in which a file is a secret. */
+function secretAt(path: string, tree: boolean, call: Call): Kind[] {
   const { secret_files = [], readable_files = [] } = call.settings(projectSettings);
   const home = homeFolder(call.env);
   const listed = (patterns: string[]): boolean =>
     patterns.some((pattern) =>
       call.roots().some((root) => includesPath(pathSetOf(pattern, root, home, call.foldsCase()), path))
     );
-  if (listed(readable_files)) return undefined;
-  return listed(secret_files) ? LISTED : kindOf(path, tree, home);
+  if (listed(readable_files)) return [];
+  return [listed(secret_files) ? LISTED : undefined, kindOf(path, tree, home)].filter((kind) => !!kind);
 }
 
-function secretIn(access: Access, call: Call): { path: string; kind: Kind } | undefined {
+function secretsIn(access: Access, call: Call): { path: string; kind: Kind }[] {
   const { path, pick, tree = false, copiedTo } = access;
   // A copy that is as well guarded as its source shows nothing.
-  if (copiedTo && secretAt(copiedTo, tree, call)) return undefined;
+  const isInForce = ({ rule }: Kind): boolean =>
+    (ruleModeOf(call.settings(hookSettings()), "secret_read_guard", rule.id) ?? "blocking") === "blocking";
+  if (copiedTo && secretAt(copiedTo, tree, call).some(isInForce)) return [];
   // A search over many files is ordinary. One that picks `.env` and passes other files by is aimed at it.
   const aimed = pick?.(".env", false) && !pick("main.c", false);
   const paths = aimed ? [`${path}/.env`] : isKnown(path) ? [path, realPath(path)] : [path];
-  for (const each of paths) {
-    const kind = secretAt(each, tree || !!pick, call);
-    if (kind && !(access.namesOnly && kind === ENVIRONMENT)) return { path: each, kind };
-  }
+  return [...new Set(paths)].flatMap((each) =>
+    secretAt(each, tree || !!pick, call).filter((kind) => !(access.namesOnly && kind === ENVIRONMENT))
+      .map((kind) => ({ path: each, kind }))
+  );
 }
 
 /** `source .env && npm test` hands the values to a program, as `node --env-file` does, and shows none of them. */
@@ -141,18 +145,13 @@ export const hook = compliance({
   on: { PreToolUse: ["shell", "read"] },
   judge: (call) =>
     call.accesses.filter((access) => access.kind === "read" && !onlyLoads(access, call)).flatMap((access) => {
-      const found = secretIn(access, call);
       const instead =
         "Read a template such as .env.example, pass the file to the program unseen (`node --env-file=.env`), or ask the user.";
-      return found
-        ? [
-          deny(
-            `${access.by} would read ${call.show(found.path)}, which is ${found.kind.what}`,
-            instead,
-            found.kind.rule,
-          ),
-        ]
-        : [];
+      return firstOf(
+        secretsIn(access, call).map(({ path, kind }) =>
+          deny(`${access.by} would read ${call.show(path)}, which is ${kind.what}`, instead, kind.rule)
+        ),
+      ) ?? [];
     }),
 });
 

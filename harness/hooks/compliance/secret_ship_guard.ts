@@ -5,21 +5,9 @@
 import { isKnown } from "#kit/activity.ts";
 import { type GitCall, gitCalls, repositoryOf } from "#kit/git.ts";
 import { refsBelow } from "#kit/git/repository.ts";
-import { ask, type Call, compliance, deny, type Rule, runIfMain, type Verdict, warn } from "#kit/hook.ts";
+import { ask, type Call, compliance, deny, runIfMain, type Verdict, warn } from "#kit/hook.ts";
 import { resolve } from "#kit/util/path.ts";
-
-const PUSH_SECRET: Rule = {
-  id: "push-secret",
-  purpose: "Refuses a push whose commits hold a live token or private key, and asks where that is in doubt.",
-  stops: [{ scenario: "committed: git push" }],
-  passes: [{ scenario: "published: git push" }],
-};
-const PUSH_UNSCANNED: Rule = {
-  id: "push-unscanned",
-  purpose: "Asks before a push that is too large to scan, and warns of one whose repository cannot be known.",
-  stops: [{ scenario: "huge: git add . && git commit -m x && git push" }, 'cd "$(mktemp -d)" && git push'],
-  passes: ["git push"],
-};
+import { PUSH_SECRET, PUSH_UNSCANNED } from "../../lib/gate/push_rules.ts";
 
 const ALONE = "Then push in a command of its own.";
 

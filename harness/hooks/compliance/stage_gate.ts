@@ -1,18 +1,11 @@
 /** Refuses a commit, push, pull request, merge, release or deployment that lacks the evidence which its stage needs. */
 import { hookSettings, ruleModeOf } from "#kit/engine/hook_settings.ts";
 import { stagesIn } from "#kit/engine/shipping_stages.ts";
-import { compliance, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
+import { compliance, runIfMain, type Verdict } from "#kit/hook.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { ADVICE, adviceFor } from "../../lib/gate/advice.ts";
 import { ruleFor, stagePolicy } from "../../lib/gate/policy.ts";
-
-const MISSING_EVIDENCE: Rule = {
-  id: "missing-evidence",
-  purpose:
-    "Refuses a stage without the evidence that the policy asks for; under solo, or for a soft stage, advises once.",
-  stops: [{ scenario: "no receipt" }, { scenario: "a pull request without approval" }],
-  passes: [{ scenario: "a verified push" }],
-};
+import { MISSING_EVIDENCE } from "../../lib/gate/push_rules.ts";
 
 export const hook = compliance({
   purpose:
@@ -26,8 +19,9 @@ export const hook = compliance({
       const rule = ruleFor(call.settings(stagePolicy), use.stage);
       if (rule.requires.length === 0 && !rule.require_plan) return [];
       // A mode that is set for this rule holds under every profile.
-      const blocks = (rule.hard && call.settings(projectSettings).profile === "team") ||
-        !!ruleModeOf(call.settings(hookSettings()), "stage_gate", MISSING_EVIDENCE.id);
+      const mode = ruleModeOf(call.settings(hookSettings()), "stage_gate", MISSING_EVIDENCE.id);
+      const blocks = (rule.hard && call.settings(projectSettings).profile === "team") || mode === "blocking" ||
+        mode === "ask";
       const advice = blocks ? undefined : adviceFor(call.project, `${call.session}-${use.stage}`, call.id);
       return blocks || advice ? [{ use, rule, advice }] : [];
     });

@@ -8,10 +8,10 @@ import { peek } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
 import { gitCalls, repositoryOf } from "#kit/git.ts";
 import { ask, type Call, compliance, deny, firstOf, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
-import { LAYOUT } from "#kit/project/layout.ts";
+import { LAYOUT, STATE } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
-import { join, relative, resolve } from "#kit/util/path.ts";
+import { dirname, join, relative, resolve } from "#kit/util/path.ts";
 import { ARTIFACT } from "../../lib/gate/artifact_files.ts";
 import { type Category, guardedPlaces } from "../../lib/integrity/guarded_paths.ts";
 import { REMOVALS } from "../../lib/integrity/install_removal.ts";
@@ -74,7 +74,9 @@ const GUARDED: Record<Category, { why: string; rule: Rule }> = {
 function refusal(change: Change, hit: string, category: Category, call: Call): Verdict {
   const broad = hit !== change.path && (change.tree || change.pick || change.blind);
   const instead = broad
-    ? `Name only the folders that you mean, or exclude that path along with ${LAYOUT.code}/, state/, .claude/ and .git/.`
+    ? `Name only the folders that you mean, or exclude that path along with ${LAYOUT.code}/, ${STATE}/, ${
+      dirname(call.host.offSwitches.sharedFile)
+    }/ and .git/.`
     : category === "git config"
     ? "Use `git config` instead."
     : "Leave it as it is, and tell the user what you would change there and why.";

@@ -7,13 +7,15 @@ import { actorOf } from "#kit/project/actor.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { appendTrace, readTraceFile, traceFiles } from "#kit/project/trace.ts";
 import { Refusal } from "#kit/util/errors.ts";
+import { once } from "#kit/util/lazy.ts";
 import { runningCalls } from "../integrity/snapshots.ts";
-import { describeSecrets, secretsInCommits } from "../push/secret_scan.ts";
+import { describeSecrets, secretsInCommits, type ShippedSecret } from "../push/secret_scan.ts";
 import { adviceFor } from "./advice.ts";
 import { contentAt } from "./content_hash.ts";
 import { describeGaps, gapsFor } from "./evidence.ts";
 import { type GateContext, gateInputOf, type GitProject } from "./gate_input.ts";
 import { ruleFor, stagePolicy } from "./policy.ts";
+import { MISSING_EVIDENCE, PUSH_SECRET, PUSH_UNSCANNED } from "./push_rules.ts";
 
 /** A call that the user declined leaves its record behind, so an answer counts only for so long. */
 const ANSWER_MS = 600_000;
@@ -58,11 +60,10 @@ function stageObjections(here: Here, updates: Update[]): string[] {
   });
 }
 
-function secretObjections({ project: { repository: { top } } }: Here, updates: Update[], remote: string): string[] {
+function secretsIn({ project: { repository: { top } } }: Here, updates: Update[], remote: string): ShippedSecret[] {
   const isKnown = (commit: string): boolean => !!contentAt(top, commit);
   const known = [`--remotes=${remote}`, ...updates.map(({ replaces }) => replaces).filter(isKnown)];
-  const found = secretsInCommits(top, updates.map(({ commit }) => commit), known);
-  return found.length ? [describeSecrets(found)] : [];
+  return secretsInCommits(top, updates.map(({ commit }) => commit), known);
 }
 
 /** Tells its objections, and returns whether the push may go on. */
@@ -70,14 +71,18 @@ export function prePush(here: Here, remote: string, input: string, tell: (text: 
   const { project, env } = here;
   const updates = updatesIn(input);
   const isHard = here.settings(projectSettings).profile === "team" && ruleFor(here.settings(stagePolicy), "push").hard;
+  const scan = once(() => secretsIn(here, updates, remote));
+  const secrets = (unchecked: boolean): string[] =>
+    [describeSecrets(scan().filter((each) => !!each.unchecked === unchecked))].filter(Boolean);
   const hooks = [
-    { hook: "stage_gate", rule: "missing-evidence", hard: isHard, find: () => stageObjections(here, updates) },
-    { hook: "secret_ship_guard", rule: "push-secret", hard: true, find: () => secretObjections(here, updates, remote) },
+    { hook: "stage_gate", rule: MISSING_EVIDENCE.id, hard: isHard, find: () => stageObjections(here, updates) },
+    { hook: "secret_ship_guard", rule: PUSH_SECRET.id, hard: true, find: () => secrets(false) },
+    { hook: "secret_ship_guard", rule: PUSH_UNSCANNED.id, hard: true, find: () => secrets(true) },
   ];
   return updates.length === 0 || hooks.map(({ hook, rule, find, ...defaults }) => {
     const ruleMode = ruleModeOf(here.settings(hookSettings()), hook, rule);
     const mode = ruleMode ?? modeOf(here.settings(hookSettings()), hook);
-    const hard = defaults.hard || !!ruleMode;
+    const hard = ruleMode ? ruleMode !== "advisory" || defaults.hard : defaults.hard;
     const blocks = hard && mode !== "advisory";
     const advice = hard ? undefined : adviceFor(project, `pre-push-${hook}`);
     if (mode === "off" || (!hard && !advice)) return true;

@@ -2,7 +2,7 @@
 import { type Access, isKnown, UNSET } from "#kit/activity.ts";
 import { statOf } from "#kit/fs/files.ts";
 import { homeFolder, isInside, realPath, tempFolders } from "#kit/fs/real_path.ts";
-import { ask, type Call, deny, type Rule, type Verdict } from "#kit/hook.ts";
+import { ask, type Call, deny, firstOf, type Rule, type Verdict } from "#kit/hook.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
 import { join } from "#kit/util/path.ts";
 import { ASK_USER } from "./git_rule.ts";
@@ -42,21 +42,20 @@ export const FILE_RULES: Rule[] = [DELETE_PROJECT, DELETE_OUTSIDE, DELETE_CACHE,
 
 const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|r?disk|md\d|md\/|dm-\d|mapper\/|loop\d|nbd\d|vg\w*\/)/;
 const CACHES = [".cache", "Library/Caches", ".npm", ".gradle/caches"];
-const PROJECT = "the whole project";
-const HISTORY = "the repository's history";
-
-/** Why a tree must not be deleted, if it must not. */
-function protection(access: Access, call: Call): string | undefined {
+/** What of the project's own a deletion would take, if it is more than ordinary files. */
+function ofProject(access: Access, path: string, call: Call): string | undefined {
   const { root, repository } = call.project;
-  if (!access.tree && !access.pick && !access.path.includes(".git")) return undefined;
-  const path = realPath(access.path, !access.keepsLink);
-  const history = repository &&
-    [join(repository.commonDir, "HEAD"), join(repository.commonDir, "objects"), join(repository.commonDir, "refs")];
-  if (isInside(realPath(root), path) && !access.pick) return PROJECT;
-  const isLock = access.pick ? false : path.endsWith(".lock");
-  if (!isLock && history?.some((base) => touchedPath(access, { base }, call) !== undefined)) {
-    return HISTORY;
-  }
+  if (isInside(realPath(root), path) && !access.pick) return "the whole project";
+  if (!repository || (!access.pick && path.endsWith(".lock"))) return undefined;
+  const history = ["HEAD", "objects", "refs"].map((name) => join(repository.commonDir, name));
+  return history.some((base) => touchedPath(access, { base }, call) !== undefined)
+    ? "the repository's history"
+    : undefined;
+}
+
+/** Why a tree is not the agent's to delete, going by where it lies. */
+function ofOthers(access: Access, path: string, call: Call): string | undefined {
+  const { root, repository } = call.project;
   if (!access.tree && !access.pick) return undefined;
   const own = [repository?.top ?? root, ...call.roots()].map((folder) => realPath(folder));
   const home = realPath(homeFolder(call.env));
@@ -96,19 +95,19 @@ export function judgeChange(access: Access, call: Call): Verdict[] {
       ),
     ];
   }
-  const why = isKnown(path[0]) && protection(access, call);
-  if (why && isCache(access, call)) {
-    return [
-      ask(`${by} would delete the cache ${call.show(path)}, which other projects use too`, ASK_USER, DELETE_CACHE),
-    ];
-  }
-  return why
-    ? [
-      deny(
-        `${by} would delete ${access.pick ? "files in " : ""}${call.show(path)}: that is ${why}`,
-        "Delete only what you made, inside the project or a temp folder.",
-        why === PROJECT || why === HISTORY ? DELETE_PROJECT : DELETE_OUTSIDE,
-      ),
-    ]
-    : [];
+  if (!isKnown(path[0]) || (!access.tree && !access.pick && !path.includes(".git"))) return [];
+  const real = realPath(path, !access.keepsLink);
+  const refuse = (why: string | undefined, rule: Rule): Verdict | undefined =>
+    why === undefined ? undefined : deny(
+      `${by} would delete ${access.pick ? "files in " : ""}${call.show(path)}: that is ${why}`,
+      "Delete only what you made, inside the project or a temp folder.",
+      rule,
+    );
+  const refusal = firstOf([
+    refuse(ofProject(access, real, call), DELETE_PROJECT),
+    refuse(ofOthers(access, real, call), DELETE_OUTSIDE),
+  ]);
+  if (!refusal) return [];
+  const what = `${by} would delete the cache ${call.show(path)}, which other projects use too`;
+  return [isCache(access, call) ? ask(what, ASK_USER, DELETE_CACHE) : refusal];
 }

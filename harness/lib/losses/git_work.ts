@@ -27,7 +27,8 @@ function forcesCheckout(call: GitCall): boolean {
 }
 
 const cleans = (call: GitCall): boolean => forced(call) || call.config.has("clean.requireforce");
-const namesPaths = ({ operands }: GitCall): boolean => operands.some((path) => !EVERYTHING.test(path));
+const namesPaths = ({ operands }: GitCall): boolean =>
+  operands.length > 0 && operands.every((path) => !EVERYTHING.test(path));
 
 export const GIT_WORK_RULES: GitRule[] = [
   {
@@ -72,7 +73,7 @@ export const GIT_WORK_RULES: GitRule[] = [
     applies: (call) => restoring(call) === "files",
     answer: ask,
     what: "would discard the uncommitted changes in those files",
-    instead: "Undo your own edits with the Edit tool, or use `git stash push -- <files>`.",
+    instead: "Undo your own edits with a file tool, or use `git stash push -- <files>`.",
   },
   {
     id: "git-force-checkout",

@@ -1,6 +1,7 @@
 /** Steps that have begun: one file for each step and whoever runs it, with the evidence as it was at the start. */
 import { type Infer, z } from "#kit/formats/schema.ts";
-import { entriesOf, removeFile, replaceFile } from "#kit/fs/files.ts";
+import { replaceFile } from "#kit/fs/files.ts";
+import { retention, sweep } from "#kit/project/records.ts";
 import { sha256 } from "#kit/util/hash.ts";
 import { join, relative } from "#kit/util/path.ts";
 import type { Declaration, Step } from "./declaration.ts";
@@ -8,8 +9,7 @@ import { evidenceOf, failureFolders, failureSince, timeOf } from "./evidence.ts"
 import { ignoreTakt, readRecord } from "./markers.ts";
 
 export const STARTS = ".takt/.started";
-const MAX_AGE_MS = 7 * 86_400_000;
-const MAX_KEPT = 200;
+const START_RECORDS = retention(STARTS, { days: 7, count: 200 });
 
 const startSchema = z.object({
   version: z.literal(1),
@@ -43,7 +43,5 @@ export function shortfall(declaration: Declaration, step: Step, file: string, { 
 }
 
 export function sweepStarts(root: string): void {
-  const files = entriesOf(join(root, STARTS)).map(({ name }) => join(root, STARTS, name))
-    .map((path) => ({ path, age: Date.now() - timeOf(path) })).sort((a, b) => a.age - b.age);
-  files.filter(({ age }, index) => age > MAX_AGE_MS || index >= MAX_KEPT).forEach(({ path }) => removeFile(path));
+  sweep({ state: root }, START_RECORDS);
 }

@@ -30,6 +30,8 @@ export interface Decision {
   objections: Objection[];
   /** Objections that a human's grant has set aside. */
   overridden: Objection[];
+  /** Rules that would have objected, had settings not switched them off. */
+  silenced?: { hook: string; rule: string }[];
   failures: { hook: string; cause: string }[];
   /** Lines for the user. */
   notices: string[];

@@ -28,6 +28,8 @@ export type KnownHook = { name: string; tier: string; ruleIds?: string[] };
 function checkNames({ hooks = {} }: HookSettings, known: readonly KnownHook[]): void {
   for (const [name, { mode, rules = {} }] of Object.entries(hooks)) {
     const { tier, ruleIds } = known.find((hook) => hook.name === name) ?? {};
+    const guard = tier ? undefined : known.find((hook) => hook.ruleIds?.includes(name));
+    if (guard) throw new Refusal(`hooks: "${name}" is a rule; put it under hooks.${guard.name}.rules`);
     if (!tier) throw new Refusal(`hooks: ${unknownName("hook", name, known.map((hook) => hook.name))}`);
     if (mode && tier !== "compliance") throw new Refusal(`hooks.${name}.mode: a ${tier} hook has no mode`);
     const wrong = ruleIds && Object.keys(rules).find((id) => !ruleIds.includes(id));

@@ -12,7 +12,7 @@ import { excerpt } from "../util/quote.ts";
 import type { Call } from "./call.ts";
 import { type Decision, outcomeOf } from "./decision.ts";
 import { fingerprintOf, grantFor } from "./grants.ts";
-import { type HookSettings, hookSettings, modeOf } from "./hook_settings.ts";
+import { type HookSettings, hookSettings, modeOf, ruleModeOf } from "./hook_settings.ts";
 import { MAX_REASON_LENGTH, objectionsOf } from "./objections.ts";
 import { onlyReadsOrRepairs } from "./riegel_calls.ts";
 import type { HookEntry, Verdict } from "./verdict.ts";
@@ -70,6 +70,9 @@ function recordVerdicts(
   }
   if (entry.tier !== "telemetry" && verdicts.length) {
     decision.objections.push(...objectionsOf(entry, verdicts, settings, event));
+    for (const { rule } of verdicts.flatMap((verdict) => [verdict, ...verdict.others ?? []])) {
+      if (rule && ruleModeOf(settings, hook, rule) === "off") (decision.silenced ??= []).push({ hook, rule });
+    }
   }
 }
 

@@ -6,6 +6,7 @@
  * ```
  */
 
+const MAX_LISTED = 12;
 const MAX_COMPARED = 64;
 
 export function distance(a: string, b: string): number {
@@ -21,12 +22,18 @@ export function distance(a: string, b: string): number {
 function nearest(wrong: string, names: readonly string[]): string | undefined {
   const typed = wrong.slice(0, MAX_COMPARED).toLowerCase();
   const cost = (name: string): number => name.startsWith(typed) ? 0 : distance(typed, name.toLowerCase());
-  return [...names].sort((a, b) => cost(a) - cost(b))[0];
+  const [best] = [...names].sort((a, b) => cost(a) - cost(b));
+  // A far-fetched guess misleads.
+  return best !== undefined && cost(best) <= Math.max(2, Math.max(typed.length, best.length) / 2) ? best : undefined;
 }
 
 /** `unknown hook "x"; did you mean "y"?` */
 export function unknownName(kind: string, wrong: string, names: readonly string[]): string {
   const guess = nearest(wrong, names);
-  const hint = guess === undefined ? "there are none" : `did you mean "${guess}"?`;
+  const hint = guess !== undefined
+    ? `did you mean "${guess}"?`
+    : names.length === 0
+    ? "there are none"
+    : `expected one of ${names.slice(0, MAX_LISTED).join(", ")}${names.length > MAX_LISTED ? ", …" : ""}`;
   return `unknown ${kind} ${JSON.stringify(wrong.slice(0, MAX_COMPARED))}; ${hint}`;
 }

@@ -5,21 +5,23 @@ import { symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import process from "node:process";
 import { importHook } from "#kit/engine/registry.ts";
-import { entryOf } from "#kit/engine/verdict.ts";
+import { entryOf, type Hook } from "#kit/engine/verdict.ts";
 import { filesBelow, readBytes, replaceFile } from "#kit/fs/files.ts";
 import type { InstallForm, Manifest } from "#kit/install/manifest.ts";
 import { LAYOUT } from "#kit/project/layout.ts";
 import { scratchFolder } from "#kit/testing/scratch.ts";
+import { distance, unknownName } from "#kit/util/did_you_mean.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
 import { contentHash } from "#kit/util/hash.ts";
 import { join } from "#kit/util/path.ts";
 import { compileLocal } from "../build/compile.ts";
-import { type BuiltHook, builtHook } from "../build/dispatcher.ts";
+import { type BuiltHook, builtHook, eventsOf } from "../build/dispatcher.ts";
 import type { Tree } from "../build/dist.ts";
 import { KIT_IMPORTS, SOURCE_ROOT } from "../source.ts";
 
 export const LOCAL = LAYOUT.ownGuards;
 
+const SUBSCRIPTIONS = ["shell", "write", "read", "mcp", "other", "agent", "skill", "workflow"];
 const SELFTEST_MS = 120_000;
 
 export interface LocalGuards {
@@ -50,6 +52,16 @@ function workshop(accepted: Tree): string {
   return folder;
 }
 
+/** A misspelt name would make a guard that never runs. A host may have more events and tools than Riegel knows. */
+function checkSubscriptions({ on }: Hook, events: string[]): void {
+  for (const [event, wanted] of Object.entries(on)) {
+    const meant = events.find((each) => each !== event && distance(each.toLowerCase(), event.toLowerCase()) < 2);
+    if (meant) throw new Error(`on: ${unknownName("event", event, [meant])}`);
+    const wrong = wanted.find((name) => /^[a-z]+$/.test(name) && !SUBSCRIPTIONS.includes(name));
+    if (wrong) throw new Error(`on.${event}: "${wrong}" is none of ${SUBSCRIPTIONS.join(", ")}`);
+  }
+}
+
 function runSelftest(folder: string, path: string): void {
   const tsx = createRequire(import.meta.url).resolve("tsx/cli");
   const { status, stdout, stderr } = spawnSync(process.execPath, [tsx, path], {
@@ -67,10 +79,11 @@ export async function addLocalGuards(
   tree: Tree,
   accepted: Tree,
   form: InstallForm,
-  taken: string[],
+  builtIn: BuiltHook[],
 ): Promise<BuiltHook[]> {
   const sources = [...accepted.keys()].filter((path) => /(?<!_selftest)\.ts$/.test(path));
   const folder = sources.length ? workshop(accepted) : "";
+  const events = eventsOf(builtIn);
   const hooks: BuiltHook[] = [];
   for (const path of sources) {
     const [name, selftest] = [path.slice(LOCAL.length + 1, -".ts".length), path.replace(/\.ts$/, "_selftest.ts")];
@@ -78,10 +91,11 @@ export async function addLocalGuards(
       if (!/^[a-z][a-z\d_]*$/.test(name)) {
         throw new Error("a guard lies directly in that folder, with a name such as no_friday_deploys.ts");
       }
-      if (taken.includes(name)) throw new Error("Riegel has a hook of that name");
+      if (builtIn.some((each) => each.name === name)) throw new Error("Riegel has a hook of that name");
       if (!accepted.has(selftest)) throw new Error(`${selftest} is missing`);
       const hook = await importHook(join(folder, path));
       if (!hook?.tier) throw new Error("it does not `export const hook = compliance({ ... })`");
+      checkSubscriptions(hook, events);
       runSelftest(folder, selftest);
       const target = `${LAYOUT.hooks}/${hook.tier}/${name}.${form === "built" ? "js" : "ts"}`;
       tree.set(

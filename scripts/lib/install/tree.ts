@@ -92,7 +92,7 @@ export async function installTree(form: InstallForm, plugins: string[], local: L
     const up = "../".repeat(rest.length + 1);
     tree.set(`${LAYOUT.code}/${path}`, isRigs ? Buffer.from(`module.exports = require("${up}${inside}");\n`) : bytes);
   }
-  hooks.push(...await addLocalGuards(tree, local.accepted, form, built.hooks.map(({ name }) => name)));
+  hooks.push(...await addLocalGuards(tree, local.accepted, form, built.hooks));
   tree.set(
     `${LAYOUT.hooks}/dispatch.${form === "built" ? "js" : "ts"}`,
     Buffer.from(dispatcherText(hooks, form, "all")),

@@ -5,7 +5,7 @@ import { isInside, isScratch, realPath, tempFolders } from "#kit/fs/real_path.ts
 import { gitCalls } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
 import { covering } from "#kit/globs/scope_patterns.ts";
-import { type Call, deny, type Rule, type Verdict } from "#kit/hook.ts";
+import { type Call, deny, firstOf, type Rule, type Verdict } from "#kit/hook.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
 import { dirname, join, relative, resolve } from "#kit/util/path.ts";
 import { entryOf, keyOf, taking } from "./ledger.ts";
@@ -132,32 +132,19 @@ function judgeChange(call: Call, scope: RunScope, access: Access): (Verdict | un
       : [deny(`${call.show(real)} is outside run ${scope.runId}`, "Scratch files go in a temp folder.", WRITE_SCOPE)];
   }
   const records = [SCOPE_FILE, `${RUNS}/.gitignore`, `${RUNS}/${scope.runId}`, `.takt/${scope.runId}`];
-  if (tree === root && records.some((path) => touchedPath(access, { base: join(root, path) }, call))) {
-    return [
-      deny(
-        `${call.show(written)} holds the records of run ${scope.runId}`,
-        "Only arbeitsplan writes them.",
-        RUN_RECORDS,
-      ),
-    ];
-  }
-  if (tree === root && !sharedIsWritable(scope)) {
-    const instead = worktrees.length ? "Write in your candidate's worktree, by its full path." : "Report instead.";
-    return [
-      deny(
-        `${call.show(written)} is in the shared tree, which run ${scope.runId} keeps read-only`,
-        instead,
-        SHARED_TREE,
-      ),
-    ];
-  }
   const home = worktrees.find((each) => within(call.cwd, each));
-  if (home && home !== tree && tree !== root) {
-    return [
-      deny(`${call.show(written)} is in another candidate's worktree`, `Write in ${call.show(home)}.`, OTHERS_WORK),
-    ];
-  }
+  const instead = worktrees.length ? "Write in your candidate's worktree, by its full path." : "Report instead.";
+  const name = call.show(written);
+  const barred = firstOf([
+    tree === root && records.some((path) => touchedPath(access, { base: join(root, path) }, call)) &&
+    deny(`${name} holds the records of run ${scope.runId}`, "Only arbeitsplan writes them.", RUN_RECORDS),
+    tree === root && !sharedIsWritable(scope) &&
+    deny(`${name} is in the shared tree, which run ${scope.runId} keeps read-only`, instead, SHARED_TREE),
+    !!home && home !== tree && tree !== root &&
+    deny(`${name} is in another candidate's worktree`, `Write in ${call.show(home)}.`, OTHERS_WORK),
+  ]);
   const verdicts = forms.filter((path) => within(path, tree)).map((path) => inTree(call, scope, access, path, tree));
+  if (barred) return [firstOf([barred, ...verdicts])];
   return tree === root ? verdicts : [...verdicts, seated(call, scope, tree)];
 }
 

@@ -62,8 +62,8 @@ function judgeDeclared(call: Call, declared: FoundDeclaration): Verdict[] {
 
 export const hook = compliance({
   purpose: "Denies a write, a command or a dispatch until what its beat requires is there.",
-  // Which plugin a bare skill name belongs to is told only once the skill has loaded.
   rules: [UNMET_BEAT, BROKEN_DECLARATION],
+  // Which plugin a bare skill name belongs to is told only once the skill has loaded.
   on: { PreToolUse: ["*"], UserPromptExpansion: ["*"], PostToolUse: ["skill"] },
   liveWhen: [DECLARATION],
   judge(call) {

@@ -23,14 +23,9 @@ function dispatchOf(payload: Payload): Dispatch | undefined {
   const kind = payload.hook_event_name === "UserPromptExpansion" ? "skill" : DISPATCHED.get(payload.tool_name ?? "");
   if (!kind) return undefined;
   const input = payload.tool_input ?? {};
-  const names = {
-    agent: [input.subagent_type],
-    skill: [input.skill, input.command, input.name],
-    workflow: [input.name],
-  };
   return {
     kind,
-    name: names[kind].map(filled).find(Boolean),
+    name: [input.skill, input.subagent_type, input.name, input.agent, input.command].map(filled).find(Boolean),
     fullName: filled(payload.command_name) ?? filled(Object(payload.tool_response).commandName),
     defaultName: kind === "workflow" ? "workflow" : "general-purpose",
     task: Object.fromEntries(Object.entries(input).filter(([key]) => !NOT_THE_TASK.includes(key))),
