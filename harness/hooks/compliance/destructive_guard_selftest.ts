@@ -68,7 +68,7 @@ guardSelftest(import.meta, hook, {
     ...["xvda", "mmcblk0", "md0", "dm-0", "loop0", "nbd0", "vg00/root"].map((disk) => `shred /dev/${disk}`),
   ],
   ask: [
-    ["git restore src/app.ts", "in those files", "Edit tool"],
+    ["git restore src/app.ts", "in those files", "a file tool"],
     "git checkout src/app.ts",
     ["git branch -D topic", "not merged", "git branch -d"],
     "git branch --delete --force topic",
