@@ -1,5 +1,6 @@
 /**
- * Whether an access reaches a place, compared both as written and with links resolved.
+ * Whether an access reaches a set of paths, compared both as written and with links resolved. The selftest has the
+ * table of how an access's modifiers combine.
  *
  * ```ts
  * touchedPath(access, { base: "/repo/harness" }, call); // "/repo/harness/data/rules.jsonc", or undefined
@@ -22,6 +23,7 @@ const NOT_SEARCHED = ["node_modules", ".git", ".venv", ".DS_Store"];
 
 const knownSpellings = new WeakMap<object, string[]>();
 
+/** The path as written and, if that differs, with links resolved. Kept for as long as `owner` lives. */
 function spellingsOf(owner: object, path: string, followLast: boolean): string[] {
   if (!knownSpellings.has(owner)) knownSpellings.set(owner, [...new Set([path, realPath(path, followLast)])]);
   return knownSpellings.get(owner)!;
@@ -45,12 +47,14 @@ function findBelow(start: string, test: (rest: string, isFolder: boolean) => boo
   }
 }
 
+/** Whether `pick` accepts the entry or, with `tree`, a folder above it. */
 function picks({ pick, tree }: Access, relative: string, isFolder: boolean): boolean {
   if (!pick || pick(relative, isFolder)) return true;
   const names = relative.split("/");
   return !!tree && relative !== "" && names.some((_, depth) => pick(names.slice(0, depth).join("/"), true));
 }
 
+/** `touchedPath` for one spelling of the access's path and one of the set's base. */
 function overlap(
   access: Access,
   path: string,
@@ -65,10 +69,13 @@ function overlap(
   if (!inside && !within(base, path)) return undefined;
   const isFolder = (): boolean => statOf(path, !access.keepsLink)?.isDirectory() ?? false;
   const spreads = access.tree || access.pick || access.blind;
+  // All of the base counts, so any access inside it does, unless it is to a file that `pick` may reject.
   if (inside && !matches && (!access.pick || isFolder())) return path;
+  // An access to one path is judged by its name, as the file may not exist yet.
   if (inside && matches && !access.pick && !(spreads && isFolder())) {
     return matches(below(path, base).replace(MARKS, "x")) ? path : undefined;
   }
+  // What is left reaches the set only by going down into a folder, so it is judged by the files that are there.
   if (!spreads || (!inside && !isFolder())) return undefined;
   // Unpacking an archive or setting modes over the whole project is ordinary; integrity_guard sees any harm.
   const sweeping = access.blind || (access.metadata && !access.pick);
@@ -83,7 +90,7 @@ function overlap(
   );
 }
 
-/** The path at which the access reaches the place. An access whose beginning is unknown reaches nothing. */
+/** The path at which the access reaches the set. An access whose beginning is unknown reaches nothing. */
 export function touchedPath(access: Access, place: PathSet, context: MatchContext): string | undefined {
   if (!isKnown(access.path[0])) return undefined;
   for (const path of spellingsOf(access, access.path, !access.keepsLink)) {

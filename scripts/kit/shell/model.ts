@@ -39,36 +39,54 @@ export interface Run {
 /** Chooses among the entries below a folder; `relative` is "" for the folder itself. */
 export type Picker = (relative: string, isFolder: boolean) => boolean;
 
-export interface AccessDetail {
-  /** The access includes everything below the path. */
+/**
+ * Which files an access reaches. With none of these it reaches its path alone, and follows a link there.
+ * `access_match_selftest.ts` has the table of how they combine.
+ */
+interface AccessExtent {
+  /** It also reaches everything below the path, as `rm -r` does. With `pick`, everything below a picked folder. */
   tree?: boolean;
-  /** Limits the access to the entries at or below the path that this accepts. */
+  /** It reaches only the entries at or below the path that this accepts, as `find -name '*.log' -delete` does. */
   pick?: Picker;
-  /** It may overwrite anything below the path, as an unpacked archive does. */
+  /** It may overwrite anything below the path, and we cannot tell what, as with `tar -x`. */
   blind?: boolean;
-  /** A link at the path is itself the target, and is not followed. */
+  /** If the path is a link, it acts on the link and not on its target, as `rm` does. */
   keepsLink?: boolean;
-  /** The access changes no content: it sets a mode or times, or makes a folder. */
+  /** It changes no content: it sets a mode or times, or makes a folder, as `chmod`, `touch` and `mkdir` do. */
   metadata?: boolean;
-  /** The deletion is part of a move, so the content is not lost. */
-  moved?: boolean;
-  /** Where the content goes, for a read that only copies. */
-  copiedTo?: string;
+}
+
+/** What a write puts into the file. */
+interface WriteDetail {
   /** The text that is written, as far as it is known. */
   content?: string;
+  /** `content` becomes the whole file, as with `>`. Otherwise the file keeps some of its text, as with `>>`. */
+  replaces?: boolean;
   /** The written text is some unknown part of `content`, as when `content` is a sed script. */
   inexact?: boolean;
-  /** The text that `content` takes the place of. */
+  /** The text that an edit takes out, such as the pattern of `s/old/new/`. */
   displaced?: string;
-  /** For an edit that changes only some files: whether it would change one with this text. */
+  /** For an edit that changes only the files where its pattern occurs: whether it would change one with this text. */
   affects?: (text: string) => boolean;
-  /** What is read goes into the environment, and is not printed. */
-  loaded?: boolean;
-  /** Of each `NAME=value` line that is read, only the name is printed. */
-  namesOnly?: boolean;
-  /** `content` becomes the whole file. */
-  replaces?: boolean;
 }
+
+/** Where the text of a read goes. With none of these, the agent may see all of it. */
+interface ReadDetail {
+  /** It is copied to this path, as by `cp`. */
+  copiedTo?: string;
+  /** It goes into the environment and is not printed, as with `source .env`. */
+  loaded?: boolean;
+  /** Of each `NAME=value` line only the name is printed, as with `cut -d= -f1`. */
+  namesOnly?: boolean;
+}
+
+interface DeleteDetail {
+  /** The content is not lost, as it is moved, packed or put in the trash. */
+  moved?: boolean;
+}
+
+/** The extent decides which paths match. The rest is for the guard that has found a match. */
+export interface AccessDetail extends AccessExtent, WriteDetail, ReadDetail, DeleteDetail {}
 
 /** Something that a tool call does to a path. The path is absolute unless its beginning is unknown. */
 export interface Access extends AccessDetail {
