@@ -35,8 +35,7 @@ function withoutNulls(value: unknown): unknown {
 }
 
 /** Where a check can do without a key, one that it does not know is most likely meant for it. */
-function strayKeys(schema: Schema, value: unknown): string[] {
-  const node = schema as unknown as Description;
+function strayKeys(node: Description, value: unknown): string[] {
   if (node.kind !== "object" || !isObject(value)) return [];
   const absent = Object.keys(node.shape).filter((key) => !(key in value));
   const stray = Object.keys(value).filter((key) => !Object.hasOwn(node.shape, key) && key !== "run_id");

@@ -10,7 +10,7 @@ import { readText } from "../fs/files.ts";
 import { distance, unknownName } from "../util/did_you_mean.ts";
 import { messageOf, Unreadable } from "../util/errors.ts";
 import { parse } from "./jsonc.ts";
-import { type Description, isObject, type Schema } from "./schema.ts";
+import { type Description, isObject } from "./schema.ts";
 
 const MAX_DOCUMENT_BYTES = 2 ** 22;
 
@@ -40,8 +40,7 @@ export function isNear(key: string, known: string): boolean {
 }
 
 /** Unknown keys that look like a known one which is absent, and so would silently do nothing. */
-export function misspeltKeys(schema: Schema | Description, value: unknown, path: string[] = []): string[] {
-  const node = schema as Description;
+export function misspeltKeys(node: Description, value: unknown, path: string[] = []): string[] {
   if (node.kind === "optional") return misspeltKeys(node.item, value, path);
   if (node.kind === "union") return node.choices.flatMap((choice) => misspeltKeys(choice, value, path));
   if (node.kind === "array" && Array.isArray(value)) {

@@ -45,5 +45,5 @@ const converted = (node: Description): object =>
   Object.assign(formOf(node), ...(node.rules ?? []).map(({ json }) => json));
 
 export function jsonSchemaOf(schema: Schema): object {
-  return { $schema: "http://json-schema.org/draft-07/schema#", ...converted(schema as unknown as Description) };
+  return { $schema: "http://json-schema.org/draft-07/schema#", ...converted(schema) };
 }

@@ -7,7 +7,6 @@
  * validate(z.strictObject({ mode: z.string() }), { mdoe: "x" }); // throws: unknown key "mdoe"; did you mean "mode"?
  * ```
  */
-import type * as zod from "zod/mini";
 import { Refusal } from "../util/errors.ts";
 import type { Description, Rule } from "./schema_description.ts";
 import { problemsWith } from "./zod_schema.ts";
@@ -15,40 +14,59 @@ import { problemsWith } from "./zod_schema.ts";
 const MAX_PROBLEMS = 5;
 
 export type { Description };
-export type Schema<T = unknown> = zod.ZodMiniType<T>;
-export type Infer<S> = zod.output<S>;
 
-function check(this: Description, ...rules: Rule[]): Description {
+/** A description, with the type of the values that fit it. `validate` applies it. */
+export type Schema<T = unknown> = Description & {
+  /** Never set. It only carries the type. */
+  readonly output?: [T];
+  /** The same schema with further rules, which `z.refine` makes. */
+  check(...rules: Rule<T>[]): Schema<T>;
+};
+export type Infer<S> = S extends { readonly output?: [infer T] } ? T : never;
+
+type Shape = Record<string, Schema>;
+type OptionalKeys<S extends Shape> = { [K in keyof S]: S[K] extends { kind: "optional" } ? K : never }[keyof S];
+type Merged<T> = { [K in keyof T]: T[K] };
+type Fields<S extends Shape> = Merged<
+  & { -readonly [K in keyof S as Exclude<K, OptionalKeys<S>>]: Infer<S[K]> }
+  & { -readonly [K in OptionalKeys<S>]?: Infer<S[K]> }
+>;
+type ObjectSchema<S extends Shape, More = unknown> = Schema<Fields<S> & More>;
+
+function check<T>(this: Schema<T>, ...rules: Rule<T>[]): Schema<T> {
   return { ...this, rules: [...this.rules ?? [], ...rules] };
 }
 
-function describe(form: Description & { check?: typeof check }): Description {
-  form.check = check;
-  return form;
-}
-
-type Shape = Record<string, Description>;
-
-const builders = {
-  string: () => describe({ kind: "string" }),
-  number: () => describe({ kind: "number" }),
-  boolean: () => describe({ kind: "boolean" }),
-  unknown: () => describe({ kind: "unknown" }),
-  literal: (value: string | number) => describe({ kind: "values", values: [value] }),
-  null: () => describe({ kind: "values", values: [null] }),
-  enum: (values: string[]) => describe({ kind: "values", values }),
-  optional: (item: Description) => describe({ kind: "optional", item }),
-  array: (item: Description) => describe({ kind: "array", item }),
-  record: (key: Description, item: Description) => describe({ kind: "record", key, item }),
-  union: (choices: Description[], { error }: Partial<Rule> = {}) => describe({ kind: "union", choices, error }),
-  object: (shape: Shape) => describe({ kind: "object", shape }),
-  looseObject: (shape: Shape) => describe({ kind: "object", shape }),
-  strictObject: (shape: Shape) => describe({ kind: "object", shape, strict: true }),
-  refine: (test: Rule["test"], { error }: Pick<Rule, "error">): Rule => ({ test, error }),
+/** The part of zod's vocabulary that Riegel uses. An object keeps the keys that its shape does not name. */
+export const z = {
+  string: (): Schema<string> => ({ kind: "string", check }),
+  number: (): Schema<number> => ({ kind: "number", check }),
+  boolean: (): Schema<boolean> => ({ kind: "boolean", check }),
+  unknown: (): Schema => ({ kind: "unknown", check }),
+  literal: <const T extends string | number>(value: T): Schema<T> => ({ kind: "values", values: [value], check }),
+  null: (): Schema<null> => ({ kind: "values", values: [null], check }),
+  enum: <const T extends readonly string[]>(values: T): Schema<T[number]> => ({ kind: "values", values, check }),
+  optional: <T>(item: Schema<T>): Schema<T | undefined> & { kind: "optional" } => ({ kind: "optional", item, check }),
+  array: <T>(item: Schema<T>): Schema<T[]> => ({ kind: "array", item, check }),
+  record: <T>(key: Schema<string>, item: Schema<T>): Schema<Record<string, T>> => ({
+    kind: "record",
+    key,
+    item,
+    check,
+  }),
+  union: <const S extends readonly Schema[]>(
+    choices: S,
+    { error }: { error?: string } = {},
+  ): Schema<Infer<S[number]>> => ({ kind: "union", choices, error, check }),
+  object: <S extends Shape>(shape: S): ObjectSchema<S> => ({ kind: "object", shape, check }),
+  looseObject: <S extends Shape>(shape: S): ObjectSchema<S, Record<string, unknown>> => ({
+    kind: "object",
+    shape,
+    check,
+  }),
+  strictObject: <S extends Shape>(shape: S): ObjectSchema<S> => ({ kind: "object", shape, strict: true, check }),
+  refine: <T>(test: (value: T) => unknown, { error }: { error: string }): Rule<T> => ({ test, error }),
 };
-
-/** Typed as zod's, so that types are inferred as usual. A schema's only method is `check`; `validate` applies it. */
-export const z = builders as unknown as Pick<typeof zod, keyof typeof builders>;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -95,9 +113,8 @@ export function fits(node: Description, value: unknown): boolean {
 }
 
 /** The value with known keys and listed values in their own spelling, where only letter case or outer spaces differ. */
-export function withKnownSpelling(schema: Schema | Description, value: unknown): unknown {
-  const node = schema as Description;
-  const known = (text: string, names: unknown[]): string =>
+export function withKnownSpelling(node: Description, value: unknown): unknown {
+  const known = (text: string, names: readonly unknown[]): string =>
     names.includes(text.trim().toLowerCase()) ? text.trim().toLowerCase() : text;
   if (fits(node, value)) return value;
   if (node.kind === "values" && typeof value === "string") return known(value, node.values);
@@ -115,13 +132,12 @@ export function withKnownSpelling(schema: Schema | Description, value: unknown):
 
 /** Returns the value as the schema's type, or throws a Refusal that says where it is wrong and how. */
 export function validate<T>(schema: Schema<T>, value: unknown): T {
-  if (fits(schema as unknown as Description, value)) return value as T;
+  if (fits(schema, value)) return value as T;
   throw new Refusal(problemsOf(schema, value).slice(0, MAX_PROBLEMS).join(" | "));
 }
 
 /** Every place where the value is wrong, and how. */
-export function problemsOf(schema: Schema, value: unknown): string[] {
-  const node = schema as unknown as Description;
+export function problemsOf(node: Description, value: unknown): string[] {
   if (fits(node, value)) return [];
   const problems = problemsWith(node, value);
   // zod passes over a key called __proto__, so it may have nothing to say.
@@ -135,9 +151,7 @@ export function oneOrMany(item: Schema<string> = z.string()): Schema<string | st
 
 /** A rule that a JSON Schema can state too. */
 function bounded<T>(schema: Schema<T>, test: (value: T) => boolean, error: string, json: object): Schema<T> {
-  return check.call(schema as unknown as Description, { test: test as Rule["test"], error, json }) as unknown as Schema<
-    T
-  >;
+  return schema.check({ test, error, json });
 }
 
 export function filled(): Schema<string> {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { selftest } from "../testing/selftest.ts";
-import { type Description, filled, fits, oneOrMany, type Schema, validate, z } from "./schema.ts";
+import { filled, fits, oneOrMany, type Schema, validate, z } from "./schema.ts";
 import { toZod } from "./zod_schema.ts";
 
 const LEAVES: Schema[] = [
@@ -35,7 +35,7 @@ const settings = z.strictObject({
 selftest(import.meta, {
   "the quick check and zod agree on every schema and value to depth two": () => {
     const values = [...ATOMS, ...nested(ATOMS), ...nested(nested(ATOMS))];
-    for (const schema of [...LEAVES, ...wrapped(LEAVES), ...wrapped(wrapped(LEAVES))] as unknown as Description[]) {
+    for (const schema of [...LEAVES, ...wrapped(LEAVES), ...wrapped(wrapped(LEAVES))]) {
       const real = toZod(schema);
       const wrong = values.findIndex((value) => fits(schema, value) !== real.safeParse(value).success);
       assert.equal(wrong, -1, `${JSON.stringify(schema)} on ${JSON.stringify(values[wrong])}`);

@@ -33,7 +33,7 @@ function bare(node: Description): zod.ZodMiniType {
 }
 
 export function toZod(node: Description): zod.ZodMiniType {
-  return bare(node).check(...(node.rules ?? []).map(({ test, error }) => zod.refine(test as () => boolean, { error })));
+  return bare(node).check(...(node.rules ?? []).map(({ test, error }) => zod.refine(test, { error })));
 }
 
 function typeName(value: unknown): string {
