@@ -31,7 +31,7 @@ const BARRIER = `
   const wait = () => { if (!waited) { waited = true; fs.writeSync(3, "r"); fs.readSync(3, Buffer.alloc(1)); } };
   const { linkSync } = fs, { spawnSync } = cp;
   fs.linkSync = (from, to) => (to.includes("/ledger/") && wait(), linkSync(from, to));
-  cp.spawnSync = (program, args, options) => (args[0] === "push" && wait(), spawnSync(program, args, options));`;
+  cp.spawnSync = (program, args, options) => (args.includes("push") && wait(), spawnSync(program, args, options));`;
 
 let sessions = 0;
 
