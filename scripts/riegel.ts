@@ -15,7 +15,16 @@ import { PACKAGE, SOURCE_ROOT } from "./lib/source.ts";
 /** These work on the checkout, or only start other scripts. */
 const NOT_VERBS = /^(?:bin|riegel|start|verbs|bench.*)$/;
 /** These always run from the package, as they are what is left when the project's copy is broken, gone or not there yet. */
-const FROM_PACKAGE = ["install", "uninstall", "repair", "build", "build_local", "replay", "lint_plugins"];
+const FROM_PACKAGE = [
+  "install",
+  "uninstall",
+  "repair",
+  "build",
+  "build_local",
+  "replay",
+  "lint_plugins",
+  "settings_schemas",
+];
 
 export async function main([verb = "--help", ...args]: string[]): Promise<number> {
   if (verb === "help" && args.length) [verb, args] = [args[0], ["--help"]];

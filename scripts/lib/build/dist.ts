@@ -59,12 +59,15 @@ async function compileAll(files: string[]): Promise<Compiled> {
     const unit = unitOf(hookFiles[index]);
     return builtHook(hook, unit === "harness" ? undefined : basename(unit));
   });
-  const built = await compile(
-    files.filter((path) => isCode(path) && !isLibrary(path)),
-    hookFiles,
-    hookFiles.filter((_, index) => !loaded[index].liveWhen),
-  );
-  return { built: [...built], schemas: await editorSchemas(loaded), hooks };
+  const [built, schemas] = await Promise.all([
+    compile(
+      files.filter((path) => isCode(path) && !isLibrary(path)),
+      hookFiles,
+      hookFiles.filter((_, index) => !loaded[index].liveWhen),
+    ),
+    editorSchemas(),
+  ]);
+  return { built: [...built], schemas, hooks };
 }
 
 export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
