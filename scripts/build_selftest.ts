@@ -12,7 +12,7 @@ selftest(import.meta, {
     assert.equal((await scratchProject().run(script, "--out", out)).code, 0);
     const built = filesBelow(out);
     for (const path of sourceFiles("harness").filter((each) => !each.startsWith("harness/lib/"))) {
-      assert.ok(built.includes(path.replace(/\.ts$/, ".js")), path);
+      assert.ok(built.includes(path.replace(/(?<!\.d)\.ts$/, ".js")), path);
     }
     const { plugins } = JSON.parse(readText(join(out, ".claude-plugin/marketplace.json"))!);
     assert.deepEqual(plugins.map(({ name }: { name: string }) => name), pluginNames());

@@ -22,9 +22,10 @@ test("the cache is made once and then used", () => {
 
 test("what runs is the installed file, even after an edit that keeps its size and time", () => {
   const { root } = warmed();
-  const { atime, mtime } = statSync(join(root, GUARD));
-  write(root, { [GUARD]: read(root, GUARD).replaceAll("would discard", "WOULD DISCARD") });
-  utimesSync(join(root, GUARD), atime, mtime);
+  const kit = "harness/lib/kit.js";
+  const { atime, mtime } = statSync(join(root, kit));
+  write(root, { [kit]: read(root, kit).replaceAll("would discard", "WOULD DISCARD") });
+  utimesSync(join(root, kit), atime, mtime);
   expect(send(root, RESET).reason).toContain("WOULD DISCARD");
 });
 
