@@ -6,7 +6,7 @@
 import { isBuiltin } from "node:module";
 import * as esbuild from "esbuild";
 import { SOURCE_ROOT } from "../source.ts";
-import { assetsIn, type Holds, linked, linking, type Links, packageFile, plainlyExported } from "./linking.ts";
+import { assetsIn, type Holds, linked, linking, type Links, packageFile } from "./linking.ts";
 import { noticesFor } from "./notices.ts";
 import { ON_DEMAND, quickStart } from "./quick_start.ts";
 
@@ -73,7 +73,7 @@ export async function compile(entries: string[], hooks: string[], alwaysLive: st
   const files = new Map<string, string>();
   await Promise.all(entries.map(async (entry) => {
     const plugins = SELF_CONTAINED.test(entry) ? [] : [linker(entry, hooks.includes(entry) ? "static" : "itself")];
-    files.set(entry.replace(/\.ts$/, ".js"), plainlyExported(await build({ entryPoints: [entry], plugins })));
+    files.set(entry.replace(/\.ts$/, ".js"), await build({ entryPoints: [entry], plugins }));
   }));
   // The kit and the shared files import from each other, so the kit's late imports are found before either is built.
   const kitLinker = linker("harness/lib/kit.js", "static");
@@ -125,7 +125,7 @@ export async function compileLocal(folder: string, entry: string, target: string
     banner: WITH_META,
     plugins,
   });
-  return plainlyExported(linked(outputFiles![0].text)).replace(/^\/\/ .*\/(scripts\/kit\/|node_modules\/)/gm, "// $1");
+  return linked(outputFiles![0].text).replace(/^\/\/ .*\/(scripts\/kit\/|node_modules\/)/gm, "// $1");
 }
 
 /** A built dispatcher: the starter, and its call with these arguments. */
@@ -133,10 +133,5 @@ export function compileDispatcher(table: string): string {
   const contents = `import { start } from "./scripts/kit/start/code_cache.ts";\nstart(__dirname, LOAD, ${table});`;
   const stdin = { contents, resolveDir: SOURCE_ROOT, sourcefile: "the hooks" };
   const { outputFiles } = esbuild.buildSync({ ...COMMON, stdin, define: { LOAD: "require" } });
-  // A plugin cannot run in a synchronous build. These two are globals anyway, and `require` is the slow way to the rest.
-  return outputFiles![0].text.replaceAll('require("node:process")', "process").replaceAll(
-    'require("node:buffer")',
-    "globalThis",
-  )
-    .replace(/require\(("node:\w+")\)/g, "process.getBuiltinModule?.($1) ?? require($1)");
+  return outputFiles![0].text;
 }

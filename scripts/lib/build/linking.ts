@@ -68,12 +68,3 @@ export function linked(text: string): string {
       },
     );
 }
-
-/** Exports a hook plainly: esbuild's getters are slow to set up. */
-export function plainlyExported(text: string): string {
-  const wrapper =
-    /^var (\w+_exports) = \{\};\n__export\(\1, \{\n {2}hook: \(\) => hook\n\}\);\nmodule\.exports = __toCommonJS\(\1\);\n/m;
-  if (!wrapper.test(text) || text.includes("__toESM(") || text.split("__export(").length > 2) return text;
-  return text.replace(wrapper, "").replace(/^var __(?:create|defProp) [^]*?^var __toCommonJS = .*\n/m, "")
-    .replace(/^\/\/ Annotate the CommonJS export[^]*/m, "module.exports = { hook };\n");
-}

@@ -1,5 +1,4 @@
 /** Keeps what most calls never need out of the start of `lib/kit.js`. */
-import { readFileSync } from "node:fs";
 import type * as esbuild from "esbuild";
 import { SOURCE_ROOT } from "../source.ts";
 import { packageFile } from "./linking.ts";
@@ -21,13 +20,6 @@ const STAND_INS: Record<string, string> = {
     "export const problemsWith = (...args) => require(`${__filename}/../zod.js`).problemsWith(...args);",
 };
 
-/** unbash makes a TextDecoder as it loads, which only `$'...'` needs. */
-const LAZY_DECODER = `class TextDecoder {
-  constructor(...args) { this.args = args; }
-  decode(bytes) { return new globalThis.TextDecoder(...this.args).decode(bytes); }
-}
-`;
-
 const loading = (path: string): string =>
   path.startsWith("node:") ? `require("${path}")` : `require(\`\${__filename}/../../${packageFile(".", path)}\`)`;
 
@@ -38,9 +30,6 @@ export const quickStart: esbuild.Plugin = {
       const replaced = namespace === "file" && (path in ON_DEMAND || path in STAND_INS);
       return replaced ? { path, namespace: "stand-in" } : undefined;
     });
-    build.onLoad({ filter: /unbash.dist.ansi-c\.js$/ }, ({ path }) => ({
-      contents: LAZY_DECODER + readFileSync(path, "utf8"),
-    }));
     build.onLoad({ filter: /./, namespace: "stand-in" }, ({ path }) => ({
       resolveDir: SOURCE_ROOT,
       contents: STAND_INS[path] ??
