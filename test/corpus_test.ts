@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, inject, test } from "vitest";
 import { callOf } from "#kit/testing/payload_call.ts";
 import { shellLine } from "#kit/util/quote.ts";
 import { hook as bashScopeGuard } from "../plugins/zeugnis/hooks/compliance/bash_scope_guard.ts";
@@ -72,7 +72,7 @@ const PREFIXES = [
   "/usr/bin/env ",
 ];
 
-describe.each([1, 2, 3])("seed %i", (seed) => {
+describe.each(inject("quick") ? [1] : [1, 2, 3])("seed %i", (seed) => {
   test("wrapping a command keeps its verdict", async () => {
     const { pick, below } = seeded(seed);
     const wrappers = [

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, inject, test } from "vitest";
 import { REPO, run } from "./support/projects.ts";
 
 const PASSED = /^[1-9]\d* passed, 0 failed\n$/;
@@ -12,7 +12,7 @@ describe.each(["scripts", "harness", ...readdirSync(join(REPO, "plugins")).map((
   (unit) => {
     const selftests = readdirSync(join(REPO, unit), { recursive: true }).map((path) => `${unit}/${path}`).filter((
       path,
-    ) => path.endsWith("_selftest.ts"));
+    ) => path.endsWith("_selftest.ts") && !(inject("quick") && path.startsWith("scripts/bench")));
     let outputs;
     beforeAll(() => {
       const { stdout, stderr } = tsx("test/support/run_selftests.ts", ...selftests);

@@ -2,14 +2,14 @@
 // hold whichever way it is arranged.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect } from "vitest";
 import { succeeds } from "../install/support.ts";
-import { cleanEnv, commit, git, newRepository, read, REPO, run, tempFolder } from "../support/projects.ts";
+import { cleanEnv, commit, copyFolder, git, newRepository, read, REPO, run, tempFolder } from "../support/projects.ts";
 
 /** The commit of each release that the working tree must upgrade without loss. */
 const RELEASES = ["14d632c"];
@@ -71,7 +71,7 @@ export const sourceOf = (release) =>
   shared(`source-${release}`, (folder) => {
     git(REPO, "archive", "--output", `${folder}.tar`, release);
     succeeds(run("tar", ["-xf", `${folder}.tar`, "-C", folder]));
-    // The build cache holds one build, so the release gets its own and does not push the working tree's out.
+    // The release gets a build cache of its own, which the working tree's builds do not push out.
     const [packages, cache] = [join(REPO, "node_modules"), join(REPO, "node_modules/.cache", `riegel-${release}`)];
     mkdirSync(cache, { recursive: true });
     mkdirSync(join(folder, "node_modules"));
@@ -80,11 +80,7 @@ export const sourceOf = (release) =>
     }
   });
 
-function copyOf(template) {
-  const root = join(tempFolder(), "project");
-  cpSync(template, root, { recursive: true, verbatimSymlinks: true });
-  return root;
-}
+const copyOf = (template) => copyFolder(template, join(tempFolder(), "project"));
 
 /** A repository with the release installed and committed. */
 export async function releasedProject(release) {
@@ -106,7 +102,7 @@ export async function upgrade(root, ...options) {
 export async function upgradedProject(release) {
   return copyOf(
     await shared(`upgraded-${release}`, async (root) => {
-      cpSync(await releasedProject(release), root, { recursive: true, verbatimSymlinks: true });
+      copyFolder(await releasedProject(release), root);
       await upgrade(root);
       commit(root);
     }),

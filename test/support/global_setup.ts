@@ -3,7 +3,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
-import { commit, newRepository, REPO, riegel, run } from "./projects.ts";
+import { commit, git, newRepository, REPO, riegel, run } from "./projects.ts";
 
 export default function setup() {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "riegel-test-")));
@@ -12,6 +12,8 @@ export default function setup() {
   const { status, stdout, stderr } = riegel(["install", root]);
   if (status !== 0) throw new Error(`the template install failed:\n${stdout}${stderr}`);
   commit(root);
+  // Each copy then has one pack to write, in place of 400 objects.
+  git(root, "repack", "-adq");
   rmSync(join(root, "state/trace"), { recursive: true });
   rmSync(join(root, "state/baselines"), { recursive: true });
   const built = run(process.execPath, [

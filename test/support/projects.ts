@@ -1,6 +1,6 @@
 // Scratch projects, and ways to run things in them.
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
@@ -67,9 +67,17 @@ export function newRepository(root = join(tempFolder(), "project"), files = {}) 
   return root;
 }
 
+/** With `cp`, which takes a third of the time that `cpSync` does. Links stay links. */
+export function copyFolder(from, to) {
+  mkdirSync(to, { recursive: true });
+  const { status, stderr } = run("cp", ["-RP", `${from}/.`, to]);
+  if (status !== 0) throw new Error(`cp ${from}: ${stderr}`);
+  return to;
+}
+
 /** A repository with Riegel installed and committed, and an empty trace. `files` are committed too. */
 export function installedProject(files = {}, root = join(tempFolder(), "project")) {
-  cpSync(join(scratch(), "template"), root, { recursive: true, verbatimSymlinks: true });
+  copyFolder(join(scratch(), "template"), root);
   write(root, files);
   if (Object.keys(files).length) commit(root);
   return root;
