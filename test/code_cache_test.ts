@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bash, installedProject, launcher, read, send, write } from "./support/projects.ts";
 
-const GUARD = "harness/hooks/compliance/destructive_guard.js";
+const KIT = "harness/lib/kit.js";
 const RESET = bash("git reset --hard");
 
 function warmed() {
@@ -22,10 +22,9 @@ test("the cache is made once and then used", () => {
 
 test("what runs is the installed file, even after an edit that keeps its size and time", () => {
   const { root } = warmed();
-  const kit = "harness/lib/kit.js";
-  const { atime, mtime } = statSync(join(root, kit));
-  write(root, { [kit]: read(root, kit).replaceAll("would discard", "WOULD DISCARD") });
-  utimesSync(join(root, kit), atime, mtime);
+  const { atime, mtime } = statSync(join(root, KIT));
+  write(root, { [KIT]: read(root, KIT).replaceAll("would discard", "WOULD DISCARD") });
+  utimesSync(join(root, KIT), atime, mtime);
   expect(send(root, RESET).reason).toContain("WOULD DISCARD");
 });
 
