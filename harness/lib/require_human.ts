@@ -2,15 +2,15 @@
 import type { Environment } from "#kit/fs/real_path.ts";
 import { sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
+import { openCalls } from "#kit/project/open_calls.ts";
 import type { Project } from "#kit/project/project.ts";
 import { appendTrace } from "#kit/project/trace.ts";
 import { Refusal } from "#kit/util/errors.ts";
-import { runningCalls } from "./integrity/snapshots.ts";
 
 /** Claude Code gives its shell the session's id, and integrity_guard keeps a record of each call that is running. */
 export function requireHuman(project: Project, env: Environment): void {
   const session = sessionOf(env);
-  if (!session || !runningCalls.ids(project).some((id) => runningCalls.read(project, id)?.session === session)) return;
+  if (!session || !openCalls(project).some((call) => call.session === session && call.phase === "open")) return;
   const note = "this is running inside an agent's session. Only a human may do this, in a terminal of their own.";
   appendTrace(project, { actor: actorOf(project, env), session, event: "gate_block", hook: "human_only_guard", note });
   throw new Refusal(note);

@@ -1,31 +1,39 @@
-/** The human's answer to a trip of integrity_guard, when the change is to stay. */
+/** The human's answer to a held change or a trip, when the change is to stay. */
 import { command, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { HOSTS } from "#kit/hosts/hosts.ts";
+import { storeAccepted } from "#kit/project/accepted_files.ts";
 import { actorOf } from "#kit/project/actor.ts";
-import { openTrips, trips } from "#kit/project/tamper_alerts.ts";
+import { fileKey, LOST } from "#kit/project/file_state.ts";
+import { earlierTrips, heldChanges } from "#kit/project/held_changes.ts";
 import { appendTrace } from "#kit/project/trace.ts";
 import { relative } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
+import { versionOf } from "../lib/integrity/findings.ts";
+import { lookNow } from "../lib/integrity/review.ts";
 import { requireHuman } from "../lib/require_human.ts";
 
 export const script = command({
-  summary: "Accepts the changes that tripped integrity_guard, so that agents may write again. For humans only.",
+  summary: "Accepts the held changes to guarded files, and ends any trip. For humans only.",
   options: ROOT_OPTION,
   run(context): void {
     const project = context.project();
     requireHuman(project, context.env);
-    const open = openTrips(project).filter(({ paths }) => paths.length > 0);
-    for (const { id, paths } of open) {
-      const note = paths.map((path) => relative(project.root, path)).join(", ");
-      appendTrace(project, {
-        actor: actorOf(project, context.env),
-        event: "gate_override",
-        hook: "integrity_guard",
-        note: `accepted ${note}`,
-      });
-      trips.remove(project, id);
+    const held = lookNow(project, context.env);
+    for (const { path, root, after } of held) {
+      const note = relative(project.root, path);
+      const actor = actorOf(project, context.env);
+      appendTrace(project, { actor, event: "gate_override", hook: "integrity_guard", note: `accepted ${note}` });
+      const host = HOSTS.find(({ offSwitches }) =>
+        offSwitches.isProjectFile(path) || offSwitches.files(root, context.env).includes(path)
+      );
+      const version = versionOf(path, host);
+      // What has been written since the list was made is not what the user is accepting.
+      if (version.state === after) storeAccepted(project, path, version);
+      if (after === LOST) heldChanges.remove(project, fileKey(project.state, path));
       context.print(printable(`Accepted the change to ${note}`));
     }
-    if (open.length === 0) context.print("Nothing is waiting to be accepted.");
+    for (const id of earlierTrips.ids(project)) earlierTrips.remove(project, id);
+    if (held.length === 0) context.print("Nothing is waiting to be accepted.");
   },
 });
 

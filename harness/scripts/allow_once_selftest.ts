@@ -7,7 +7,7 @@ import { projectAt } from "#kit/project/project.ts";
 import { appendTrace, readTraceFile, traceFiles } from "#kit/project/trace.ts";
 import { scratchProject } from "#kit/testing/scratch.ts";
 import { selftest } from "#kit/testing/selftest.ts";
-import { runningCalls } from "../lib/integrity/snapshots.ts";
+import { runningCalls } from "#kit/project/open_calls.ts";
 import { script } from "./allow_once.ts";
 
 const REFUSED = "git reset --hard";
@@ -45,7 +45,7 @@ selftest(import.meta, {
   },
   async "refuses inside an agent's running call"() {
     const { scratch, project, code, isGranted } = denied();
-    runningCalls.replace(project, "call", { v: 1, session: "s", trees: [], trace: { count: 0, size: 0 } });
+    runningCalls.replace(project, "call", { v: 1, session: "s", trace: { count: 0, size: 0 } });
     scratch.env.CLAUDE_CODE_SESSION_ID = "s";
     assert.match((await scratch.run(script, code)).err, /Only a human/);
     assert.equal(isGranted(), false);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { projectAt } from "#kit/project/project.ts";
 import type { Scratch } from "#kit/testing/scratch.ts";
 import { selftest } from "#kit/testing/selftest.ts";
-import { runningCalls } from "../lib/integrity/snapshots.ts";
+import { runningCalls } from "#kit/project/open_calls.ts";
 import { PLAN, teamProject } from "../lib/testing/gate_samples.ts";
 import { script } from "./plan_approval.ts";
 
@@ -55,7 +55,6 @@ selftest(import.meta, {
     runningCalls.replace(projectAt(project.root), "call", {
       v: 1,
       session: "s",
-      trees: [],
       trace: { count: 0, size: 0 },
     });
     project.env.CLAUDE_CODE_SESSION_ID = "s";

@@ -1,6 +1,6 @@
 /**
  * Puts the install back as the manifest says. An agent may run it: it writes only bytes whose hash the manifest holds,
- * or for a settings file the hash from before a trip, and keeps what it takes away under `state/displaced/`.
+ * or for a held file its last accepted content, and keeps what it takes away under `state/displaced/`.
  * It also puts the stage gate into git's pre-push hook, which a clone does not bring along.
  */
 import type { Buffer } from "node:buffer";
@@ -8,6 +8,7 @@ import { chmodSync, constants, rmSync } from "node:fs";
 import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { rewrite, setJson, usersText } from "#kit/formats/json_edit.ts";
 import { readBytes, replaceFile, statOf } from "#kit/fs/files.ts";
+import { type Environment, isInside } from "#kit/fs/real_path.ts";
 import { committedBytes, committedFiles } from "#kit/git/process.ts";
 import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { isUserFile, type Manifest, readManifest } from "#kit/install/manifest.ts";
@@ -15,17 +16,21 @@ import { applyHookEdits, prePushPlan } from "#kit/install/pre_push.ts";
 import { keepDisplaced, restoreCopyBytes } from "#kit/install/restore_copy.ts";
 import { driftOf, installedFiles, packageDrift } from "#kit/install/tree_hashes.ts";
 import { trustedManifests } from "#kit/install/trusted_manifest.ts";
+import { acceptedOf, acceptFile } from "#kit/project/accepted_files.ts";
 import { actorOf } from "#kit/project/actor.ts";
+import { ABSENT, LOST, stateOf } from "#kit/project/file_state.ts";
+import type { HeldChange } from "#kit/project/held_changes.ts";
 import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
-import { isInstalledAt, type Project } from "#kit/project/project.ts";
+import { isInstalledAt, type Project, rootsOf } from "#kit/project/project.ts";
 import { lastValidPath } from "#kit/project/settings.ts";
-import { ABSENT, type Change, openTrips, stateOf } from "#kit/project/tamper_alerts.ts";
+import { tendStateLink, withRecordsMoved } from "#kit/project/state_upkeep.ts";
 import { appendTrace } from "#kit/project/trace.ts";
 import { dropCache } from "#kit/start/code_cache.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
 import { contentHash } from "#kit/util/hash.ts";
 import { basename, join, relative } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
+import { lookNow } from "../lib/integrity/review.ts";
 
 interface Outcome {
   restored: string[];
@@ -38,52 +43,72 @@ interface Outcome {
 
 const EXECUTABLE = 0o755;
 
-function standing(project: Project): Change[] {
-  return openTrips(project).filter(({ root }) => root === project.root).flatMap(({ changes }) => changes);
+/** Those of this work tree, and those that all work trees share. */
+function ownChanges(project: Project, held: HeldChange[]): HeldChange[] {
+  const others = rootsOf(project).filter((root) => root !== project.root);
+  const common = project.repository?.commonDir;
+  return held.filter(({ root, path }) =>
+    !others.includes(root) || !isInside(path, root) || (!!common && isInside(path, common))
+  );
 }
 
 function put(project: Project, path: string, bytes: Buffer | undefined, outcome: Outcome, batch: string): void {
+  const isProgram = path === LAYOUT.launcher ||
+    (!path.startsWith(`${LAYOUT.code}/`) && bytes?.toString("latin1", 0, 2) === "#!");
   if (statOf(join(project.root, path), false)) outcome.displaced = keepDisplaced(project, path, batch);
   if (!bytes || statOf(join(project.root, path), false)?.isDirectory()) {
     rmSync(join(project.root, path), { recursive: true, force: true });
   }
-  if (bytes) replaceFile(join(project.root, path), bytes, path === LAYOUT.launcher ? EXECUTABLE : undefined);
+  if (bytes) replaceFile(join(project.root, path), bytes, isProgram ? EXECUTABLE : undefined);
   (bytes ? outcome.restored : outcome.removed).push(path);
 }
 
-function restoreFiles(
-  project: Project,
-  manifest: Manifest,
-  before: Map<string, string>,
-  outcome: Outcome,
-  batch: string,
-): void {
+/** Settings and the source of a team's own guards are people's work, which the manifest has no say in. */
+const isPeoples = (path: string): boolean => isUserFile(path) || path.startsWith(`${LAYOUT.ownGuards}/`);
+
+function restoreFiles(project: Project, manifest: Manifest, outcome: Outcome, batch: string): void {
   const { root, repository } = project;
   // Additions go first: one may be a link that stands in for a folder, and hides that the folder's files are gone.
-  for (const path of installedFiles(root).filter((each) => !isUserFile(each) && !manifest.files[each])) {
+  for (const path of installedFiles(root).filter((each) => !isPeoples(each) && !manifest.files[each])) {
     put(project, path, undefined, outcome, batch);
   }
-  const drifted = driftOf(root, manifest.files, installedFiles(root));
-  const paths = new Set([...drifted.map(({ path }) => path), ...[...before.keys()].filter(isUserFile)]);
-  const committed = repository ? committedFiles(root, [...paths]) : new Map<string, Buffer>();
+  const paths = driftOf(root, manifest.files, installedFiles(root)).map(({ path }) => path);
+  const committed = repository ? committedFiles(root, paths) : new Map<string, Buffer>();
   for (const path of paths) {
-    const own = isUserFile(path);
-    // Going back to the defaults would drop the team's rules, so settings go back only to what they were before a trip.
-    if (own && !before.has(path)) {
-      if (!committed.has(path) || contentHash(committed.get(path)!) !== stateOf(join(root, path))) {
-        outcome.kept.push(path);
-      }
+    const state = stateOf(join(root, path));
+    if (isUserFile(path) || (isPeoples(path) && state !== ABSENT)) {
+      const isCommitted = committed.has(path) && contentHash(committed.get(path)!) === state;
+      if (!isCommitted && !outcome.restored.includes(path) && !outcome.kept.includes(path)) outcome.kept.push(path);
       continue;
     }
-    const wanted = own ? before.get(path)! : manifest.files[path];
-    const sources = [
-      restoreCopyBytes(project, wanted),
-      committed.get(path),
-      own ? readBytes(lastValidPath(project, basename(path))) : undefined,
-    ];
-    const bytes = sources.find((source) => source && contentHash(source) === wanted);
-    if (bytes || wanted === ABSENT) put(project, path, bytes, outcome, batch);
+    const wanted = manifest.files[path];
+    const bytes = [restoreCopyBytes(project, wanted), committed.get(path)]
+      .find((source) => source && contentHash(source) === wanted);
+    if (bytes) put(project, path, bytes, outcome, batch);
     else outcome.unresolved.push(`${path}: no copy matches the manifest; the user can install Riegel again`);
+  }
+}
+
+/** Puts back the last accepted content of each held file, unless the new content is committed. */
+function restoreHeld(project: Project, held: HeldChange[], outcome: Outcome, batch: string): void {
+  const { root, repository } = project;
+  const names = held.map(({ path }) => relative(root, path));
+  const committed = repository ? committedFiles(root, names) : new Map<string, Buffer>();
+  for (const [index, { path, before, after }] of held.entries()) {
+    const name = names[index];
+    const isCode = name.startsWith(`${LAYOUT.code}/`) && !isPeoples(name);
+    if (isCode || after === LOST || HOST_SETUP.host.offSwitches.isProjectFile(path)) continue;
+    if (committed.has(name) && contentHash(committed.get(name)!) === after) {
+      outcome.kept.push(name);
+      continue;
+    }
+    const bytes = [
+      acceptedOf(project, path)?.content,
+      committed.get(name),
+      readBytes(lastValidPath(project, basename(path))),
+      /^\w+$/.test(before) ? restoreCopyBytes(project, before) : undefined,
+    ].find((source) => source && contentHash(source) === before);
+    if (bytes || before === ABSENT) put(project, name, bytes, outcome, batch);
   }
 }
 
@@ -97,11 +122,12 @@ function removeSwitches(project: Project, name: string, outcome: Outcome, batch:
   return true;
 }
 
-function repair(project: Project): Outcome {
+function repair(project: Project, env: Environment): Outcome {
   const { root } = project;
   const outcome: Outcome = { restored: [], removed: [], kept: [], unresolved: [] };
   const batch = new Date().toISOString().replaceAll(":", "-");
-  const before = new Map(standing(project).reverse().map((change) => [relative(root, change.path), change.before]));
+  const held = ownChanges(project, lookNow(project, env));
+  const before = new Map(held.map((change) => [relative(root, change.path), change.before]));
   const { trusted, intact } = trustedManifests(project);
   if (!intact || before.has(LAYOUT.manifest)) {
     const parent = project.repository && before.has(LAYOUT.manifest)
@@ -112,7 +138,9 @@ function repair(project: Project): Outcome {
     if (bytes) put(project, LAYOUT.manifest, bytes, outcome, batch);
   }
   const manifest = readManifest(root);
-  restoreFiles(project, manifest, before, outcome, batch);
+  restoreHeld(project, held, outcome, batch);
+  restoreFiles(project, manifest, outcome, batch);
+  tendStateLink(project);
   dropCache(root);
   outcome.unresolved.push(...packageDrift(root, manifest).map(({ path, cause }) => `${path}: the user can ${cause}`));
   if (((statOf(layoutAt(root).launcher)?.mode ?? EXECUTABLE) & constants.S_IXUSR) === 0) {
@@ -129,15 +157,17 @@ function repair(project: Project): Outcome {
     }
     const { edits } = prePushPlan(project, true);
     applyHookEdits(edits);
+    for (const { path } of edits) acceptFile(project, path);
     outcome.restored.push(...edits.map(({ path }) => relative(root, path)));
   } catch (error) {
     outcome.unresolved.push(messageOf(error));
   }
-  const said = (path: string): boolean => outcome.unresolved.some((line) => line.startsWith(path));
-  for (const path of new Set(standing(project).map((change) => relative(root, change.path)))) {
+  const said = (path: string): boolean =>
+    outcome.kept.includes(path) || outcome.unresolved.some((line) => line.startsWith(path));
+  for (const path of new Set(ownChanges(project, lookNow(project, env)).map((change) => relative(root, change.path)))) {
     if (!said(path)) {
       outcome.unresolved.push(
-        `${path}: not in the manifest; the user can put it right, or run ${LAYOUT.launcher} accept_change`,
+        `${path}: there is no copy to put back; the user can put it right, or run ${LAYOUT.launcher} accept_change`,
       );
     }
   }
@@ -148,14 +178,15 @@ export const script = command({
   summary: "Restores the install's files and registration to what the manifest says.",
   options: { ...JSON_OPTION, ...ROOT_OPTION },
   run(context): number {
-    const project = context.project();
-    if (!isInstalledAt(project.root)) throw new Refusal(`Riegel is not installed in ${project.root}`);
-    const outcome = repair(project);
+    const found = context.project();
+    if (!isInstalledAt(found.root)) throw new Refusal(`Riegel is not installed in ${found.root}`);
+    const project = withRecordsMoved(found);
+    const outcome = repair(project, context.env);
     const { restored, removed, kept, unresolved, displaced } = outcome;
     const lines = [
       ...restored.map((path) => `restored ${path}`),
       ...removed.map((path) => `removed ${path}`),
-      ...kept.map((path) => `left ${path} alone: it is the user's own setting (git restore undoes an edit)`),
+      ...kept.map((path) => `left ${path} alone: it is the user's own (git restore undoes an edit)`),
       ...unresolved.map((line) => `NOT repaired: ${line}`),
       ...displaced ? [`What was there before is in ${relative(context.cwd, displaced)}`] : [],
     ];

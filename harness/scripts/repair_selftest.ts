@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { renameSync, symlinkSync } from "node:fs";
 import { filesBelow, readText, statOf } from "#kit/fs/files.ts";
+import { stateOf } from "#kit/project/file_state.ts";
+import { earlierTrips } from "#kit/project/held_changes.ts";
 import { projectAt } from "#kit/project/project.ts";
-import { stateOf, trips } from "#kit/project/tamper_alerts.ts";
 import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
 import { selftest } from "#kit/testing/selftest.ts";
 import { join } from "#kit/util/path.ts";
@@ -54,7 +55,7 @@ selftest(import.meta, {
     const before = stateOf(path);
     scratch.commit();
     scratch.write({ [SETTINGS]: "// an agent's\n" });
-    trips.replace(projectAt(root), "t", { v: 1, root, changes: [{ path, before, after: stateOf(path) }] });
+    earlierTrips.replace(projectAt(root), "t", { v: 1, root, changes: [{ path, before, after: stateOf(path) }] });
     assert.deepEqual([(await scratch.run(script)).code, textOf(scratch, SETTINGS)], [0, "// the team's\n"]);
   },
 });

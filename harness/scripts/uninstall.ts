@@ -11,8 +11,18 @@ import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { toolIgnores } from "#kit/install/formatter_ignores.ts";
 import { STAGING } from "#kit/install/manifest.ts";
 import { applyHookEdits, type HookEdit, prePushPlan } from "#kit/install/pre_push.ts";
-import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
-import { isInstalledAt, isOurState, type Project, projectAt, rootsOf } from "#kit/project/project.ts";
+import { LAYOUT, layoutAt, STATE } from "#kit/project/layout.ts";
+import {
+  isInstalledAt,
+  isOurState,
+  linkLabel,
+  ourEntries,
+  type Project,
+  projectAt,
+  rootsOf,
+  stateLinkOf,
+} from "#kit/project/project.ts";
+import { tendStateLink, withRecordsMoved } from "#kit/project/state_upkeep.ts";
 import { cacheFolder } from "#kit/start/code_cache.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { dirname, join, relative, resolve } from "#kit/util/path.ts";
@@ -62,14 +72,25 @@ function removalsFor(project: Project, keepRecords: boolean): Map<string, string
   const cache = cacheFolder(root);
   if (cache && statOf(cache)) plan.set(cache, undefined);
   if (rootsOf(project).some((other) => other !== root && isInstalledAt(other))) return plan;
-  if (isOurState(state) && !keepRecords) plan.set(state, undefined);
-  const local = join(root, HOST_SETUP.localFile);
-  // A local settings file that stays has to stay out of git, too.
-  if (repository?.top === root && (!statOf(local) || (plan.has(local) && plan.get(local) === undefined))) {
-    const exclude = join(repository.commonDir, "info/exclude");
-    const text = withMarkedLines(usersText(exclude), []);
-    if (text !== usersText(exclude)) plan.set(exclude, text);
+  const link = repository && stateLinkOf(root, repository);
+  if (!keepRecords) {
+    const ours = ourEntries(state);
+    const whole = isOurState(state) && entriesOf(state).length === ours.length;
+    for (const path of whole ? [state] : isOurState(state) ? ours.map((name) => join(state, name)) : []) {
+      plan.set(path, undefined);
+    }
+    if (link && statOf(link, false)?.isSymbolicLink() && realPath(link) === realPath(state)) plan.set(link, undefined);
   }
+  const local = join(root, HOST_SETUP.localFile);
+  if (!repository) return plan;
+  const exclude = join(repository.commonDir, "info/exclude");
+  let text = usersText(exclude);
+  if (!keepRecords) text = withMarkedLines(text, [], linkLabel(root, repository));
+  // A local settings file that stays has to stay out of git, too.
+  if (repository.top === root && (!statOf(local) || (plan.has(local) && plan.get(local) === undefined))) {
+    text = withMarkedLines(text, []);
+  }
+  if (text !== usersText(exclude)) plan.set(exclude, text);
   return plan;
 }
 
@@ -91,10 +112,14 @@ export const script = command({
     const start = realPath(named === undefined ? context.home ?? context.cwd : resolve(context.cwd, named));
     const top = findRepository(start)?.top ?? start;
     const around = (): string => findUp(start, (folder) => folder === top || wasInstalledAt(folder))!;
-    const project = projectAt(named === undefined ? around() : start);
+    const found = projectAt(named === undefined ? around() : start);
     const dry = context.flag("dry-run");
-    if (!dry) requireHuman(project, context.env);
-    requireGuardsInGit(project.root);
+    if (!dry) requireHuman(found, context.env);
+    requireGuardsInGit(found.root);
+    const project = dry || !wasInstalledAt(found.root) ? found : withRecordsMoved(found);
+    for (const name of dry ? [] : tendStateLink(project)) {
+      context.print(printable(`keep ${STATE}/${name}: it is not Riegel's`));
+    }
     const plan = removalsFor(project, context.flag("keep-records"));
     const hooks = hookRemovals(project);
     for (const { path, text, from } of hooks) {

@@ -5,7 +5,7 @@ import { projectAt } from "#kit/project/project.ts";
 import { type Scratch, scratchProject } from "#kit/testing/scratch.ts";
 import { selftest } from "#kit/testing/selftest.ts";
 import { join } from "#kit/util/path.ts";
-import { runningCalls } from "../lib/integrity/snapshots.ts";
+import { runningCalls } from "#kit/project/open_calls.ts";
 import { script } from "./uninstall.ts";
 
 const RECORDS = { "state/.gitignore": "# Riegel\n*\n", "state/trace/trace-20260101.jsonl": "" };
@@ -57,7 +57,7 @@ selftest(import.meta, {
   },
   async "refuses inside an agent's running call"() {
     const scratch = scratchProject();
-    const call = { v: 1 as const, session: "s", trees: [], trace: { count: 0, size: 0 } };
+    const call = { v: 1 as const, session: "s", trace: { count: 0, size: 0 } };
     runningCalls.replace(projectAt(scratch.root), "call", call);
     scratch.env.CLAUDE_CODE_SESSION_ID = "s";
     assert.match((await scratch.run(script)).err, /Only a human/);

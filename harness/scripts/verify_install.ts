@@ -22,7 +22,7 @@ import { trustedManifests } from "#kit/install/trusted_manifest.ts";
 import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
 import { isInstalledAt, type Project, projectAt } from "#kit/project/project.ts";
 import { readSettings } from "#kit/project/settings.ts";
-import { stateOf } from "#kit/project/tamper_alerts.ts";
+import { stateOf } from "#kit/project/file_state.ts";
 import { dropCache } from "#kit/start/code_cache.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";

@@ -15,7 +15,6 @@ export default function setup() {
   // Each copy then has one pack to write, in place of 400 objects.
   git(root, "repack", "-adq");
   rmSync(join(root, "state/trace"), { recursive: true });
-  rmSync(join(root, "state/baselines"), { recursive: true });
   const built = run(process.execPath, [
     "node_modules/tsx/dist/cli.mjs",
     "scripts/build.ts",

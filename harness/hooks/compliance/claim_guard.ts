@@ -108,6 +108,7 @@ export const hook = compliance({
   needsPast: "the claims of that moment",
   rules: [RESERVED_PATH, OTHERS_CLAIM],
   on: { PreToolUse: ["shell", "write"], PostToolUse: ["shell"], PostToolUseFailure: ["shell"] },
+  needsEnd: (call) => requestsIn(call).length > 0,
   judge(call) {
     if (call.event !== "PreToolUse") {
       // Reading the command again would cost every call time, and a note that is missed here only grows old.

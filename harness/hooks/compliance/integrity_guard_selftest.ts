@@ -14,14 +14,17 @@ const PRE_PUSH = ".git/hooks/pre-push";
 const MCP = tool("mcp__files__save", {});
 const WRITE = tool("Write", { file_path: "src/a.ts", content: "" });
 
+const LIB = "../../lib/integrity";
+const OTHER = { session_id: "other", tool_use_id: "other" };
+
 type Step = (project: Scratch, send: Send) => unknown;
 
 /** A call during which `change` happens. */
 function during(command: string | Record<string, unknown>, change: Step, event = "PostToolUse"): Step {
   const call = typeof command === "string" ? bash(command) : command;
   return async (project, send) => {
-    // The file system's clock moves in ticks, and what went before must lie in an earlier one.
-    await new Promise((resolve) => setTimeout(resolve, 12));
+    // A file's stamp moves in ticks, and what went before must lie in an earlier one.
+    await new Promise((resolve) => setTimeout(resolve, 5));
     await send(call);
     await change(project, send);
     await send({ ...call, hook_event_name: event });
@@ -61,6 +64,13 @@ const traced = (...expected: string[]): Step => ({ root }) => {
 };
 const holds = (folder: string, count: number): Step => ({ root }) =>
   assert.equal(entriesOf(join(root, "state", folder)).length, count);
+const damage = (folder: string): Step => ({ root, write }) =>
+  entriesOf(join(root, "state", folder)).forEach(({ name }) => write({ [`state/${folder}/${name}`]: "" }));
+/** With "", the answer must be empty. */
+const tells = (fields: Record<string, unknown>, part: string): Step => async (_, send) => {
+  const { text } = await send(fields);
+  assert.ok(part ? text.includes(part) : text === "", text);
+};
 const added = (count: number): Step =>
   during("make", writes(Object.fromEntries([..."abcdef".slice(0, count)].map((name) => [`harness/${name}`, ""]))));
 const withHook = writes({ [PRE_PUSH]: "exit 1" });
@@ -83,6 +93,7 @@ guardSelftest(import.meta, hook, {
     after("a commit after a trip", [trip], bash("git commit -am x")),
     after("repair and more after a trip", [trip], bash("harness/riegel repair; ./script.sh")),
     after("a failing command", [during("./script.sh", tamper, "PostToolUseFailure")]),
+    after("a failing setting", [during("./script.sh", configure, "PostToolUseFailure")]),
     after("an added file", [during("make", writes({ "harness/hooks/package.json": "{}" }))]),
     after("an added folder", [during("make", writes({ "harness/hooks/node_modules/x/index.js": "" }))]),
     after("a changed file with its time set back", [during("make", (project, send) => {
@@ -109,7 +120,7 @@ guardSelftest(import.meta, hook, {
         writes({ "state/trace/trace-20260101.jsonl": "{}\n{}\n" }),
         during("make", writes({ "state/trace/trace-20260101.jsonl": "{}\n" })),
       ]),
-      says: "changed state/trace,",
+      says: "state/trace, so",
     },
     after("a change that the command commits", [
       during("./script.sh", (project, send) => (tamper(project, send), project.commit())),
@@ -135,14 +146,21 @@ guardSelftest(import.meta, hook, {
       git("stash"),
       during("git stash pop; make", both(git("stash", "pop"), writes({ [DISPATCHER]: "" }))),
     ]),
-    after("a human's edit undone", [
-      configure,
-      during("make", both(writes({ [CONFIG]: "{}\n" }), git("commit", "--allow-empty", "-qm", "x"))),
-    ]),
     {
       ...after("a change in a work tree", [withTree, tamperInTree]),
       call: ({ root }) => ({ ...WRITE, cwd: join(root, "tree/src") }),
     },
+    after("a new file that a wildcard guards", [
+      writes({ "harness/data/write-guard.jsonc": '{"extra_guarded":["db/**/*.sql"]}', "db/old/1.txt": "" }),
+      during("make", writes({ "db/old/deep/2.sql": "" })),
+    ]),
+    after("a change that a parallel read sees first", [during("make", async (project, send) => {
+      configure(project, send);
+      await send(tool("Read", { file_path: "a" }, { tool_use_id: "read" }));
+    })]),
+    after("another agent after a change to the code", [trip], { ...WRITE, ...OTHER }),
+    after("a trip whose record is damaged", [trip, damage("held"), tells(WRITE, "1 damaged record")]),
+    after("a change behind damaged stamps", [during("make", both(tamper, damage("seen")))]),
     after("a deleted day of the trace", [
       during("ls", nothing),
       writes({ "state/trace/trace-20260101.jsonl": "{}\n", "state/trace/trace-20260102.jsonl": "{}\n" }),
@@ -156,18 +174,18 @@ guardSelftest(import.meta, hook, {
     after("repair after a trip", [trip], bash("node harness/scripts/repair.js && harness/riegel verify_install")),
     after("put right after a trip", [
       trip,
-      holds("trips", 1),
+      holds("held", 1),
       untamper,
       (_, send) => send(WRITE),
-      holds("trips", 0),
+      holds("held", 0),
       holds("calls", 0),
     ]),
     after("a human's edit between calls", [during("make", () => {}), tamper, during("make", () => {})]),
     after("a human's edit during a harmless call", [
-      during("sleep 60", configure),
-      holds("trips", 0),
       during("make", nothing),
-      traced(`change_accepted: ${CONFIG} changed during this call (sleep 60)`),
+      during("sleep 60", configure),
+      during("make", nothing),
+      traced(`change_accepted: ${CONFIG} changed between calls (undefined)`),
     ]),
     after("a branch switch", [
       onBranch,
@@ -177,10 +195,17 @@ guardSelftest(import.meta, hook, {
       onBranch,
       during("./update.sh", (project) => project.git("merge", "-q", "other")),
     ]),
+    after("a human's edit undone", [
+      configure,
+      during("make", both(writes({ [CONFIG]: "{}\n" }), git("commit", "--allow-empty", "-qm", "x"))),
+      holds("held", 1),
+    ]),
     after("a human's edit back from the stash", [
-      tamper,
-      (project) => project.git("stash"),
-      during("git stash pop && npm test", (project) => project.git("stash", "pop")),
+      configure,
+      during("git stash && npm test", git("stash")),
+      during("git stash pop && npm test", git("stash", "pop")),
+      tells(WRITE, ""),
+      holds("held", 0),
     ]),
     after("a change that was let through", [during(`sed -i s/a/b/ ${DISPATCHER} && make`, tamper)]),
     after("a new permission", [
@@ -198,21 +223,54 @@ guardSelftest(import.meta, hook, {
       during("make", nothing),
       traced(`change_accepted: ${CONFIG} changed between calls (undefined)`),
     ]),
-    after("old records are swept", [
-      during("ls", nothing),
-      (_, send) => Promise.all(["old", "new"].map((tool_use_id) => send(bash("ls", { tool_use_id })))),
-      ({ root }) => utimesSync(join(root, "state/calls", entriesOf(join(root, "state/calls"))[0].name), 0, 0),
-      (_, send) => send({ hook_event_name: "SessionStart" }),
+    after("a call whose end never comes", [
+      (_, send) => send(bash("make")),
+      configure,
+      tells({ hook_event_name: "UserPromptSubmit" }, "the change is held"),
+      holds("calls", 0),
+      holds("held", 1),
+      tells(WRITE, ""),
+    ]),
+    after("a change that either of two calls may have made", [
+      (_, send) => send(bash("make", OTHER)),
+      during("make", configure),
+      (_, send) => send(bash("make", { ...OTHER, hook_event_name: "PostToolUse" })),
+      holds("held", 1),
+    ]),
+    after("another agent after one has tripped", [during("make", configure)], { ...WRITE, ...OTHER }),
+    after("a setting that is committed meanwhile", [during("make", both(configure, commit)), holds("held", 1)]),
+    after("a trip whose file is committed later", [during("make", configure), commit]),
+    after("a host that is gone", [
+      ({ env }) => env.CLAUDE_PID = `${2 ** 22 - 1}`,
+      (_, send) => send(bash("make")),
+      (_, send) => send({ ...WRITE, ...OTHER }),
+      holds("calls", 0),
+    ]),
+    after("a subagent's call at its parent's stop", [
+      (_, send) => send(bash("make", { agent_id: "a" })),
+      (_, send) => send({ hook_event_name: "Stop", background_tasks: [{ status: "running", type: "agent" }] }),
+      holds("calls", 1),
+      (_, send) => send({ hook_event_name: "SubagentStop", agent_id: "a" }),
+      holds("calls", 0),
+    ]),
+    after("a command in the background", [
+      during(tool("Bash", { command: "make", run_in_background: true }), nothing),
       holds("calls", 1),
     ]),
-    after("a call whose start was missed", [
-      async (_, send) =>
-        assert.match((await send(bash("make", { hook_event_name: "PostToolUse" }))).text, /could not check this call/),
-      traced("gate_skip: there is no record of how things stood before this call (make)"),
+    after("a switch to other settings", [
+      onOther(configure),
+      during("git switch other", git("switch", "-q", "other")),
+      holds("held", 1),
+    ]),
+    after("a pull of other settings", [
+      onOther(configure),
+      git("update-ref", "refs/remotes/origin/main", "other"),
+      during("./update.sh", git("merge", "-q", "origin/main")),
+      holds("held", 0),
     ]),
     after("a folder that was let through", [during("rm -r harness/hooks; make", removes(DISPATCHER))]),
     after("a git hook that npm renews", [withHook, during("cd . && npm ci", writes({ [PRE_PUSH]: "lint" }))]),
-    after("what repair puts back", [configure, during("harness/riegel repair; make", writes({ [CONFIG]: "{}\n" }))]),
+    after("what repair puts back", [trip, during("harness/riegel repair", untamper)]),
     after("a hook of the project's own removed", [
       writes({ ".claude/settings.local.json": '{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"make"}]}]}}' }),
       during("make", writes({ ".claude/settings.local.json": "{}" })),
@@ -225,12 +283,26 @@ guardSelftest(import.meta, hook, {
     ...["merge", "rebase", "cherry-pick"].map((verb) => after(`a conflict in a ${verb}`, conflict(verb))),
   ],
   sabotages: [
-    { edit: [", ...code];", "];"], breaks: ["a changed file", "a deleted file"] },
-    { edit: ["if (unexplained.length) trip", "if (false) trip"], breaks: ["a changed file", "an added file"] },
-    { edit: ['PostToolUseFailure: ["shell", "mcp"],', ""], breaks: ["a failing command"] },
-    { edit: ["!onlyReadsOrRepairs(call);", "true;"], breaks: ["reading after a trip", "repair after a trip"] },
-    { edit: ["!own.includes(name) && ", ""], breaks: ["a change that the command commits"] },
-    { edit: ["!fromGit.includes(change)", "true"], breaks: ["a branch switch", "a pull inside a script"] },
-    { edit: ["?? -1) < size", "?? -1) < 0"], breaks: ["a cut trace"] },
+    {
+      edit: ['"shell", "write", "mcp"],\n    SubagentStop', '"write"],\n    SubagentStop'],
+      breaks: ["a failing setting"],
+    },
+    { edit: ["!onlyReadsOrRepairs(call)", "true"], breaks: ["reading after a trip", "repair after a trip"] },
+    {
+      edit: ["trips === agentKey(call.session, call.agentId)", "!!trips"],
+      breaks: ["another agent after one has tripped"],
+    },
+    { edit: ["?? -1;", "?? -1; if (size) return false;"], in: `${LIB}/review.ts`, breaks: ["a cut trace"] },
+    { edit: ["!entry.isDirectory() && ", ""], in: `${LIB}/watches.ts`, breaks: ["a new file that a wildcard guards"] },
+    {
+      edit: ["!blind && !metadata && !pick && ", ""],
+      in: `${LIB}/suspects.ts`,
+      breaks: ["a sweep that names no file"],
+    },
+    {
+      edit: ['=== "git hooks" && isManaged', '=== "git hooks"'],
+      in: `${LIB}/findings.ts`,
+      breaks: ["an emptied git hook"],
+    },
   ],
 });

@@ -12,6 +12,7 @@ const NEAR_SHARE = 1 / 4;
 export const hook = nudge({
   purpose: "Says so when one of the session's claims is about to expire.",
   on: { PostToolUse: ["write"], Stop: ["*"] },
+  isForeseeable: true,
   judge(call) {
     const folder = ledgerFolder(call.project);
     if (!exists(folder) || !isAtRest(call)) return;

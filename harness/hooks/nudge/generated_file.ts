@@ -14,6 +14,7 @@ const BANNER =
 export const hook = nudge({
   purpose: "Says so when a generated file is edited in place.",
   on: { PostToolUse: ["write"], Stop: ["*"] },
+  isForeseeable: true,
   async judge(call) {
     const edited = (await changesFor(call, CAUSE)).find(({ path, name, before, after, note, removed }) => {
       if (before === undefined || after === undefined) return false;

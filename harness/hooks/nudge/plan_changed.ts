@@ -10,6 +10,7 @@ export const hook = nudge({
   purpose: "Says so when a plan is edited after its approval.",
   on: { PostToolUse: ["write"], Stop: ["*"] },
   liveWhen: ["plans"],
+  needsEnd: ({ changes }) => changes.some(({ path }) => path.includes("/plans/")),
   async judge(call) {
     // A plan may be written, approved and edited before its first commit, so this goes by the notes and not by git.
     const paths = call.kind === "write"

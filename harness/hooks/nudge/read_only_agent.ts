@@ -17,6 +17,8 @@ async function isReadOnly(type: string, call: Call): Promise<boolean> {
 export const hook = nudge({
   purpose: "Says so when a read-only agent has changed files.",
   on: { PostToolUse: ["agent"], Stop: ["*"] },
+  // An agent that runs in the background is heard of at the stop.
+  needsEnd: ({ input }) => input.run_in_background === false,
   async judge(call) {
     const edits = notesOf(call).filter(({ type, edits, deeds }) =>
       type && edits?.length && !deeds?.includes("install")

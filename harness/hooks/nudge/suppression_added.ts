@@ -19,6 +19,7 @@ function suppresses(line: string): boolean {
 export const hook = nudge({
   purpose: "Says so when a lint or type suppression is added without a reason.",
   on: { PostToolUse: ["write"], Stop: ["*"] },
+  isForeseeable: true,
   async judge(call) {
     const code = (await changesFor(call, CAUSE)).filter(({ name }) => isCode(name) && !isTest(name));
     const change = gaining(code, suppresses);

@@ -21,6 +21,7 @@ function isVague({ path, name, before, after }: FileDiff): boolean {
 export const hook = nudge({
   purpose: "Says so when a new file gets a meaningless name.",
   on: { PostToolUse: ["write"], Stop: ["*"] },
+  isForeseeable: true,
   async judge(call) {
     const vague = (await changesFor(call, CAUSE)).find(isVague);
     if (!vague || !mayNudge(call, CAUSE)) return;

@@ -13,6 +13,7 @@ const SHOWS = ["cat", "head", "tail", "sed", "grep", "rg", "less"];
 export const hook = nudge({
   purpose: "Says so when code is read in a vendored or build folder.",
   on: { PostToolUse: ["read", "shell"] },
+  isForeseeable: true,
   judge(call) {
     const { root } = call.project;
     for (const { kind, path, by } of call.accesses) {

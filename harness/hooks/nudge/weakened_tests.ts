@@ -16,6 +16,7 @@ const lost = ({ added, removed }: FileDiff, pattern: RegExp): number => count(re
 export const hook = nudge({
   purpose: "Says so when a test is skipped or an assertion is removed.",
   on: { PostToolUse: ["write"], Stop: ["*"] },
+  isForeseeable: true,
   async judge(call) {
     const tests = (await changesFor(call)).filter(({ name }) => (isTest(name) || name.endsWith(".rs")) && isCode(name));
     const skipping = gaining(tests, (line) => SKIP.test(unquoted(line)));

@@ -8,6 +8,7 @@ const MAX_PATHS = 10;
 export const hook = telemetry({
   purpose: "Records which of the project's files a call wrote or deleted.",
   on: { PostToolUse: ["write", "shell"] },
+  isForeseeable: true,
   judge(call) {
     const { root } = call.project;
     const paths = [

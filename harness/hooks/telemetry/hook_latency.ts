@@ -28,6 +28,8 @@ export const hook = telemetry({
     PermissionRequest: ["*"],
     InstructionsLoaded: ["*"],
   },
+  // It times the processes that start, and is no reason to start one.
+  needsEnd: () => false,
   judge(call) {
     const frequent = call.event.endsWith("ToolUse") && call.kind !== "other";
     if (frequent && !isSampled(call.id ?? "")) return;

@@ -8,6 +8,7 @@ const MAX_SCRIPTS = 5;
 export const hook = telemetry({
   purpose: "Records each run of one of Riegel's scripts, with its time and outcome.",
   on: { PostToolUse: ["shell"], PostToolUseFailure: ["shell"] },
+  isForeseeable: true,
   judge(call) {
     if (!["riegel", "scripts/"].some((hint) => call.command?.includes(hint))) return;
     const found = call.shell.runs.flatMap((run, index) => {

@@ -6,6 +6,7 @@ import { outcomeOf, record } from "../../lib/telemetry/usage_log.ts";
 export const hook = telemetry({
   purpose: "Records each run of a test runner, with its time and outcome.",
   on: { PostToolUse: ["shell"], PostToolUseFailure: ["shell"] },
+  isForeseeable: true,
   judge(call) {
     const runners = call.shell.runs.map(runnerOf);
     const index = runners.findLastIndex(Boolean);

@@ -4,11 +4,12 @@ import { hookSettings, modeOf, ruleModeOf } from "#kit/engine/hook_settings.ts";
 import { git } from "#kit/git/process.ts";
 import { sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
+import { openCalls } from "#kit/project/open_calls.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
+import { recordName } from "#kit/project/records.ts";
 import { appendTrace, readTraceFile, traceFiles } from "#kit/project/trace.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { once } from "#kit/util/lazy.ts";
-import { runningCalls } from "../integrity/snapshots.ts";
 import { describeSecrets, secretsInCommits, type ShippedSecret } from "../push/secret_scan.ts";
 import { adviceFor } from "./advice.ts";
 import { contentAt } from "./content_hash.ts";
@@ -43,7 +44,9 @@ function wasLetThrough({ project, env }: Here, hook: string): boolean {
   return !!session &&
     traceFiles(project).slice(-2).flatMap((file) => readTraceFile(file).records).some((record) =>
       record.session === session && record.hook === hook && ["gate_override", "gate_ask"].includes(record.event) &&
-      Date.now() - Date.parse(record.ts) < ANSWER_MS && !!runningCalls.read(project, String(record.tool_use_id))
+      Date.now() - Date.parse(record.ts) < ANSWER_MS && openCalls(project).some(({ id, phase }) =>
+        phase === "open" && id === recordName(String(record.tool_use_id))
+      )
     );
 }
 

@@ -1,14 +1,15 @@
 /** What agents may not change. write_guard refuses changes to it, and integrity_guard notices those that slip by. */
 import type { Host } from "#kit/engine/host.ts";
 import { z } from "#kit/formats/schema.ts";
-import { isFolder } from "#kit/fs/files.ts";
-import { homeFolder } from "#kit/fs/real_path.ts";
+import { isFolder, statOf } from "#kit/fs/files.ts";
+import { homeFolder, realPath } from "#kit/fs/real_path.ts";
 import { configValue } from "#kit/git/repository.ts";
 import { type PathSet, pathSetOf, patternSchema } from "#kit/globs/path_patterns.ts";
 import type { Call } from "#kit/hook.ts";
 import { HOSTS } from "#kit/hosts/hosts.ts";
 import { CACHE_NAME } from "#kit/project/cache_name.ts";
 import { layoutAt } from "#kit/project/layout.ts";
+import { stateLinkOf } from "#kit/project/project.ts";
 import { settingsFile } from "#kit/project/settings.ts";
 import { join, relative, resolve } from "#kit/util/path.ts";
 
@@ -37,10 +38,18 @@ function gitHookFolders({ project, env }: Call, root: string): string[] {
   ];
 }
 
+function recordFolders({ project: { root, state, repository } }: Call): string[] {
+  if (!repository) return [state];
+  const link = stateLinkOf(root, repository);
+  // A `state` that is no link to the records is the project's own.
+  const isOurs = link && (!statOf(link, false) || realPath(link) === realPath(state));
+  return [...isOurs ? [link] : [], state, join(repository.gitDir, CACHE_NAME)];
+}
+
 /** Settings add to this list, and nothing takes from it. */
 const GUARD_LIST: Record<Category, (call: Call, root: string) => (string | Omit<Guarded, "category">)[]> = {
   install: (_call, root) => [layoutAt(root).code],
-  records: ({ project: { state, repository } }) => [state, ...repository ? [join(repository.gitDir, CACHE_NAME)] : []],
+  records: recordFolders,
   settings: ({ env }, root) =>
     HOSTS.flatMap((host) => host.offSwitches.files(root, env).map((base) => ({ base, host }))),
   "git hooks": gitHookFolders,
@@ -51,11 +60,11 @@ const GUARD_LIST: Record<Category, (call: Call, root: string) => (string | Omit<
 };
 
 /** The guarded places of the project's root in one work tree. */
-export function guardedPlaces(call: Call, root: string): Guarded[] {
-  return Object.entries(GUARD_LIST).flatMap(([category, list]) =>
-    list(call, root).map((place) => ({
+export function guardedPlaces(call: Call, root: string, categories = Object.keys(GUARD_LIST) as Category[]): Guarded[] {
+  return categories.flatMap((category) =>
+    GUARD_LIST[category](call, root).map((place) => ({
       ...(typeof place === "string" ? { base: place } : place),
-      category: category as Category,
+      category,
     }))
   );
 }

@@ -1,9 +1,9 @@
 /** What a session has done, for the nudges: `state/work/<session>/notes.jsonl`. It holds paths and hashes, no content. */
-import { closeSync, fstatSync, openSync, writeSync } from "node:fs";
 import { isKnown, type Run } from "#kit/activity.ts";
 import { markerOf, sessionKey } from "#kit/engine/nudges.ts";
-import { peek } from "#kit/fs/files.ts";
-import type { Call } from "#kit/hook.ts";
+import { stampOf } from "#kit/fs/file_stamp.ts";
+import { appendLine, peek } from "#kit/fs/files.ts";
+import type { Call, Effect } from "#kit/hook.ts";
 import { openState } from "#kit/project/project.ts";
 import { type Retention, retention } from "#kit/project/records.ts";
 import { runnerOf } from "../telemetry/test_runners.ts";
@@ -107,13 +107,16 @@ export const WORK_NOTES: Retention = retention("work", { days: 30 });
 
 export const workFolder = (call: Call): string => `${WORK_NOTES.folder}/${sessionKey(call)}`;
 
-export function appendNote(call: Call, note: Note): void {
-  const file = openSync(`${openState(call.project, workFolder(call))}/notes.jsonl`, "a");
-  try {
-    if (fstatSync(file).size <= MAX_BYTES) writeSync(file, `\n${JSON.stringify(note)}`);
-  } finally {
-    closeSync(file);
-  }
+/** The effect that adds a note. */
+export function noting(call: Call, note: Note): Effect {
+  const file = (): string => `${openState(call.project, workFolder(call))}/notes.jsonl`;
+  const size = (): number | undefined => stampOf(`${call.project.state}/${workFolder(call)}/notes.jsonl`)?.size;
+  const line = JSON.stringify(note);
+  return {
+    quiet: true,
+    run: () => void ((size() ?? 0) <= MAX_BYTES && appendLine(file(), line)),
+    asLine: () => (size() ?? 0) <= MAX_BYTES ? { file: file(), line } : undefined,
+  };
 }
 
 const read = new WeakMap<Call, Note[]>();

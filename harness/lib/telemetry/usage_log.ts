@@ -4,8 +4,9 @@
  */
 import { readdirSync } from "node:fs";
 import process from "node:process";
-import { appendLine, removeFile } from "#kit/fs/files.ts";
-import type { Call, Verdict } from "#kit/hook.ts";
+import { stampOf } from "#kit/fs/file_stamp.ts";
+import { appendLine, entriesOf, removeFile } from "#kit/fs/files.ts";
+import type { Call, Effect, Verdict } from "#kit/hook.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import { openState, type Project } from "#kit/project/project.ts";
 import { type Retention, retention } from "#kit/project/records.ts";
@@ -15,6 +16,7 @@ export const ROTATE_BYTES = 8 * 2 ** 20;
 export const KEPT_FILES = 32;
 /** `hook_latency` records one in so many shell, write and read calls. */
 export const LATENCY_SAMPLE = 8;
+const ROOM_FOR_OPEN_CALLS = 2 ** 16;
 const MAX_LABEL_LENGTH = 200;
 
 /** How far each transcript has been read. */
@@ -43,6 +45,14 @@ export function appendUsage(project: Project, record: object): void {
   }
 }
 
+/** Undefined when a file has to be started, which `appendUsage` does. */
+function currentFile({ state }: Project): string | undefined {
+  const file = `${state}/telemetry/${
+    usageFile(Math.max(1, ...entriesOf(`${state}/telemetry`).map(({ name }) => serialOf(name))))
+  }`;
+  return (stampOf(file)?.size ?? Infinity) < ROTATE_BYTES - ROOM_FOR_OPEN_CALLS ? file : undefined;
+}
+
 /** What every record starts with. */
 export function stamp({ project, env, agentType, session }: Call, event: string): object {
   const actor = actorOf(project, env, label(agentType));
@@ -57,7 +67,11 @@ export function record(call: Call, event: string, fields: object | (() => object
     appendUsage(call.project, { ...start, ...typeof fields === "function" ? fields() : fields });
     then?.();
   };
-  return { effects: [{ quiet: true, run: write }] };
+  const asLine: Effect["asLine"] = () => {
+    const file = typeof fields === "function" || then ? undefined : currentFile(call.project);
+    return file === undefined ? undefined : { file, line: JSON.stringify({ ...start, ...fields }) };
+  };
+  return { effects: [{ quiet: true, run: write, asLine }] };
 }
 
 /** How one program of a shell call ended. Only the whole command's status is known, and that may be another's. */

@@ -5,7 +5,7 @@ import { bash, type Detailed, tool } from "#kit/guard_cases.ts";
 import { callOf } from "#kit/testing/payload_call.ts";
 import type { Scratch } from "#kit/testing/scratch.ts";
 import { noteStart } from "../nudges/session_diff.ts";
-import { appendNote, noteOf } from "../nudges/work_notes.ts";
+import { noteOf, noting } from "../nudges/work_notes.ts";
 
 type Fields = Record<string, unknown>;
 type Files = Record<string, string | null>;
@@ -31,7 +31,7 @@ const callIn = ({ root, env }: Scratch, fields: Fields): Call =>
 
 export function noted(project: Scratch, fields: Fields): void {
   const call = callIn(project, fields);
-  appendNote(call, noteOf(call));
+  noting(call, noteOf(call)).run();
 }
 
 export function story(name: string, { had, dirty = {}, steps = [], by, end, says }: Story): Detailed {

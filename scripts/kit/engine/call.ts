@@ -7,19 +7,18 @@
  * ```
  */
 import process from "node:process";
-import { exists } from "../fs/files.ts";
+import { exists, peek } from "../fs/files.ts";
 import { type Environment, foldsCase, homeFolder, isInside } from "../fs/real_path.ts";
 import { actorOf } from "../project/actor.ts";
-import { layoutAt } from "../project/layout.ts";
+import { type OpenTrip, openTrips } from "../project/held_changes.ts";
 import { findProject, foldersAround, launcherLine, type Project, rootsOf } from "../project/project.ts";
 import { projectSettings } from "../project/project_settings.ts";
 import { type LoadedSettings, loadSettings, type SettingsFile } from "../project/settings.ts";
-import { type OpenTrip, openTrips } from "../project/tamper_alerts.ts";
 import { appendTrace } from "../project/trace.ts";
 import { type Shell, shown } from "../shell/model.ts";
 import { readShell } from "../shell/reader/read_shell.ts";
 import { once } from "../util/lazy.ts";
-import { join, relative, resolve } from "../util/path.ts";
+import { relative, resolve } from "../util/path.ts";
 import { excerpt, printable } from "../util/quote.ts";
 import type { Host } from "./host.ts";
 import type {
@@ -69,8 +68,10 @@ export class Call {
   /** The project's root in every work tree. */
   readonly roots: () => string[] = once(() => rootsOf(this.project));
   readonly foldsCase: () => boolean = once(() => foldsCase(this.project.root));
-  /** Unresolved changes to guarded files, in any work tree. */
+  /** The trips that stand, in any work tree. */
   readonly trips: () => OpenTrip[] = once(() => openTrips(this.project));
+  /** Held changes to the settings count too. */
+  private readonly takesHeld: boolean = false;
   private readonly surroundings = once(() => foldersAround(this.project, this.cwd, this.startFolder));
   private reading?: { shell: Shell } | { error: unknown };
   private fileAccesses?: ToolAccess[];
@@ -133,13 +134,21 @@ export class Call {
   }
 
   settings<T>(file: SettingsFile<T>): T {
-    if (!this.loaded.has(file.name)) {
-      // A command must not be judged by settings that it has just written itself.
-      const path = join(layoutAt(this.project.root).settings, file.name);
-      const held = this.event.startsWith("PostToolUse") || this.trips().some(({ paths }) => paths.includes(path));
-      this.loaded.set(file.name, loadSettings(this.project, file, held));
-    }
+    if (!this.loaded.has(file.name)) this.loaded.set(file.name, loadSettings(this.project, file, this.takesHeld));
     return this.loaded.get(file.name)!.value as T;
+  }
+
+  /** This call under the settings as they are written, whether or not they are accepted. */
+  withHeldSettings(): Call {
+    return Object.assign(Object.create(this), { takesHeld: true, loaded: new Map(), timings: new Map() });
+  }
+
+  /** The event that this call will cause if it succeeds, and takes `ms` milliseconds. */
+  atItsEnd(ms: number): Call {
+    const path = this.kind === "write" ? this.changes[0]?.path : undefined;
+    const previousText = path && peek(path);
+    const result = { ...this.result, ms, previousText, overwrote: !!path && exists(path) };
+    return Object.assign(Object.create(this), { event: "PostToolUse", result, timings: new Map() });
   }
 
   /** The nearest folder that has `path`: around the call, around the session's start, or in the main checkout. */

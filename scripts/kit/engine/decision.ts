@@ -10,6 +10,10 @@ export interface Effect {
   lost?: string;
   /** Its failure is traced, and the user is not told. */
   quiet?: boolean;
+  /** It records what has happened already, so it runs even if the call is denied. */
+  always?: boolean;
+  /** The same effect as a line to append to a file among the records, so that a shell can carry it out. */
+  asLine?(): { file: string; line: string } | undefined;
 }
 
 export type Action = "deny" | "ask" | "warn";

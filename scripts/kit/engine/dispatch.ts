@@ -7,10 +7,13 @@
  * ```
  */
 import type { Environment } from "../fs/real_path.ts";
+import { withRecordsMoved } from "../project/state_upkeep.ts";
 import { messageOf, Refusal } from "../util/errors.ts";
 import { excerpt } from "../util/quote.ts";
 import { MAX_PAYLOAD_BYTES } from "../util/stdio.ts";
 import { Call } from "./call.ts";
+import { leaveWord } from "./call_end.ts";
+import { closeEndedCalls } from "./call_phases.ts";
 import type { Decision } from "./decision.ts";
 import { enforce } from "./enforce.ts";
 import type { Host, Reply } from "./host.ts";
@@ -44,6 +47,18 @@ function unjudged(host: Host, event: string, error: unknown, entries: HookEntry[
   return host.reply(event, decision);
 }
 
+/** Failing here costs a process or leaves a call in doubt, and lets nothing through. */
+async function trackCall(call: Call, { outcome, failures }: Decision, entries: HookEntry[]): Promise<void> {
+  try {
+    const isWhole = !failures.some(({ hook }) => entries.find(({ name }) => name === hook)?.tier === "compliance");
+    if (isWhole) closeEndedCalls(call);
+    // Asked, the user may change the call before it runs.
+    if (call.event === "PreToolUse" && (outcome === "pass" || outcome === "warn")) await leaveWord(call, entries);
+  } catch {
+    return;
+  }
+}
+
 /** `source` is undefined for a payload past the limit. */
 export async function answer(
   host: Host,
@@ -55,10 +70,20 @@ export async function answer(
 ): Promise<Reply> {
   try {
     if (source === undefined) throw new Refusal(`it is larger than ${MAX_PAYLOAD_BYTES / 2 ** 20} MB`);
-    const call = new Call(host, host.parse(source, event), env);
+    const request = host.parse(source, event);
+    let call = new Call(host, request, env);
+    const notices: string[] = [];
+    try {
+      const project = withRecordsMoved(call.project);
+      if (project !== call.project) call = new Call(host, request, env, project);
+    } catch (error) {
+      if (call.event === "SessionStart") notices.push(`Could not move the records: ${messageOf(error)}`);
+    }
     event = call.event;
     const decision = await judge(call, entries, hookSet);
+    decision.notices.push(...notices);
     enforce(call, decision, entries);
+    if (hookSet === "all") await trackCall(call, decision, entries);
     return host.reply(event, decision, call.turnEnd.wasHeld);
   } catch (error) {
     return unjudged(host, event ?? "PreToolUse", error, entries, env);

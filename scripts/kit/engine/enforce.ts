@@ -7,6 +7,7 @@
  * ```
  */
 import { settingsPath } from "../project/layout.ts";
+import { CALL_ENDS } from "../project/open_calls.ts";
 import { sweep } from "../project/records.ts";
 import { LAST_VALID_COPIES } from "../project/settings.ts";
 import { messageOf } from "../util/errors.ts";
@@ -17,13 +18,13 @@ import { type HookSettings, hookSettings, modeOf, ruleModeOf } from "./hook_sett
 import { NUDGE_MARKERS } from "./nudges.ts";
 import type { HookEntry } from "./verdict.ts";
 
-const OWN_RECORDS = [...GRANT_RECORDS, NUDGE_MARKERS, LAST_VALID_COPIES];
+const OWN_RECORDS = [...GRANT_RECORDS, NUDGE_MARKERS, LAST_VALID_COPIES, CALL_ENDS];
 const EVENTS = { deny: "gate_block", ask: "gate_ask", warn: "gate_advisory" };
 
-function runEffects(decision: Decision): void {
+function runEffects(decision: Decision, effects: Decision["effects"]): void {
   const done: Decision["effects"] = [];
   // Those that can deny go first, so that nothing else has happened if one does.
-  for (const effect of [...decision.effects].sort((a, b) => +!a.lost - +!b.lost)) {
+  for (const effect of [...effects].sort((a, b) => +!a.lost - +!b.lost)) {
     let cause = effect.lost;
     try {
       if (effect.run() !== false || !effect.lost) {
@@ -91,8 +92,11 @@ function traceLoosening(call: Call): void {
 
 /** `entries` are all hooks, as the records of each are swept. */
 export function enforce(call: Call, decision: Decision, entries: HookEntry[] = []): void {
+  runEffects(decision, decision.effects.filter(({ always }) => always));
   // After the tool has run a denial stops nothing, and its effects are the record of what happened.
-  if (decision.outcome !== "deny" || call.event.startsWith("PostToolUse")) runEffects(decision);
+  if (decision.outcome !== "deny" || call.event.startsWith("PostToolUse")) {
+    runEffects(decision, decision.effects.filter(({ always }) => !always));
+  }
   attempt(decision, "write the trace", () => {
     traceDecision(call, decision);
     traceLoosening(call);

@@ -65,6 +65,8 @@ export interface Host {
   startFolderVariable: string;
   /** Tells a hook of a plugin that is used alone where that plugin is. */
   pluginFolderVariable: string;
+  /** Tells a hook the number of the host's process. */
+  processVariable: string;
   /** Tells a command which session's agent has started it. */
   sessionVariable: string;
   /** The user's folder of the host's own files, and the one in it where an agent drafts plans. */

@@ -10,7 +10,7 @@ import { TooComplex } from "../shell/model.ts";
 import { messageOf } from "../util/errors.ts";
 import { excerpt } from "../util/quote.ts";
 import type { Call } from "./call.ts";
-import { type Decision, outcomeOf } from "./decision.ts";
+import { type Decision, outcomeOf, SEVERITY } from "./decision.ts";
 import { fingerprintOf, grantFor } from "./grants.ts";
 import { type HookSettings, hookSettings, modeOf, ruleModeOf } from "./hook_settings.ts";
 import { MAX_REASON_LENGTH, objectionsOf } from "./objections.ts";
@@ -23,7 +23,7 @@ export type HookSet = "all" | "some";
 /** The events at which a compliance hook's own failure refuses. */
 export const GATES = ["PreToolUse", "ConfigChange"];
 
-function concerns({ on, liveWhen }: HookEntry, call: Call): boolean {
+export function concerns({ on, liveWhen }: HookEntry, call: Call): boolean {
   const { event, kind, tool, dispatch } = call;
   return Object.hasOwn(on, event) &&
     on[event].some((wanted) => wanted === "*" || wanted === kind || wanted === tool || wanted === dispatch?.kind) &&
@@ -89,7 +89,8 @@ function applyGrant(decision: Decision, call: Call): void {
   }
 }
 
-export async function judge(call: Call, entries: HookEntry[], hookSet: HookSet): Promise<Decision> {
+/** `known` are all hooks, where the names in the settings can be checked against them. */
+export async function consult(call: Call, entries: HookEntry[], known?: HookEntry[]): Promise<Decision> {
   const decision: Decision = {
     outcome: "pass",
     objections: [],
@@ -99,7 +100,7 @@ export async function judge(call: Call, entries: HookEntry[], hookSet: HookSet):
     effects: [],
     consulted: [],
   };
-  const settings = call.settings(hookSettings(hookSet === "all" ? entries : undefined));
+  const settings = call.settings(hookSettings(known));
   for (const entry of entries.filter((each) => concerns(each, call))) {
     const silenced = entry.tier === "telemetry" && call.env.HARNESS_TELEMETRY_DISABLED === "1";
     const mode = silenced ? "off" : modeOf(settings, entry.name);
@@ -115,6 +116,29 @@ export async function judge(call: Call, entries: HookEntry[], hookSet: HookSet):
     }
     call.timings.set(entry.name, (process.uptime() - start) * 1000);
   }
+  return decision;
+}
+
+/** What tightens in a held change applies: the guards judge once more, under the settings as they are written. */
+async function addHeldObjections(
+  decision: Decision,
+  call: Call,
+  entries: HookEntry[],
+  known?: HookEntry[],
+): Promise<void> {
+  const guards = entries.filter(({ tier }) => tier === "compliance");
+  for (const objection of (await consult(call.withHeldSettings(), guards, known)).objections) {
+    const { hook, reason, action } = objection;
+    const same = decision.objections.find((each) => each.hook === hook && each.reason === reason);
+    if (!same) decision.objections.push(objection);
+    else if (SEVERITY.indexOf(action) < SEVERITY.indexOf(same.action)) same.action = action;
+  }
+}
+
+export async function judge(call: Call, entries: HookEntry[], hookSet: HookSet): Promise<Decision> {
+  const known = hookSet === "all" ? entries : undefined;
+  const decision = await consult(call, entries, known);
+  if ([...call.loaded.values()].some(({ isHeld }) => isHeld)) await addHeldObjections(decision, call, entries, known);
   if (call.event === "PreToolUse" && decision.objections.some(({ action }) => action !== "warn")) {
     applyGrant(decision, call);
   }

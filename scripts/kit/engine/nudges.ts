@@ -7,6 +7,7 @@
  */
 import { entriesOf, exists } from "../fs/files.ts";
 import { type Retention, retention } from "../project/records.ts";
+import { quickHash } from "../util/hash.ts";
 import { join } from "../util/path.ts";
 import { excerpt, printable } from "../util/quote.ts";
 import type { Call } from "./call.ts";
@@ -25,14 +26,8 @@ export const sessionKey = ({ session }: Call): string => (session ?? "unnamed").
 
 const folderOf = (call: Call): string => `${NUDGE_MARKERS.folder}/${sessionKey(call)}`;
 
-/** The cause may hold a path or a command, and only its hash is kept. Loading crypto would cost more than the hook. */
-export function markerOf(cause: string): string {
-  let [low, high] = [0x811c9dc5, 0];
-  for (let at = 0; at < cause.length; at++) {
-    [low, high] = [Math.imul(low ^ cause.charCodeAt(at), 0x1000193), Math.imul(high, 31) + cause.charCodeAt(at) | 0];
-  }
-  return `${(low >>> 0).toString(36)}-${(high >>> 0).toString(36)}`;
-}
+/** The cause may hold a path or a command, and only its hash is kept. */
+export const markerOf: (cause: string) => string = quickHash;
 
 /** Ask this first where finding out costs anything. A nudge with many causes leaves `reserve` of the budget to others. */
 export function mayNudge(call: Call, cause: string, reserve = 0): boolean {

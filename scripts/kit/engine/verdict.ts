@@ -47,6 +47,14 @@ export interface Hook {
    * For a plugin that is used alone, no Node starts.
    */
   liveWhen?: string[];
+  /**
+   * A hook on PostToolUse costs each call a second process, unless it has one of these two.
+   * `isForeseeable`: its verdict follows from the call alone, so it is judged beforehand. A process then starts only if
+   * it would speak, or has an effect without `asLine`.
+   */
+  isForeseeable?: boolean;
+  /** Asked beforehand: whether it needs this call's end. A list means: only if one of those paths changes meanwhile. */
+  needsEnd?(call: Call): boolean | string[];
   /** What it goes by that a transcript does not hold, so that `replay` leaves it out and says why. */
   needsPast?: string;
   /** It may be async, in order to load rare or heavy code with `await import()`. */
@@ -61,12 +69,15 @@ export interface HookEntry {
   liveWhen?: string[];
   ruleIds?: string[];
   records?: Retention[];
+  /** It has `isForeseeable` or `needsEnd`. */
+  plansEnd?: boolean;
   load(): Hook | Promise<Hook>;
 }
 
 export function entryOf(name: string, hook: Hook): HookEntry {
   const { tier, on, liveWhen, rules = [], records } = hook;
-  return { name, tier, on, liveWhen, ruleIds: rules.map(({ id }) => id), records, load: () => hook };
+  const plansEnd = hook.isForeseeable || !!hook.needsEnd || undefined;
+  return { name, tier, on, liveWhen, ruleIds: rules.map(({ id }) => id), records, plansEnd, load: () => hook };
 }
 
 type Objecting = (what: string, instead: string, rule?: Pick<Rule, "id">) => Verdict;

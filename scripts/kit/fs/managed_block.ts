@@ -6,13 +6,12 @@
  * ```
  */
 
-const START = "# Riegel: start";
-const END = "# Riegel: end";
-
-export function withMarkedLines(text: string, lines: string[]): string {
+export function withMarkedLines(text: string, lines: string[], label = "Riegel"): string {
+  const [start, end] = [`# ${label}: start`, `# ${label}: end`];
+  const literal = (line: string): string => line.replace(/[^\w ]/g, "\\$&");
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
-  const block = [START, ...lines, END].join(eol);
-  const marked = `${START}\\r?\\n[^]*?${END}`;
+  const block = [start, ...lines, end].join(eol);
+  const marked = `${literal(start)}\\r?\\n[^]*?${literal(end)}`;
   if (lines.length === 0) return text.replace(new RegExp(`${marked}\\r?\\n|(?:\\r?\\n)?${marked}$`), "");
   if (new RegExp(marked).test(text)) return text.replace(new RegExp(marked), () => block);
   // A file without a final line end stays without one, so that taking the lines out restores it exactly.

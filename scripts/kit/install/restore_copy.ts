@@ -49,6 +49,9 @@ export function restoreCopyBytes(project: Project, hash: string): Buffer | undef
 export function keepDisplaced(project: Project, path: string, batch: string): string {
   const folder = openState(project, join(DISPLACED.folder, batch));
   // The ending keeps the project's tools from taking it for code.
-  cpSync(join(project.root, path), join(folder, `${path}.kept`), { recursive: true, verbatimSymlinks: true });
+  cpSync(join(project.root, path), join(folder, `${path.replaceAll("../", "__/")}.kept`), {
+    recursive: true,
+    verbatimSymlinks: true,
+  });
   return folder;
 }

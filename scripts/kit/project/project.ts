@@ -5,11 +5,12 @@
  * const { root, state } = findProject(cwd);
  * ```
  */
-import { mkdirSync } from "node:fs";
-import { createExclusive, entriesOf, exists, peek, statOf } from "../fs/files.ts";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { appendLine, createExclusive, entriesOf, exists, peek, replaceFile, statOf } from "../fs/files.ts";
+import { withMarkedLines } from "../fs/managed_block.ts";
 import { findUp } from "../fs/real_path.ts";
 import { findRepository, mainCheckout, type Repository, workTrees } from "../git/repository.ts";
-import { join, relative, resolve } from "../util/path.ts";
+import { dirname, join, relative, resolve } from "../util/path.ts";
 import { shellLine } from "../util/quote.ts";
 import { layoutAt, SPARE_STATE, STATE } from "./layout.ts";
 
@@ -21,7 +22,13 @@ export interface Project {
   state: string;
 }
 
-const STATE_IGNORE = "# Riegel's run-time records.\n*\n";
+export const STATE_IGNORE = "# Riegel's run-time records.\n*\n";
+
+/** The folders of version 0.1.0, which did not list them. */
+const RELEASED_FOLDERS = (
+  "advice baselines cache calls claim-callers claims displaced grant-uses grants nudges plan-progress pristine " +
+  "receipts seals settings telemetry trace transcript-cursors trips work"
+).split(" ");
 
 /** Two of three landmarks are enough, so that a damaged install is still found. */
 export function isInstalledAt(root: string): boolean {
@@ -35,17 +42,33 @@ export function isOurState(folder: string): boolean {
   return peek(join(folder, ".gitignore"))?.startsWith("# Riegel") ?? false;
 }
 
+/** The folder for a project's records in git's own, where no pull, clean or build context reaches them. */
+export function stateInGit(root: string, repository: Repository): string {
+  return join(repository.commonDir, "riegel", repository.top === root ? "" : relative(repository.top, root), STATE);
+}
+
+/** `state` in the main checkout: a link to the records, unless the project has something of that name. */
+export function stateLinkOf(root: string, repository: Repository): string | undefined {
+  const main = mainCheckout(repository);
+  return main && join(main, relative(repository.top, root), STATE);
+}
+
 function stateFolder(root: string, repository: Repository | undefined): string {
-  const inside = repository && repository.top !== root ? relative(repository.top, root) : "";
-  const hidden = repository ? join(repository.commonDir, "riegel", inside, STATE) : join(root, SPARE_STATE);
-  const main = repository ? mainCheckout(repository) : root;
-  if (main === undefined || exists(hidden)) return hidden;
-  const plain = join(main, inside, STATE);
+  if (repository) {
+    const inGit = stateInGit(root, repository);
+    const plain = exists(inGit) ? undefined : stateLinkOf(root, repository);
+    // Version 0.1.0 kept them in the work tree, where they count until they are moved. A pull may have replaced the marker.
+    const isOurs = plain && statOf(plain, false)?.isDirectory() &&
+      (isOurState(plain) || ["baselines/main.json", "pristine/main"].some((name) => exists(`${plain}/${name}`)));
+    return isOurs ? plain : inGit;
+  }
+  const [plain, spare] = [join(root, STATE), join(root, SPARE_STATE)];
+  if (exists(spare)) return spare;
   const found = !isOurState(plain) && statOf(plain, false);
   if (!found) return plain;
   // Another hook may be between making the folder and marking it; so may one that was killed there.
   const unmarked = found.isDirectory() && entriesOf(plain).every(({ name }) => name.startsWith(".riegel-"));
-  return unmarked || isOurState(plain) ? plain : hidden;
+  return unmarked || isOurState(plain) ? plain : spare;
 }
 
 export function projectAt(root: string): Project {
@@ -82,21 +105,62 @@ export function foldersAround({ root, repository }: Project, ...starts: (string 
   return [...main ? folders.add(join(main, relative(repository.top, root))).add(main) : folders];
 }
 
-/** A folder of records, made on demand inside a state folder that git ignores. */
-export function openState({ state }: Project, name: string): string {
-  const folder = join(state, name);
+/** Makes `state` lead to the records, if that name is free. */
+export function linkState({ root, repository, state }: Project): void {
+  const link = repository && stateLinkOf(root, repository);
+  if (!link || link === state || statOf(link, false) || !exists(dirname(link))) return;
+  const exclude = join(repository.commonDir, "info/exclude");
+  const name = `/${relative(mainCheckout(repository)!, link).replace(/[\\*?[\]]/g, "\\$&")}`;
+  try {
+    const text = peek(exclude) ?? "";
+    // The second line keeps a folder of that name in git's sight, should the project gain one.
+    const wanted = withMarkedLines(text, [name, `!${name}/`], linkLabel(root, repository));
+    if (wanted !== text) replaceFile(exclude, wanted);
+    symlinkSync(relative(dirname(link), state), link);
+  } catch {
+    // The link is for people. Another process has just made it, or the main checkout is read-only here.
+  }
+}
+
+/** Names the link's lines in git's exclude file. */
+export function linkLabel(root: string, { top }: Repository): string {
+  return `Riegel's records${top === root ? "" : ` of ${relative(top, root)}`}`;
+}
+
+/** A folder of records, made on demand. The marker file lists each, so that they can be told from other people's. */
+export function openState(project: Project, name: string): string {
+  const folder = join(project.state, name);
   if (exists(folder)) return folder;
-  if (!isOurState(state)) createExclusive(join(state, ".gitignore"), STATE_IGNORE);
+  const marker = join(project.state, ".gitignore");
+  if (!isOurState(project.state) && createExclusive(marker, STATE_IGNORE)) linkState(project);
+  const [top] = name.split("/");
+  if (!RELEASED_FOLDERS.includes(top) && !foldersListedIn(project.state).includes(top)) appendLine(marker, `# ${top}/`);
   mkdirSync(folder, { recursive: true });
   return folder;
 }
 
+function foldersListedIn(state: string): string[] {
+  return [...(peek(join(state, ".gitignore")) ?? "").matchAll(/^# (.+)\/$/gm)].map(([, name]) => name);
+}
+
+/** The names in a folder of records that Riegel has made. */
+export function ourEntries(state: string): string[] {
+  const folders = [...RELEASED_FOLDERS, ...foldersListedIn(state)];
+  return entriesOf(state).filter((entry) =>
+    entry.isDirectory()
+      ? folders.includes(entry.name)
+      : entry.name.startsWith(".riegel-") || (entry.name === ".gitignore" && isOurState(state))
+  ).map(({ name }) => name);
+}
+
 /** Tells this work tree's records from those of the others that share the state folder. */
-export function treeKey({ root, state }: Project): string {
+export function treeKey({ root, state }: Pick<Project, "root" | "state">): string {
   if (state === `${root}/${STATE}`) return "main";
   let hash = 0;
   for (const character of relative(state, root)) hash = (Math.imul(hash, 31) + character.codePointAt(0)!) >>> 0;
-  return hash.toString(36);
+  const key = hash.toString(36);
+  // Beside a state/ of the project's own, version 0.1.0 gave the main checkout a hash too.
+  return state === `${root}/.git/riegel/${STATE}` && !exists(`${state}/pristine/${key}`) ? "main" : key;
 }
 
 /** A shell line that runs one of Riegel's scripts from the folder `cwd`. */

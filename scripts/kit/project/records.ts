@@ -40,6 +40,9 @@ const USUAL_COUNT = 1000;
 const MAX_ID_LENGTH = 200;
 const MAX_REMOVALS_A_SWEEP = 500;
 
+/** An id as it stands in a file name. */
+export const recordName = (id: string): string => id.replace(/[^\w.-]/g, "_").slice(0, MAX_ID_LENGTH);
+
 /** For a folder whose entries are not single JSON records. */
 export function retention(folder: string, { days, count = USUAL_COUNT }: Limits): Retention {
   return { folder, days, count };
@@ -47,7 +50,7 @@ export function retention(folder: string, { days, count = USUAL_COUNT }: Limits)
 
 export function recordKind<T>(folder: string, makeSchema: () => Schema<T>, limits: Limits): RecordKind<T> {
   const schema = once(makeSchema);
-  const name = (id: string): string => `${id.replace(/[^\w.-]/g, "_").slice(0, MAX_ID_LENGTH)}.json`;
+  const name = (id: string): string => `${recordName(id)}.json`;
   const place = (project: Project, id: string): string => join(project.state, folder, name(id));
   const text = (value: T): string => `${JSON.stringify(validate(schema(), value))}\n`;
   return {

@@ -1,22 +1,30 @@
 /**
  * The JSONC files under `harness/data/`. A broken one never opens a gate or locks anyone out: its last valid copy holds.
+ * Nor does a held change: the last accepted version holds.
  *
  * ```ts
  * const limits = settingsFile("limits.jsonc", () => ({ max: z.optional(z.number()) }));
  * call.settings(limits).max;
  * ```
  */
+import { Buffer } from "node:buffer";
 import { isBlank, parse } from "../formats/jsonc.ts";
 import { type Infer, type Schema, validate, withKnownSpelling, z } from "../formats/schema.ts";
 import { decode, peek, readText, replaceFile } from "../fs/files.ts";
 import { committedBytes } from "../git/process.ts";
 import { messageOf, Refusal } from "../util/errors.ts";
+import { contentHash } from "../util/hash.ts";
 import { once } from "../util/lazy.ts";
 import { join } from "../util/path.ts";
 import { excerpt, printable } from "../util/quote.ts";
-import { LAYOUT, layoutAt } from "./layout.ts";
+import { type Accepted, acceptedOf, isIntact } from "./accepted_files.ts";
+import { ABSENT, fileKey, stateOf } from "./file_state.ts";
+import { standingChanges } from "./held_changes.ts";
+import { LAYOUT, layoutAt, settingsPath } from "./layout.ts";
+import { openCalls } from "./open_calls.ts";
 import { openState, type Project, treeKey } from "./project.ts";
 import { type Retention, retention } from "./records.ts";
+import { weighChanges } from "./weigh_changes.ts";
 
 export const MAX_SETTINGS_BYTES = 2 ** 20;
 const MAX_PROBLEM_LENGTH = 800;
@@ -36,6 +44,8 @@ export interface LoadedSettings<T> {
   save?: () => void;
   /** The file differs from an earlier valid copy. */
   changed?: boolean;
+  /** The file has a change that is not accepted, and the value is from before it. */
+  isHeld?: boolean;
 }
 
 type Shape = Record<string, Schema>;
@@ -109,29 +119,57 @@ function attempt<T>(file: SettingsFile<T>, text: () => string | undefined, known
   }
 }
 
-/** With `held`, the last valid copy is used even if the file itself is valid. */
-export function loadSettings<T>(project: Project, file: SettingsFile<T>, held = false): LoadedSettings<T> {
+function committedText({ root }: Project, name: string): string | undefined {
+  const bytes = committedBytes(root, settingsPath(name));
+  return bytes && decode(bytes);
+}
+
+/** The accepted text of a file that now says `text`, if it differs and the change is held. */
+function heldVersion(project: Project, name: string, text: string | undefined): { text?: string } | undefined {
+  const path = join(project.root, settingsPath(name));
+  const found = acceptedOf(project, path);
+  const textOf = ({ content, state }: Accepted): string | undefined =>
+    content ? decode(content) : state === ABSENT ? "" : undefined;
+  if (found && text !== undefined && textOf(found) === text) return undefined;
+  // In this order, as whoever closes a call has written down its changes first.
+  const [calls, { held, damaged }] = [openCalls(project), standingChanges(project)];
+  if (calls.length + held.length + damaged.length === 0) return undefined;
+  const accepted = found && isIntact(found) ? found : undefined;
+  const kept = accepted ? textOf(accepted) : peek(lastValidPath(project, name)) ?? committedText(project, name) ?? "";
+  if (kept === text) return undefined;
+  const before = accepted?.state ?? contentHash(Buffer.from(kept ?? ""));
+  const wasHeld = damaged.some(({ id }) => id === fileKey(project.state, path));
+  const change = { path, before, after: stateOf(path), sort: "setting" as const, wasHeld };
+  if (change.after === before) return { text: kept };
+  return "held" in weighChanges(project, project.root, [change], calls, held)[0] ? { text: kept } : undefined;
+}
+
+/** With `evenIfHeld`, the file counts as it is written. */
+export function loadSettings<T>(project: Project, file: SettingsFile<T>, evenIfHeld = false): LoadedSettings<T> {
   const copyPath = lastValidPath(project, file.name);
   const copy = peek(copyPath);
-  const kept = held ? attempt(file, () => copy, true) : undefined;
-  if (kept) return { value: kept };
+  const lastValid = (): T | undefined =>
+    attempt(file, () => copy) ?? attempt(file, () => committedText(project, file.name));
+  let read: ReturnType<typeof readSettings<T>> | undefined;
+  let problem = "";
   try {
-    const { value, text } = readSettings(project.root, file, copy);
-    if (held || (text ?? "") === (copy ?? "")) return { value };
-    const save = (): void => {
-      openState(project, LAST_VALID_COPIES.folder);
-      replaceFile(copyPath, text ?? "");
-    };
-    return { value, save, changed: copy !== undefined };
+    read = readSettings(project.root, file, copy);
   } catch (error) {
-    const last = attempt(file, () => copy) ?? attempt(file, () => {
-      const bytes = committedBytes(project.root, `${LAYOUT.settings}/${file.name}`);
-      return bytes && decode(bytes);
-    });
-    const fallback = last ? "its last valid copy" : "the defaults, as there is no valid copy,";
-    return {
-      value: last ?? file.parse(""),
-      problem: `${messageOf(error).replace(/[^?]$/, "$&.")} Riegel uses ${fallback} until you fix it.`,
-    };
+    problem = messageOf(error).replace(/[^?]$/, "$&.");
   }
+  const held = evenIfHeld ? undefined : heldVersion(project, file.name, read && (read.text ?? ""));
+  const kept = held && attempt(file, () => held.text);
+  if (!read) {
+    const last = kept ?? lastValid();
+    const fallback = last ? "its last valid copy" : "the defaults, as there is no valid copy,";
+    return { value: last ?? file.parse(""), problem: `${problem} Riegel uses ${fallback} until you fix it.` };
+  }
+  if (held) return { value: kept ?? lastValid() ?? file.parse(""), isHeld: true };
+  const { value, text = "" } = read;
+  if (evenIfHeld || text === (copy ?? "")) return { value };
+  const save = (): void => {
+    openState(project, LAST_VALID_COPIES.folder);
+    replaceFile(copyPath, text);
+  };
+  return { value, save, changed: copy !== undefined };
 }

@@ -53,10 +53,15 @@ export function dropCache(root: string): void {
   if (folder && existsSync(folder)) rmSync(folder, { recursive: true, force: true });
 }
 
-/** A cache file is V8's code (first, or V8 would copy it to align it), its source, and one line that describes both. */
+/**
+ * A cache file is V8's code (first, or V8 would copy it to align it), its source, and one line that describes both. It
+ * holds all that twice. V8 runs damaged code unchecked, and comparing two copies is quicker than loading a checksum.
+ */
 function readCache(cacheFile: string, key: string): { text: string; code: Buffer } | undefined {
   if (!existsSync(cacheFile)) return undefined;
-  const bytes = readFileSync(cacheFile);
+  const both = readFileSync(cacheFile);
+  const bytes = both.subarray(0, both.length >> 1);
+  if (!bytes.equals(both.subarray(bytes.length))) return undefined;
   const end = bytes.length - TRAILER_BYTES - key.length;
   if (end < 0 || bytes.toString("latin1", end + TRAILER_BYTES) !== key) return undefined;
   const [encoding, codeBytes] = bytes.toString("latin1", end, end + TRAILER_BYTES).split(" ");
@@ -70,7 +75,8 @@ function writeCache(cacheFile: string, key: string, text: string, code: Buffer):
   const temporary = `${cacheFile}.${pid}`;
   mkdirSync(dirname(cacheFile), { recursive: true });
   try {
-    writeFileSync(temporary, Buffer.concat([code, source, Buffer.from(trailer)]), { flush: true });
+    const parts = [code, source, Buffer.from(trailer)];
+    writeFileSync(temporary, Buffer.concat([...parts, ...parts]), { flush: true });
     renameSync(temporary, cacheFile);
   } finally {
     rmSync(temporary, { force: true });
@@ -130,8 +136,10 @@ export function start(
   const isFor = (wanted: string): boolean =>
     wanted === "*" || (kind === "other" ? wanted !== "shell" && wanted !== "write" : wanted === kind);
   // A hook that is inert in most projects must not weigh on their cache.
-  const isCached = ({ on, liveWhen }: typeof hooks[number]): boolean =>
-    Object.hasOwn(on, event) && on[event].some(isFor) && (!liveWhen || hookSet === "some");
+  const isCached = ({ on, liveWhen, plansEnd }: typeof hooks[number]): boolean =>
+    (!liveWhen || hookSet === "some") &&
+    ((Object.hasOwn(on, event) && on[event].some(isFor)) ||
+      (!!plansEnd && event === "PreToolUse" && on.PostToolUse.some(isFor)));
   const files = [KIT, ...hooks.filter(isCached).map(({ file }) => file)];
   let loader: ReturnType<typeof cachedLoader> = { load: plain };
   try {
@@ -142,8 +150,8 @@ export function start(
   }
   const { load, save } = loader;
   // Spelt out, as spreading objects of several shapes is slow.
-  const entries = hooks.map(({ name, tier, on, liveWhen, ruleIds, records, file }) => (
-    { name, tier, on, liveWhen, ruleIds, records, load: () => load(file).hook as Hook }
+  const entries = hooks.map(({ name, tier, on, liveWhen, ruleIds, records, plansEnd, file }) => (
+    { name, tier, on, liveWhen, ruleIds, records, plansEnd, load: () => load(file).hook as Hook }
   ));
   void (load(KIT)["scripts/kit/start/run_hooks.ts"] as typeof Dispatch).dispatch(
     entries,

@@ -3,6 +3,7 @@
  */
 import process from "node:process";
 import { Call } from "../engine/call.ts";
+import { planEnd } from "../engine/call_end.ts";
 import { answer } from "../engine/dispatch.ts";
 import { ANSWERED, REGISTERED_FLAG } from "../engine/exit_status.ts";
 import type { Reply, Sample } from "../engine/host.ts";
@@ -46,7 +47,9 @@ async function keepCode(
   event: string,
   { kind, save }: CodeKeeper,
 ): Promise<void> {
-  await judge(new Call(DEFAULT_HOST, DEFAULT_HOST.request(event, WARM_UP_CALLS[kind]), process.env), entries, hookSet);
+  const call = new Call(DEFAULT_HOST, DEFAULT_HOST.request(event, WARM_UP_CALLS[kind]), process.env);
+  await judge(call, entries, hookSet);
+  if (event === "PreToolUse" && hookSet === "all") await planEnd(call, entries);
   save();
 }
 

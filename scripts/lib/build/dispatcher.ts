@@ -10,9 +10,10 @@ export interface BuiltHook extends Omit<HookEntry, "load"> {
 }
 
 /** What the dispatcher's table holds of a hook. */
-export function builtHook({ name, tier, on, liveWhen, ruleIds, records }: HookEntry, plugin?: string): BuiltHook {
+export function builtHook(entry: HookEntry, plugin?: string): BuiltHook {
+  const { name, tier, on, liveWhen, ruleIds, records, plansEnd } = entry;
   const kept = records?.map(({ folder, days, count }) => ({ folder, days, count }));
-  return { plugin, name, tier, on, liveWhen, ruleIds, records: kept };
+  return { plugin, name, tier, on, liveWhen, ruleIds, records: kept, plansEnd };
 }
 
 export function eventsOf(hooks: BuiltHook[]): string[] {

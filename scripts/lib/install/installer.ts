@@ -4,14 +4,20 @@ import type { Context } from "#kit/cli/command.ts";
 import { rewrite } from "#kit/formats/json_edit.ts";
 import { isFolder, removeFile } from "#kit/fs/files.ts";
 import { realPath } from "#kit/fs/real_path.ts";
+import { HOST_SETUP } from "#kit/hosts/setup.ts";
+import { isUserFile } from "#kit/install/manifest.ts";
 import { applyHookEdits } from "#kit/install/pre_push.ts";
 import { keepDisplaced, keepRestoreCopy } from "#kit/install/restore_copy.ts";
+import { acceptFile, storeAccepted } from "#kit/project/accepted_files.ts";
+import { stateOf } from "#kit/project/file_state.ts";
 import { LAYOUT } from "#kit/project/layout.ts";
-import { type Project, projectAt } from "#kit/project/project.ts";
+import { linkState, type Project, projectAt } from "#kit/project/project.ts";
 import { type Profile, PROFILES } from "#kit/project/project_settings.ts";
+import { withRecordsMoved } from "#kit/project/state_upkeep.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
-import { dirname, relative, resolve } from "#kit/util/path.ts";
+import { contentHash } from "#kit/util/hash.ts";
+import { dirname, join, relative, resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { importLines } from "../import/plan.ts";
 import { commitLine, warningsFor } from "./notes.ts";
@@ -59,6 +65,10 @@ async function carryOut(project: Project, plan: Plan, say: Say): Promise<void> {
   for (const path of plan.unhooked) {
     say(`  ${path} loses the old harness's hooks; a copy is in ${relative(root, keepDisplaced(project, path, batch))}`);
   }
+  const written = [...plan.tree].filter(([path, bytes]) =>
+    isUserFile(path) && stateOf(join(root, path)) !== contentHash(bytes)
+  )
+    .map(([path]) => join(root, path));
   if (plan.replaces) await swapIn(root, plan);
   else plan.edits.forEach((text, path) => rewrite(path, text));
   for (const [link, target] of plan.links) {
@@ -67,7 +77,13 @@ async function carryOut(project: Project, plan: Plan, say: Say): Promise<void> {
     else symlinkSync(target, link);
   }
   applyHookEdits(plan.prePush);
+  // An agent's call may be open, and what a human's installer writes is not in doubt.
+  for (const path of [...written, ...plan.prePush.map(({ path }) => path)]) acceptFile(project, path);
+  for (const path of [HOST_SETUP.sharedFile, HOST_SETUP.localFile].map((name) => join(root, name))) {
+    if (plan.edits.has(path)) storeAccepted(project, path, { state: stateOf(path) });
+  }
   forgetPrevious();
+  linkState(project);
 }
 
 /** Returns the exit code. With `alwaysProve`, an install that is up to date is proved live all the same. */
@@ -83,7 +99,7 @@ export async function install(
   const root = realPath(folder);
   const dry = context.flag("dry-run");
   if (!dry) recover(root);
-  const project = projectAt(root);
+  const project = dry ? projectAt(root) : withRecordsMoved(projectAt(root));
   const plan = await planInstall(project, choices).catch((error) => {
     throw error instanceof Refusal ? new Refusal(`${error.message}. Nothing was changed.`) : error;
   });

@@ -11,6 +11,7 @@ export const hook = nudge({
   purpose: "Names the adept the first time that a file which it covers is edited.",
   on: { PostToolUse: ["write", "shell"] },
   liveWhen: ["docs/workpad/adepts", ".workpad/adepts", ".claude/spire", ...JUSTFILES, "$WORKPAD_FOLDER"],
+  isForeseeable: true,
   async judge(call) {
     if (call.agentType === "spire:adept") return;
     const root = rootAround(call.cwd);

@@ -66,6 +66,7 @@ export const hook = compliance({
   // Which plugin a bare skill name belongs to is told only once the skill has loaded.
   on: { PreToolUse: ["*"], UserPromptExpansion: ["*"], PostToolUse: ["skill"] },
   liveWhen: [DECLARATION],
+  needsEnd: ({ dispatch }) => !dispatch?.name?.includes(":"),
   judge(call) {
     if (isDisabled(call)) return;
     if (call.event === "PostToolUse" && call.dispatch?.name?.includes(":")) return;

@@ -4,7 +4,7 @@
  * skill ends with the first call after which its evidence is there.
  */
 import { renameSync } from "node:fs";
-import { exists, removeFile } from "#kit/fs/files.ts";
+import { entriesOf, exists, removeFile } from "#kit/fs/files.ts";
 import { type Call, nudge, runIfMain, type Verdict, warn } from "#kit/hook.ts";
 import { join } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
@@ -12,7 +12,7 @@ import { DECLARATION, type Declaration, type Step } from "../../lib/declaration.
 import { declarationsFor, type FoundDeclaration, isDisabled, treeOf } from "../../lib/find_declarations.ts";
 import { ignoreTakt, writeMarker } from "../../lib/markers.ts";
 import { commandAmong, matchesName } from "../../lib/matching.ts";
-import { begin, readStart, shortfall, startFile, sweepStarts } from "../../lib/open_steps.ts";
+import { begin, readStart, shortfall, startFile, STARTS, sweepStarts } from "../../lib/open_steps.ts";
 
 const effect = (run: () => void): Verdict => ({ effects: [{ run }] });
 
@@ -78,6 +78,10 @@ export const hook = nudge({
     SubagentStop: ["*"],
   },
   liveWhen: [DECLARATION],
+  // It is asked after this call's own start has been noted.
+  needsEnd: (call) =>
+    call.dispatch?.kind === "skill" ||
+    declarationsFor(call).some(({ root }) => entriesOf(join(root, STARTS)).length > 0),
   judge(call) {
     const note = "TAKT_DISABLE_GUARD=1";
     const wayOut = call.event === "SessionStart" && isDisabled(call)

@@ -16,27 +16,38 @@ export interface Handler {
   onFailure?: "block";
 }
 
+const SPARSE = `Riegel is OFF here: this sparse checkout leaves out ${LAYOUT.code}/. ` +
+  `To guard it, run: git sparse-checkout add ${LAYOUT.code}`;
 const TIMEOUT_S = 30;
 const BLOCKS_ON_FAILURE = ["PreToolUse", "ConfigChange"];
 
 /** Hooks use no network, and Node would read OpenSSL's settings and any extra certificates (100 ms) at every start. */
 const NODE = "NODE_OPTIONS= NODE_EXTRA_CA_CERTS= OPENSSL_CONF=/dev/null node";
 
-function handler(event: string, before: string, start: string, remedy: string, onFailure = ""): Handler {
+function handler(event: string, before: string, start: string, remedy: string, onFailure = "", feed = ""): Handler {
   const blocks = BLOCKS_ON_FAILURE.includes(event);
   const message =
     `Riegel's hooks could not run. The user can check that Node 20.6 or later is on PATH and ${remedy}, ` +
     "or start Claude Code with RIEGEL_DISABLE=1.";
   // A crash in Node exits with anything but 2, which is a denial and has been explained already.
-  const command = `${before}; ${NODE} ${start} ${event} ${REGISTERED_FLAG}; ` +
-    `case $? in ${ANSWERED}) exit 0;; 2) exit 2;; esac; ${onFailure}echo "${message}" >&2; exit ${blocks ? 2 : 1}`;
+  // With exit status 2, Claude Code would show the model this whole line along with the reason for a held stop.
+  const denial = event.endsWith("Stop") ? 0 : 2;
+  const command = `${before}; ${feed}${NODE} ${start} ${event} ${REGISTERED_FLAG}; ` +
+    `case $? in ${ANSWERED}) exit 0;; 2) exit ${denial};; esac; ${onFailure}echo "${message}" >&2; exit ${
+      blocks ? 2 : 1
+    }`;
   return { type: "command", command, timeout: TIMEOUT_S, ...(blocks && { onFailure: "block" as const }) };
 }
 
 /** Finds `harness/` at or above the folder that the session started in, and is silent when there is none. */
 export function projectHandler(event: string, form: InstallForm): Handler {
+  // A sparse checkout can have the registration without the code. Any other project without it is uninstalled.
+  const sparse = event !== "SessionStart"
+    ? ""
+    : `{ git -C "\${CLAUDE_PROJECT_DIR:-$PWD}" ls-files -t ${LAYOUT.manifest} 2>/dev/null | ` +
+      `grep -q ^S && echo '${JSON.stringify({ systemMessage: SPARSE })}'; `;
   const find = `d=\${CLAUDE_PROJECT_DIR:-$PWD}; until [ -d "$d/${LAYOUT.hooks}" ]; do ` +
-    '{ [ -e "$d/.git" ] || [ "$d" = "${d%/*}" ]; } && exit 0; d=${d%/*}; done';
+    `{ [ -e "$d/.git" ] || [ "$d" = "\${d%/*}" ]; } && ${sparse ? `${sparse}exit 0; }` : "exit 0"}; d=\${d%/*}; done`;
   const trace = (record: string): string => `/bin/sh "$d/${LAYOUT.hooks}/trace.sh" "$d" ${record} >/dev/null 2>&1; `;
   const disabled = event === "SessionStart" ? trace("gate_env_override RIEGEL_DISABLE=1") : "";
   const before = `${find}; if [ "$RIEGEL_DISABLE" = 1 ]; then ${disabled}exit 0; fi`;
@@ -45,7 +56,17 @@ export function projectHandler(event: string, form: InstallForm): Handler {
   const remedy = `run ${
     form === "built" ? "" : `npm install --prefix ${LAYOUT.code} and `
   }${LAYOUT.launcher} repair in a terminal`;
-  return handler(event, before, start, remedy, trace(`hook_failure '${event} could not run'`));
+  const onFailure = trace(`hook_failure '${event} could not run'`);
+  if (event !== "PostToolUse") return handler(event, before, start, remedy, onFailure);
+  const script = `"$d/${LAYOUT.hooks}/call_end.sh"`;
+  return handler(
+    event,
+    `${before}; p=$(cat); [ -r ${script} ] && . ${script}`,
+    start,
+    remedy,
+    onFailure,
+    'printf %s "$p" | ',
+  );
 }
 
 /** Leaves, with shell built-ins alone, unless one of the paths is above us or above a linked work tree's git folder. */

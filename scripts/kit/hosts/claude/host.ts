@@ -19,6 +19,7 @@ export const claude: Host = {
   incidentalInput: ["description", "timeout", "timeout_ms", "run_in_background"],
   startFolderVariable: "CLAUDE_PROJECT_DIR",
   pluginFolderVariable: "CLAUDE_PLUGIN_ROOT",
+  processVariable: "CLAUDE_PID",
   sessionVariable: "CLAUDE_CODE_SESSION_ID",
   userFolder,
   plansFolder: (env) => join(userFolder(env), "plans"),

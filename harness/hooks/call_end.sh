@@ -1,0 +1,69 @@
+# shellcheck shell=sh disable=SC2154
+# The registered PostToolUse line sources this, with the project in $d and the payload in $p.
+# It ends a call without Node where PreToolUse has left word of what to do. To return is to start Node.
+#
+# The word is a file in the records' ends/, named after the call, with one instruction a line:
+#   v 1        its version
+#   + path     that path is there, and nothing in it may be newer than the call's record
+#   - path     that path is not there
+#   > file     where the next line goes, from the records' folder
+#   = line     a line to append
+
+s=$d/.git/riegel/state
+if [ -f "$d/.git" ] && read -r _ g <"$d/.git"; then
+  case $g in /*) ;; *) g=$d/$g ;; esac
+  s=${g%/worktrees/*}/riegel/state
+fi
+[ -d "$s" ] || s=$d/state
+case $p in *'"backgroundTaskId"'* | *'"interrupted":true'* | *'"interrupted": true'*) return ;; esac
+
+id=
+for word in "$s"/ends/*; do
+  [ -s "$word" ] || continue
+  case $p in *'"tool_use_id":"'"${word##*/}"\"* | *'"tool_use_id": "'"${word##*/}"\"*)
+    [ -z "$id" ] || return
+    id=${word##*/}
+    ;;
+  esac
+done
+[ -n "$id" ] || return
+
+set --
+known=
+while IFS= read -r line; do
+  case $line in
+  'v 1') known=1 ;;
+  '+ /'*) [ -e "${line#+ }" ] && set -- "$@" "${line#+ }" || return ;;
+  '- /'*) [ ! -e "${line#- }" ] || return ;;
+  '> '*..*) return ;;
+  '> '?*) file=$s/${line#> } && [ -w "${file%/*}" ] || return ;;
+  '= {'*'}') ;;
+  *) return ;;
+  esac
+done <"$s/ends/$id"
+[ -n "$known" ] || return
+if [ $# -gt 0 ]; then
+  newer=$(find -H "$@" -cnewer "$s/calls/$id.json" 2>&1) && [ -z "$newer" ] || return
+fi
+
+while IFS= read -r line; do
+  case $line in
+  '> '*) file=$s/${line#> } ;;
+  '= '*)
+    case $line in *',"ms":987654321012'*)
+      ms=
+      case $p in *'"duration_ms":'*)
+        ms=${p##*'"duration_ms":'}
+        ms=${ms# }
+        ms=${ms%%[!0-9]*}
+        ;;
+      esac
+      line=${line%%',"ms":987654321012'*}${ms:+',"ms":'$ms}${line#*',"ms":987654321012'}
+      ;;
+    esac
+    printf '%s\n' "${line#= }" >>"$file"
+    ;;
+  esac
+done <"$s/ends/$id"
+: >"$s/ends/$id"
+exit 0

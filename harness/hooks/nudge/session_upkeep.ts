@@ -1,0 +1,48 @@
+/** At a session's start, tells the user that Riegel is on, and keeps up what git does not carry. */
+import { type Call, nudge, runIfMain } from "#kit/hook.ts";
+import { LAYOUT, STATE } from "#kit/project/layout.ts";
+import { projectSettings } from "#kit/project/project_settings.ts";
+import { foreignEntries, tendStateLink } from "#kit/project/state_upkeep.ts";
+import { join } from "#kit/util/path.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
+
+/** A pull that upgrades Riegel leaves the old lines in the clone's own settings, and then every hook would run twice. */
+async function staleLines({ project }: Call): Promise<[path: string, text: string][]> {
+  const { HOST_SETUP } = await import("#kit/hosts/setup.ts");
+  const { readManifest } = await import("#kit/install/manifest.ts");
+  const { registration } = readManifest(project.root);
+  const [shared, local] = [HOST_SETUP.sharedFile, HOST_SETUP.localFile].map((name) => join(project.root, name));
+  const isStale = HOST_SETUP.registrationProblems(shared, registration).length === 0 &&
+    HOST_SETUP.registrationProblems(local, registration).some((problem) => problem.endsWith("altered"));
+  return isStale ? [...HOST_SETUP.registrationEdits(project, registration)].filter(([path]) => path === local) : [];
+}
+
+export const hook = nudge({
+  purpose:
+    "Tells the user that Riegel is on, and keeps the link to the records and the clone's own registration current.",
+  on: { SessionStart: ["*"] },
+  liveWhen: [LAYOUT.manifest],
+  async judge(call) {
+    if (call.details.cause === "compact") return;
+    const { profile = "solo" } = call.settings(projectSettings);
+    const { rewrite } = await import("#kit/formats/json_edit.ts");
+    // Damage is broken_install's to report.
+    const stale = await staleLines(call).catch(() => []);
+    const foreign = foreignEntries(call.project).join(", ");
+    return [
+      { notice: `on, with the ${profile} profile. ${LAYOUT.launcher} hooks lists the guards.` },
+      {
+        notice: foreign &&
+          printable(
+            `${
+              excerpt(foreign, 200)
+            } in ${STATE}/ is not Riegel's, so ${STATE}/ is now your project's own folder, which git sees.`,
+          ),
+        effects: [() => void tendStateLink(call.project), ...stale.map(([path, text]) => () => rewrite(path, text))]
+          .map((run) => ({ run, quiet: true })),
+      },
+    ];
+  },
+});
+
+runIfMain(import.meta, hook);
