@@ -11,7 +11,8 @@ import { Refusal } from "#kit/util/errors.ts";
 export function requireHuman(project: Project, env: Environment): void {
   const session = sessionOf(env);
   if (!session || !openCalls(project).some((call) => call.session === session && call.phase === "open")) return;
-  const note = "this is running inside an agent's session. Only a human may do this, in a terminal of their own.";
+  const note =
+    "this is running inside an agent's session. Only a human may do this: in a terminal, or after ! at the prompt once the agent has stopped.";
   appendTrace(project, { actor: actorOf(project, env), session, event: "gate_block", hook: "human_only_guard", note });
   throw new Refusal(note);
 }

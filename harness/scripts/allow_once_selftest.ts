@@ -39,9 +39,32 @@ selftest(import.meta, {
     assert.match((await scratch.run(script, code)).err, /two different calls/);
     assert.equal(isGranted(), false);
   },
-  async "takes exactly one well-formed code"() {
+  async "needs no code for the only pending denial, however often it was denied, and then has none pending"() {
+    const { scratch, project, code, isGranted } = denied();
+    const { fingerprint } = readTraceFile(traceFiles(project)[0]).records[0];
+    appendTrace(project, { actor: "a", event: "gate_block", target: REFUSED, code, fingerprint });
+    appendTrace(project, { actor: "a", event: "gate_ask", code: "11111111", fingerprint: "1" });
+    appendTrace(project, {
+      actor: "a",
+      event: "gate_block",
+      hook: "human_only_guard",
+      code: "22222222",
+      fingerprint: "2",
+    });
+    assert.match((await scratch.run(script)).out, /git reset --hard/);
+    assert.equal(isGranted(), true);
+    assert.match((await scratch.run(script)).err, /no denial .* is pending/);
+  },
+  async "lists several pending denials, and grants none"() {
+    const { scratch, project, code, isGranted } = denied();
+    appendTrace(project, { actor: "a", event: "gate_block", target: "rm -rf ~", code: "11111111", fingerprint: "1" });
+    const answer = await scratch.run(script);
+    assert.match(answer.err, new RegExp(`11111111 .*rm -rf ~\\n  ${code} .*git reset --hard`));
+    assert.deepEqual([answer.code, isGranted()], [2, false]);
+  },
+  async "takes at most one code, a well-formed one"() {
     const { scratch, code } = denied();
-    for (const args of [[], ["../x"], [code, code]]) assert.equal((await scratch.run(script, ...args)).code, 2);
+    for (const args of [["../x"], [code, code]]) assert.equal((await scratch.run(script, ...args)).code, 2);
   },
   async "refuses inside an agent's running call"() {
     const { scratch, project, code, isGranted } = denied();

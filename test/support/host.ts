@@ -78,8 +78,10 @@ export function expectRefused(root, result, hook, event = "gate_block") {
   expect(result).toMatchObject({ failed: true, text: expect.stringContaining(`[${hook}] `) });
   const reasons = result.text.split("\n").flatMap((line) => line.split(`[${hook}] `).slice(1));
   const records = traced(root, event).filter((record) =>
-    record.session === result.session && record.hook === hook && result.text.includes(`allow_once ${record.code}`)
+    record.session === result.session && record.hook === hook &&
+    result.text.includes(event === "gate_ask" ? record.note.split("\n")[0] : `allow_once ${record.code}`)
   );
+  if (event === "gate_ask") expect(result.text).not.toContain("allow_once");
   expect(records.map(({ note, rule }) => reasonWithRule({ rule, reason: note }).split("\n")[0]), "the trace").toEqual(
     reasons,
   );

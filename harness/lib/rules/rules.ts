@@ -10,6 +10,11 @@ import { touchedPath } from "#kit/shell/access_match.ts";
 import { type CommandPattern, matchCommand, plainWords, type WordTest } from "#kit/shell/command_match.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
 import { once } from "#kit/util/lazy.ts";
+import { finishesWithin } from "#kit/util/time_limit.ts";
+
+const MAX_SEARCH_MS = 1000;
+
+export class TooSlow extends Refusal {}
 
 function ruleSchema() {
   const write = z.strictObject({ path: filled(), content: z.optional(z.string()) });
@@ -95,7 +100,12 @@ export function matchOf(rule: Rule, call: Call): { run?: Run; path?: string } | 
   if (call.changes.length === 0) return undefined;
   const places = [rule.path ?? []].flat()
     .flatMap((pattern) => call.roots().map((root) => pathSetOf(pattern, root, homeFolder(call.env), call.foldsCase())));
-  const count = (text = ""): number => text.match(new RegExp(rule.content ?? "", "gm"))?.length ?? 0;
+  const count = (text = ""): number => {
+    let found = 0;
+    const search = (): number => found = text.match(new RegExp(rule.content ?? "", "gm"))?.length ?? 0;
+    if (!finishesWithin(MAX_SEARCH_MS, search)) throw new TooSlow(`its pattern took over ${MAX_SEARCH_MS} ms`);
+    return found;
+  };
   for (const change of call.changes) {
     // An edit that only carries a match along, or takes one out, does not write it.
     if (rule.content && count(change.content) <= count(change.displaced)) continue;

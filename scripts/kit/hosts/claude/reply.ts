@@ -16,11 +16,14 @@ import { mask } from "../../util/secrets.ts";
  */
 const WITH_CONTEXT = /^(?:PreToolUse|PostToolUse|PostToolUseFailure|SessionStart|SubagentStart|UserPromptSubmit|Stop)$/;
 
+/** A question needs no way out, as the user can say yes. */
+const codeOf = (decision: Decision): string | undefined =>
+  decision.outcome === "deny" ? allowOnceCode(decision) : undefined;
+
 function reasonOf(decision: Decision): string {
   const lines = decision.objections.map((objection) => `[${objection.hook}] ${reasonWithRule(objection)}`);
-  const code = decision.outcome === "deny" || decision.outcome === "ask" ? allowOnceCode(decision) : undefined;
-  const wayOut =
-    `If it must run as it is, the user can allow it once, in their own terminal: ${LAYOUT.launcher} allow_once ${code}`;
+  const code = codeOf(decision);
+  const wayOut = `If it must run as it is, the user can allow it once: ! ${LAYOUT.launcher} allow_once ${code}`;
   return [...lines, ...code ? [wayOut] : []].join("\n");
 }
 
@@ -29,6 +32,9 @@ export function replyTo(event: string, decision: Decision, prolonged = false): R
   const { outcome } = decision;
   const reason = reasonOf(decision);
   const notices = decision.notices.map((notice) => `Riegel: ${mask(notice)}`);
+  const code = codeOf(decision);
+  // The host cuts a long reason short on the screen, and shows this whole.
+  if (code) notices.push(`Riegel: to allow this call once, type ! ${LAYOUT.launcher} allow_once ${code}`);
   const answer: Record<string, unknown> = {};
   if (outcome === "warn" && WITH_CONTEXT.test(event) && !prolonged) {
     answer.hookSpecificOutput = { hookEventName: event, additionalContext: reason };

@@ -1,5 +1,5 @@
 // Runs a program against a scripted loopback stand-in for the Messages API, and exits as the program does.
-// usage: node host_mock_api.mjs <script.json> <requests.jsonl> <program> [args...]
+// usage: node mock_api.mjs <script.json> <requests.jsonl> <program> [args...]
 //
 // The script maps a marker to tool calls, one a turn: { "MAIN": [{ "tool": "Bash", "input": { "command": "ls" } }] }.
 // A conversation plays the first marker that its opening text has as "@@MARKER", or else MAIN. A marker
@@ -57,6 +57,7 @@ function reply(response, { model, stream }, call) {
 }
 
 const server = createServer(async (request, response) => {
+  const arrived = performance.now();
   const source = await text(request);
   const path = request.url.split("?")[0];
   if (path === "/v1/messages/count_tokens") return sendJson(response, 200, USAGE);
@@ -66,7 +67,7 @@ const server = createServer(async (request, response) => {
   }
   const body = JSON.parse(source);
   const { marker, call } = pick(body);
-  log({ marker, messages: body.messages });
+  log({ marker, messages: body.messages, arrived, answered: performance.now() });
   if (call?.fail) {
     return sendJson(response, call.fail, { type: "error", error: { type: "api_error", message: "mock" } });
   }
