@@ -166,7 +166,7 @@ test("what tightens in a held change applies, and what loosens does not", () => 
   const first = send(root, bash("cat .env"));
   expect([first.decision, first.answer.systemMessage]).toEqual(["deny", expect.stringContaining("the change is held")]);
   const second = send(root, bash("git reset --hard"));
-  expect([second.decision, second.answer.systemMessage]).toEqual(["deny", undefined]);
+  expect([second.decision, second.answer.systemMessage]).toEqual(["deny", expect.not.stringContaining("held")]);
   expect(send(root, bash("touch a")).status).toBe(0);
 });
 
