@@ -1,10 +1,13 @@
+import { Buffer } from "node:buffer";
 import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, watch } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, watch } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { beforeAll, expect, test, vi } from "vitest";
+import { filesBelow } from "../../scripts/kit/fs/files.ts";
+import { stage } from "../../scripts/lib/install/swap.ts";
 import { bash, cleanEnv, installedProject, launcher, read, REPO, send, traceOf, write } from "../support/projects.ts";
 import { expectWorking, install, repositoryWith, riegelOf, sourceCopy, succeeds, verify } from "./support.ts";
 
@@ -55,9 +58,9 @@ test("an upgrade blesses no uncommitted edit, addition or deletion, even with a 
   );
 });
 
-/** Kills the installer and its process group when an entry with such a name changes in the project. */
-async function killedAt(name, root, ...args) {
-  const watcher = watch(root);
+/** Kills the installer and its process group when an entry with such a name changes in the folder. */
+async function killedAt(folder, name, root, ...args) {
+  const watcher = watch(join(root, folder));
   const child = spawn(process.execPath, [join(REPO, "scripts/bin.js"), "install", root, ...args], {
     env: cleanEnv(),
     detached: true,
@@ -76,13 +79,14 @@ async function killedAt(name, root, ...args) {
 test("kill -9 while staging leaves the old install, and during the swap the new one with its registration", async () => {
   const root = repositoryWith();
   install(root);
-  await killedAt(/^\.riegel-staging-/, root, "--source");
+  await killedAt(".", /^\.riegel-staging-/, root, "--source");
   expect(staging(root)).toHaveLength(1);
   expect(existsSync(join(root, "harness/hooks/dispatch.js"))).toBe(true);
   expectWorking(root);
 
-  await killedAt(/^harness$/, root, "--source");
+  await killedAt("harness/hooks", /^dispatch/, root, "--source");
   await vi.waitFor(() => expect(read(root, ".claude/settings.local.json")).toContain("dispatch.ts"), 60_000);
+  await vi.waitFor(() => expect(existsSync(join(root, "harness/hooks/dispatch.js"))).toBe(false), 60_000);
   expectWorking(root);
 
   expect(install(root)).toContain("built, in place of source");
@@ -90,7 +94,7 @@ test("kill -9 while staging leaves the old install, and during the swap the new 
   expectWorking(root);
 });
 
-test("after a power cut between the two renames, the next run brings the settings back", () => {
+test("after a power cut between the two renames of version 0.1.0, the next run brings the settings back", () => {
   const root = installedProject({ [MODES]: "// Ours.\n" });
   const left = join(root, `.riegel-staging-${spawnSync("true").pid}`);
   mkdirSync(left);
@@ -98,4 +102,41 @@ test("after a power cut between the two renames, the next run brings the setting
   install(root);
   expect([read(root, MODES), staging(root)]).toEqual(["// Ours.\n", []]);
   expectWorking(root);
+});
+
+const RULES = "harness/data/rules.jsonc";
+const NO_DEPLOY =
+  '{"rules": [{"id": "no-deploy", "action": "deny", "message": "Not here.", "must_match": ["deploy"], "must_not_match": ["ls"], "program": "deploy"}]}';
+
+/** Stages the project's own install with a change to the kit, a new file and one file fewer. */
+function stagedUpgrade(root) {
+  const files = filesBelow(join(root, "harness")).map((path) => `harness/${path}`);
+  const tree = new Map(files.map((path) => [path, readFileSync(join(root, path))]));
+  tree.set("harness/lib/kit.js", Buffer.from(`${read(root, "harness/lib/kit.js")}\n// Newer.\n`));
+  tree.set(RULES, Buffer.from(`${NO_DEPLOY}\n`)).set("harness/NEWS.txt", Buffer.from("new\n"));
+  tree.delete("harness/lib/NOTICES.txt");
+  const folder = join(root, `.riegel-staging-${spawnSync("true").pid}`);
+  return { tree, renames: stage(root, folder, { tree, packages: new Map(), edits: new Map() }) };
+}
+
+test("between any two renames of an upgrade, the settings are there and a call is judged by them", () => {
+  const root = installedProject({ [RULES]: NO_DEPLOY });
+  const { tree, renames } = stagedUpgrade(root);
+  expect(renames.length).toBeGreaterThan(5);
+  for (const [from, to] of renames) {
+    renameSync(from, to);
+    expect(read(root, RULES)).toContain("no-deploy");
+    expect(send(root, bash("deploy")).reason, to).toContain("Not here.");
+  }
+  expect(filesBelow(join(root, "harness")).map((path) => `harness/${path}`)).toEqual([...tree.keys()].sort());
+});
+
+test("after a power cut amid the renames, ordinary calls pass, and the next run finishes and loses nothing", () => {
+  const root = installedProject({ [RULES]: NO_DEPLOY });
+  for (const [from, to] of stagedUpgrade(root).renames.slice(0, 3)) renameSync(from, to);
+  expect(send(root, bash("ls")).status).toBe(0);
+  write(root, { "harness/data/notes.md": "since" });
+  install(root);
+  expect([read(root, "harness/data/notes.md"), staging(root)]).toEqual(["since", []]);
+  expect(send(root, bash("deploy")).reason).toContain("Not here.");
 });

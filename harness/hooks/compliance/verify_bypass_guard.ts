@@ -1,7 +1,6 @@
 /** Refuses git commands that skip the repository's own hooks. An option that cannot be known passes. */
 import { describeRun } from "#kit/activity.ts";
-import { type GitCall, gitCalls, repositoryOf } from "#kit/git.ts";
-import { configValue } from "#kit/git/repository.ts";
+import { type GitCall, gitCalls } from "#kit/git.ts";
 import { compliance, deny, firstOf, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
 
 const NO_VERIFY: Rule = {
@@ -48,8 +47,7 @@ function redirectsHooks(call: GitCall): boolean {
   const { operands } = call;
   const at = operands.findIndex((operand) => operand.toLowerCase() === "core.hookspath");
   if (at < 0 || operands[0] === "get" || call.has("--get", "--get-all", "--get-regexp")) return false;
-  const repository = repositoryOf(call);
-  const current = repository && configValue(repository, "core", "hooksPath");
+  const current = call.settings("core.hooksPath").at(-1);
   const value = operands[at + 1];
   return call.has("--unset", "--unset-all") || operands[0] === "unset" || (value !== undefined && value !== current);
 }

@@ -1,7 +1,7 @@
 /** What a stage would ship, as git trees. It runs git, so load it only once a stage has matched. */
 import { isKnown, matcher } from "#kit/activity.ts";
 import type { StageUse } from "#kit/engine/shipping_stages.ts";
-import { type GitCall, gitCalls, pushedRefs, repositoryOf } from "#kit/git.ts";
+import { type GitCall, gitCalls, pushPlan, repositoryOf } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
 import { findRepository } from "#kit/git/repository.ts";
 import { scratchGit, workTreeId } from "#kit/git/temp_tree.ts";
@@ -53,23 +53,10 @@ function unpushed(forecast: Forecast, pattern: string): string[] {
   );
 }
 
-/** A push that names no ref follows the settings. */
-function impliedRefspecs(push: GitCall, top: string): string[] {
-  if (push.has("--mirror")) return ["refs/*"];
-  if (push.has("--all", "--branches")) return ["refs/heads/*"];
-  if (push.has("--tags")) return [];
-  const setting = (key: string): string[] =>
-    push.config.has(key) ? [push.config.get(key)!] : git(top, ["config", "--get-all", key])?.trim().split("\n") ?? [];
-  const remote = push.operands[0] ?? "origin";
-  const configured = isKnown(remote) ? setting(`remote.${remote}.push`) : [];
-  return configured.length ? configured : setting("push.default").at(-1) === "matching" ? [":"] : ["HEAD"];
-}
-
 function pushed(push: GitCall, forecast: Forecast, call: Call): Subject[] {
-  if (push.has("-d") || push.abbreviates("--delete", 4)) return [];
+  if (push.has("-d", "--delete")) return [];
   const { top } = forecast;
-  const given = push.operands.slice(1).filter((word, index, all) => word !== "tag" || index === all.length - 1);
-  const refspecs = [...given.length ? given : impliedRefspecs(push, top), ...push.has("--tags") ? ["refs/tags/*"] : []];
+  const refspecs = [...pushPlan(push, gitCalls(call.shell)).refspecs, ...push.has("--tags") ? ["refs/tags/*"] : []];
   const isTag = (name: string): boolean =>
     forecast.newTags.includes(name) || git(top, ["show-ref", "-q", "--verify", `refs/tags/${name}`]) !== undefined;
   let hasPattern = false;
@@ -84,8 +71,7 @@ function pushed(push: GitCall, forecast: Forecast, call: Call): Subject[] {
   // Only the remote knows which tags it lacks. A new one on a commit that it has is most likely on HEAD.
   if (refs.length === 0 && hasPattern) return [refSubject(forecast, "HEAD")];
   return refs.map(([source, target]) => {
-    const followed = given.length ? undefined : pushedRefs(push, gitCalls(call.shell))[0]?.name;
-    const name = target === "HEAD" || target === "@" ? followed ?? forecast.branch : target;
+    const name = target === "HEAD" || target === "@" ? forecast.branch : target;
     const isBranch = isKnown(name) && name !== "HEAD" &&
       (name.startsWith("refs/") ? name.startsWith("refs/heads/") : !isTag(name));
     return refSubject(forecast, source, isBranch ? name.replace(/^(?:refs\/)?heads\//, "") : undefined);

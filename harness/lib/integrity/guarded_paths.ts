@@ -29,7 +29,7 @@ function gitHookFolders({ project, env }: Call, root: string): string[] {
   const { repository } = project;
   if (!repository) return [];
   const top = resolve(root, relative(project.root, repository.top));
-  const configured = configValue(repository, "core", "hooksPath")?.replace(/^~(?=\/)/, () => homeFolder(env));
+  const configured = configValue(repository, "core", "hooksPath", env)?.replace(/^~(?=\/)/, () => homeFolder(env));
   const folders = [configured && resolve(top, configured), join(top, ".husky")];
   // `core.hooksPath=.` or `/dev/null` names no folder of hooks.
   return [
@@ -56,7 +56,8 @@ const GUARD_LIST: Record<Category, (call: Call, root: string) => (string | Omit<
   "git config": ({ project: { repository } }) => repository ? [join(repository.commonDir, "config")] : [],
   extra: (call, root) =>
     (call.settings(writeGuardSettings).extra_guarded ?? [])
-      .map((pattern) => pathSetOf(pattern, root, homeFolder(call.env), call.foldsCase())),
+      .map((pattern) => pathSetOf(pattern, root, homeFolder(call.env), call.foldsCase()))
+      .flatMap(({ also, ...own }) => also ? [own, also] : [own]),
 };
 
 /** The guarded places of the project's root in one work tree. */

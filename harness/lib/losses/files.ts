@@ -47,7 +47,7 @@ function ofProject(access: Access, path: string, call: Call): string | undefined
   const { root, repository } = call.project;
   if (isInside(realPath(root), path) && !access.pick) return "the whole project";
   if (!repository || (!access.pick && path.endsWith(".lock"))) return undefined;
-  const history = ["HEAD", "objects", "refs"].map((name) => join(repository.commonDir, name));
+  const history = ["HEAD", "objects", "refs", "reftable"].map((name) => join(repository.commonDir, name));
   return history.some((base) => touchedPath(access, { base }, call) !== undefined)
     ? "the repository's history"
     : undefined;

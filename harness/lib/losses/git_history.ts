@@ -1,6 +1,6 @@
 /** Git commands that lose commits, here or on a remote. Where several rules apply, the first one speaks. */
 import { isKnown } from "#kit/activity.ts";
-import { type GitCall, pushedRefs, repositoryOf } from "#kit/git.ts";
+import { type GitCall, pushedRefs, pushPlan, repositoryOf } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
 import { refsBelow } from "#kit/git/repository.ts";
 import { ask, deny } from "#kit/hook.ts";
@@ -32,7 +32,7 @@ export const GIT_HISTORY_RULES: GitRule[] = [
     stops: ["git push --mirror"],
     passes: ["git push --all"],
     verbs: ["push"],
-    applies: (call) => call.has("--mirror", "--prune"),
+    applies: (call, calls) => call.has("--prune") || pushPlan(call, calls).mirrors,
     answer: deny,
     what: "would delete or overwrite refs on the remote",
     instead: "Push the branches that you mean by name.",

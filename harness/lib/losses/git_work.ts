@@ -1,6 +1,7 @@
 /** Git commands that discard uncommitted work. Where several rules apply, the first one speaks. */
 import { isKnown, MKTEMP } from "#kit/activity.ts";
 import { type GitCall, repositoryOf, restoredPaths } from "#kit/git.ts";
+import { isTrue } from "#kit/git/config.ts";
 import { ask, deny } from "#kit/hook.ts";
 import { resolve } from "#kit/util/path.ts";
 import { forced, type GitRule } from "./git_rule.ts";
@@ -26,7 +27,8 @@ function forcesCheckout(call: GitCall): boolean {
   return (call.has("-f", "--force") || call.abbreviates("--discard-changes", 4)) && !restoring(call);
 }
 
-const cleans = (call: GitCall): boolean => forced(call) || call.config.has("clean.requireforce");
+const cleans = (call: GitCall): boolean =>
+  forced(call) || !isTrue(call.settings("clean.requireForce").at(-1) ?? "true");
 const namesPaths = ({ operands }: GitCall): boolean =>
   operands.length > 0 && operands.every((path) => !EVERYTHING.test(path));
 

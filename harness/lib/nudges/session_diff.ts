@@ -3,10 +3,10 @@
  * it began, and what a pull or a switch of branches has brought.
  */
 import { markerOf } from "#kit/engine/nudges.ts";
-import { peek, readBytes, removeFile, replaceFile, statOf } from "#kit/fs/files.ts";
+import { peek, removeFile, replaceFile, statOf } from "#kit/fs/files.ts";
 import { isInside, realPath } from "#kit/fs/real_path.ts";
 import { committedFiles, git } from "#kit/git/process.ts";
-import { findRepository, type Repository, workTrees } from "#kit/git/repository.ts";
+import { findRepository, headReflog, type Repository, workTrees } from "#kit/git/repository.ts";
 import type { Call } from "#kit/hook.ts";
 import { openState } from "#kit/project/project.ts";
 import { dirname, join } from "#kit/util/path.ts";
@@ -27,8 +27,6 @@ interface Start {
   /** The hashes of the lines of each uncommitted file; null where they were not taken. A folder ends in a slash. */
   dirty: Record<string, string[] | null>;
 }
-
-const reflogOf = ({ gitDir }: Repository): string => join(gitDir, "logs/HEAD");
 
 function listed(top: string, ...args: string[]): string[] {
   const output = git(top, args);
@@ -61,13 +59,13 @@ export function noteStart(call: Call): void {
     room -= lines?.length ?? 0;
     return [entry.slice(3), lines];
   });
-  const start: Start = { v: 1, top, log: statOf(reflogOf(repository))?.size ?? 0, dirty: Object.fromEntries(dirty) };
+  const start: Start = { v: 1, top, log: headReflog(repository).length, dirty: Object.fromEntries(dirty) };
   replaceFile(join(folder, "start.json"), JSON.stringify(start));
 }
 
 /** The commit that the session's latest unbroken run of own commits rests on; undefined before the first commit. */
 function baseOf(repository: Repository, start: Start | undefined, since: number): string | undefined {
-  const log = readBytes(reflogOf(repository))?.subarray(start?.log ?? 0).toString() ?? "";
+  const log = headReflog(repository).subarray(start?.log ?? 0).toString();
   let base: string | undefined;
   for (const [, from, to, time, what] of log.matchAll(/^(\w+) (\w+) .*> (\d+) \S+\t?(.*)$/gm)) {
     if (!start && Number(time) * 1000 < since) continue;

@@ -3,9 +3,9 @@ import { Buffer } from "node:buffer";
 import { type Access, isKnown } from "#kit/activity.ts";
 import { readBytes, statOf } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
-import { branchAt, type GitCall, repositoryOf } from "#kit/git.ts";
+import { branchAt, type GitCall, type PushPlan, pushPlan, repositoryOf } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
-import { configValue, currentBranch, type Repository } from "#kit/git/repository.ts";
+import { currentBranch, type Repository } from "#kit/git/repository.ts";
 import { join, relative, resolve } from "#kit/util/path.ts";
 import { gitLines, lookUp } from "./git_objects.ts";
 import type { Pending } from "./secret_scan.ts";
@@ -151,17 +151,14 @@ function rehearse(push: GitCall, calls: GitCall[], repository: Repository, write
 }
 
 /** The local side of everything that the push names or implies. */
-function sourcesOf(push: GitCall, repository: Repository, remote: string, made: string[]): string[] {
-  const setting = (section: string, key: string): string | undefined =>
-    push.config.get(`${section}.${key}`.toLowerCase()) ?? configValue(repository, section, key);
+function sourcesOf(push: GitCall, repository: Repository, plan: PushPlan, made: string[]): string[] {
+  const { remote, refspecs, mirrors } = plan;
   const below = (...patterns: string[]): string[] => allRefs(repository.top, ...patterns);
-  if (push.has("-d") || push.abbreviates("--delete", 4)) return [];
-  if (push.has("--mirror") || setting(`remote.${remote}`, "mirror") === "true") return [...below(), "HEAD", ...made];
-  const given = push.operands.slice(1).filter((word, at, all) => word !== "tag" || at === all.length - 1);
+  if (push.has("-d", "--delete")) return [];
+  if (mirrors) return [...below(), "HEAD", ...made];
   const tags = push.has("--tags") ? [...below("refs/tags"), ...made] : [];
   if (push.has("--all", "--branches")) return [...below("refs/heads"), "HEAD"];
-  const implied = setting(`remote.${remote}`, "push") ?? (setting("push", "default") === "matching" ? ":" : "HEAD");
-  return (given.length || push.has("--tags") ? given : [implied]).flatMap((refspec) => {
+  return refspecs.flatMap((refspec) => {
     const spec = refspec.replace(/^\+/, "");
     const [source] = spec.split(":");
     if (spec === ":") {
@@ -175,11 +172,9 @@ function sourcesOf(push: GitCall, repository: Repository, remote: string, made: 
 }
 
 export function pushContent(push: GitCall, calls: GitCall[], repository: Repository, writes: Access[]): PushContent {
-  const branch = `branch.${branchAt(push, calls)}`;
-  const remote = push.operands[0] ?? push.value("--repo") ?? configValue(repository, branch, "pushRemote") ??
-    configValue(repository, "remote", "pushDefault") ?? configValue(repository, branch, "remote") ?? "origin";
+  const plan = pushPlan(push, calls);
   const made = calls.slice(0, calls.indexOf(push)).flatMap(({ verb, operands }) => verb === "tag" && operands[0] || []);
-  const sources = sourcesOf(push, repository, remote, made);
+  const sources = sourcesOf(push, repository, plan, made);
   const guessed = !sources.every(isKnown);
   const names = [...sources.filter(isKnown), ...guessed ? ["HEAD", ...allRefs(repository.top, "refs/heads")] : []];
   const lines = names.map(rehearse(push, calls, repository, writes));
@@ -187,5 +182,5 @@ export function pushContent(push: GitCall, calls: GitCall[], repository: Reposit
   // A name that stands for nothing sends nothing: git refuses it, or the branch has no commit yet.
   const objects = lookUp(repository.top, tips);
   const pending = [...new Set(lines.flatMap((line) => line.pending))];
-  return { remote, tips: tips.filter((_, at) => objects[at]), pending, guessed };
+  return { remote: plan.remote, tips: tips.filter((_, at) => objects[at]), pending, guessed };
 }

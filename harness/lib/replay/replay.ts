@@ -5,7 +5,7 @@ import { hookSettings } from "#kit/engine/hook_settings.ts";
 import type { PastCall } from "#kit/engine/host_setup.ts";
 import { judge } from "#kit/engine/judge.ts";
 import type { HookEntry } from "#kit/engine/verdict.ts";
-import { readText } from "#kit/fs/files.ts";
+import { readValidText } from "#kit/fs/files.ts";
 import { type Environment, foldsCase } from "#kit/fs/real_path.ts";
 import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { type Project, rootsOf } from "#kit/project/project.ts";
@@ -30,7 +30,7 @@ export function settingsWith(root: string, hooks: HookEntry[], proposals: string
   const files = filesFor(hooks);
   const settings: Settings = new Map(files.map((file) => [file.name, readSettings(root, file).value]));
   for (const path of proposals) {
-    const text = readText(path, MAX_SETTINGS_BYTES);
+    const text = readValidText(path, MAX_SETTINGS_BYTES);
     if (text === undefined) throw new Unreadable(`${path}: no such file`);
     const named = files.filter(({ name }) => name === basename(path));
     const problems: string[] = [];

@@ -2,7 +2,7 @@
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { parse } from "#kit/formats/jsonc.ts";
 import { filled, oneOrMany, type Schema, validate, withKnownSpelling, z } from "#kit/formats/schema.ts";
-import { readText } from "#kit/fs/files.ts";
+import { readValidText } from "#kit/fs/files.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
 import { isAbsolute, join, resolve } from "#kit/util/path.ts";
@@ -200,7 +200,7 @@ export function parseDeclaration(text: string, root: string): Declaration {
 export function readDeclaration(root: string): Declaration {
   let text: string | undefined;
   try {
-    text = readText(join(root, DECLARATION), MAX_BYTES);
+    text = readValidText(join(root, DECLARATION), MAX_BYTES);
   } catch (error) {
     throw new Refusal(`${DECLARATION} cannot be read: ${messageOf(error)}`);
   }

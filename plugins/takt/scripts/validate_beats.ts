@@ -1,6 +1,6 @@
 /** Checks a declaration, or a draft of one. Exit codes: 0 clean, 1 errors, 2 unreadable. */
 import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
-import { readText } from "#kit/fs/files.ts";
+import { readValidText } from "#kit/fs/files.ts";
 import { findRepository } from "#kit/git/repository.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { resolve } from "#kit/util/path.ts";
@@ -15,7 +15,7 @@ function load({ cwd, operands: [draft] }: Context): Declaration {
     ? resolve(given, "../..")
     : nearestSite(cwd)?.root ?? findRepository(cwd)?.top ?? cwd;
   const file = given || resolve(root, DECLARATION);
-  const text = readText(file, MAX_BYTES);
+  const text = readValidText(file, MAX_BYTES);
   if (text === undefined) throw new Error(`${file}: no such file`);
   return parseDeclaration(text, root);
 }

@@ -6,7 +6,7 @@
  * misspeltKeys(schema, readDocument("workflow.json")); // ['unknown key "fanout"; did you mean "fanOut"?']
  * ```
  */
-import { readText } from "../fs/files.ts";
+import { readValidText } from "../fs/files.ts";
 import { distance, unknownName } from "../util/did_you_mean.ts";
 import { messageOf, Unreadable } from "../util/errors.ts";
 import { parse } from "./jsonc.ts";
@@ -28,7 +28,7 @@ export function parseDocument(text: string, source: string): unknown {
 }
 
 export function readDocument(path: string, maxBytes = MAX_DOCUMENT_BYTES): unknown {
-  const text = naming(path, () => readText(path, maxBytes));
+  const text = naming(path, () => readValidText(path, maxBytes));
   if (text === undefined) throw new Unreadable(`${path}: no such file`);
   return parseDocument(text, path);
 }

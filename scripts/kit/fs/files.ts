@@ -87,6 +87,24 @@ export function readText(path: string, maxBytes = Infinity): string | undefined 
   });
 }
 
+/** What stands on a line before a comment starts. A mark inside quotes starts none. */
+const BEFORE_COMMENT = /^(?:"(?:[^"\\]|\\.)*"|[^"])*?(?:\/\/|\/\*(?!.*\*\/)|(?<!\S)#)|^\s*\*/;
+
+/**
+ * For settings, where a misread name would match nothing: throws for a file that is saved in another encoding.
+ * A comment may hold any bytes.
+ */
+export function readValidText(path: string, maxBytes = Infinity): string | undefined {
+  const text = readText(path, maxBytes);
+  if (!text || !/[\0\ufffd]/.test(text)) return text;
+  const isMisread = (line: string): boolean =>
+    /[\0\ufffd]/.test(BEFORE_COMMENT.exec(line = line.replace(/(?<=^|\s)\/\*[^"]*?\*\//g, ""))?.[0] ?? line);
+  const line = text.split("\n").findIndex(isMisread) + 1;
+  // The file may really hold the replacement character.
+  if (line === 0 || (!text.includes("\0") && readFileSync(path).includes(Buffer.from(text)))) return text;
+  throw new Error(`line ${line} is not valid UTF-8 text; save the file as UTF-8`);
+}
+
 /** A look at a file that only sharpens a verdict: undefined whenever it cannot be had. */
 export function peek(path: string, maxBytes = 2 ** 21): string | undefined {
   try {
@@ -143,7 +161,8 @@ export function createExclusive(path: string, data: string): boolean {
     viaTemporary(path, data, undefined, (temporary) => linkSync(temporary, path));
     return true;
   } catch (error) {
-    if (errorCode(error) === "EEXIST" && statOf(path, false)) return false;
+    // Making the folder fails with this code too, where a file is in its way.
+    if (errorCode(error) === "EEXIST" && (error as { syscall?: string }).syscall !== "mkdir") return false;
     throw error;
   }
 }

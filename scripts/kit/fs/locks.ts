@@ -18,9 +18,22 @@ export function isAliveProcess(pid: number): boolean {
   }
 }
 
+/** The second look rules out a holder that released the lock and ended after the first. */
+function isAbandoned(path: string): boolean {
+  const holder = peek(path);
+  return holder !== undefined && !isAliveProcess(Number(holder)) && peek(path) === holder;
+}
+
 /** False while a living process holds it; a dead one's is taken over. Removing the file releases it. */
 export function takeLock(path: string): boolean {
-  const holder = peek(path);
-  if (holder !== undefined && !isAliveProcess(Number(holder))) removeFile(path);
-  return createExclusive(path, `${process.pid}`);
+  if (createExclusive(path, `${process.pid}`)) return true;
+  // Taking over has a lock of its own, or one process could remove what another has just taken over.
+  const takeover = `${path}.takeover`;
+  if (!isAbandoned(path) || !takeLock(takeover)) return false;
+  try {
+    if (isAbandoned(path)) removeFile(path);
+    return createExclusive(path, `${process.pid}`);
+  } finally {
+    removeFile(takeover);
+  }
 }

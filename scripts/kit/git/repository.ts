@@ -1,13 +1,18 @@
 /**
- * What git's own files say about a repository. It reads them directly, which is cheap enough for every call.
+ * Where a repository is, and its refs. Git's pointer files are read directly, which is cheap enough for every call.
+ * For settings and reftables git is asked, and its answer is kept.
  *
  * ```ts
  * currentBranch(findRepository(cwd)!); // "main"
  * ```
  */
-import { entriesOf, exists, filesBelow, isFolder, peek } from "../fs/files.ts";
-import { findUp } from "../fs/real_path.ts";
+import { Buffer } from "node:buffer";
+import process from "node:process";
+import { entriesOf, exists, filesBelow, isFolder, peek, readBytes } from "../fs/files.ts";
+import { type Environment, findUp } from "../fs/real_path.ts";
 import { basename, dirname, join, resolve } from "../util/path.ts";
+import { remembered } from "./answers.ts";
+import { gitSettings } from "./config.ts";
 import { git } from "./process.ts";
 
 export interface Repository {
@@ -33,25 +38,23 @@ export function findRepository(start: string): Repository | undefined {
   return top === undefined ? undefined : repositoryAt(top);
 }
 
-/** One value of the repository's own config file; the last one wins, as in git. */
-export function configValue({ commonDir }: Repository, section: string, key: string): string | undefined {
-  let current = "", found: string | undefined;
-  const text = peek(join(commonDir, "config")) ?? "";
-  if (!text.toLowerCase().includes(key.toLowerCase())) return undefined;
-  for (const line of text.split("\n")) {
-    const header = /^\s*\[([^\s\]]+)(?:\s+"(.*)")?\]/.exec(line);
-    if (header) current = header[1].toLowerCase() + (header[2] === undefined ? "" : `.${header[2]}`);
-    const entry = current === section ? /^\s*([\w-]+)\s*=\s*(?:"(.*)"|([^#;]*))/.exec(line) : null;
-    if (entry?.[1].toLowerCase() === key.toLowerCase()) found = entry[2] ?? entry[3].trim();
-  }
-  return found;
+/** The value that git would use. */
+export function configValue(
+  repository: Repository,
+  section: string,
+  key: string,
+  env: Environment = process.env,
+): string | undefined {
+  return gitSettings(repository, env, `${section}.${key}`).at(-1);
 }
 
 /** Undefined where there is none: a bare repository's work trees, say. */
 export function mainCheckout(repository: Repository): string | undefined {
   const { top, gitDir, commonDir } = repository;
   if (gitDir === commonDir) return top;
-  const ordinary = basename(commonDir) === ".git" && configValue(repository, "core", "bare") !== "true";
+  // Git too takes this one key from the repository's own file, before it reads any settings.
+  const ordinary = basename(commonDir) === ".git" &&
+    !/^\s*bare\s*=\s*true/im.test(peek(join(commonDir, "config")) ?? "");
   return ordinary ? dirname(commonDir) : undefined;
 }
 
@@ -65,17 +68,52 @@ export function workTrees(repository: Repository): string[] {
   return [...new Set([repository.top, mainCheckout(repository), ...linked])].filter((top): top is string => !!top);
 }
 
+const hasReftable = ({ commonDir }: Repository): boolean => exists(`${commonDir}/reftable/tables.list`);
+
+/** The lines of git's answer about refs. Every change to a ref replaces a list of tables. */
+function fromReftable({ top, gitDir, commonDir }: Repository, ...args: string[]): string[] {
+  return remembered({
+    name: JSON.stringify([gitDir, ...args]),
+    files: [commonDir, gitDir].map((folder) => `${folder}/reftable/tables.list`),
+    ask() {
+      const value = git(top, args)?.split("\n").filter(Boolean);
+      return value && { value };
+    },
+  }) ?? [];
+}
+
 /** Undefined on a detached HEAD. */
 export function currentBranch(repository: Repository): string | undefined {
   const branch = peek(join(repository.gitDir, "HEAD"))?.match(/^ref: refs\/heads\/(.+?)\r?$/m)?.[1];
   if (branch !== ".invalid") return branch;
   // A reftable repository keeps this placeholder in HEAD, and only git can read the real one.
-  return git(repository.top, ["branch", "--show-current"])?.trim() || undefined;
+  return fromReftable(repository, "branch", "--show-current")[0];
 }
 
 /** Full names of the refs below `prefix`, such as `refs/heads/`. */
-export function refsBelow({ commonDir }: Repository, prefix: string): string[] {
+export function refsBelow(repository: Repository, prefix: string): string[] {
+  const { commonDir } = repository;
+  if (hasReftable(repository)) return fromReftable(repository, "for-each-ref", "--format=%(refname)", prefix);
   const packed = peek(join(commonDir, "packed-refs"), 2 ** 25)?.match(/ refs\/\S+/g)?.map((ref) => ref.slice(1)) ?? [];
   const loose = filesBelow(join(commonDir, prefix)).map((name) => prefix + name);
   return [...new Set([...loose, ...packed.filter((ref) => ref.startsWith(prefix))])];
+}
+
+/** HEAD's reflog in the form of git's own file, oldest line first. A reftable has no such file, so there git is started. */
+export function headReflog(repository: Repository): Buffer {
+  if (!hasReftable(repository)) return readBytes(join(repository.gitDir, "logs/HEAD")) ?? Buffer.alloc(0);
+  const log = git(repository.top, [
+    "log",
+    "-g",
+    "--no-show-signature",
+    "--date=raw",
+    "--format=%H %gd %gs",
+    "HEAD",
+    "--",
+  ]);
+  const moves = [...(log ?? "").matchAll(/^(\w+) HEAD@\{(.*?)\} (.*)$/gm)].reverse();
+  const lines = moves.map(([, to, time, what], at) =>
+    `${moves[at - 1]?.[1] ?? "0".repeat(to.length)} ${to} <> ${time}\t${what}\n`
+  );
+  return Buffer.from(lines.join(""));
 }

@@ -9,6 +9,7 @@
 import picomatch from "picomatch/posix.js";
 import { type Schema, z } from "../formats/schema.ts";
 import { statOf } from "../fs/files.ts";
+import { isInside } from "../fs/real_path.ts";
 import { resolve } from "../util/path.ts";
 
 /** A file, or a folder with everything in it. */
@@ -16,6 +17,8 @@ export interface PathSet {
   base: string;
   /** Narrows it to some of the paths below `base`, which it is given relative to `base`. */
   matches?: (relative: string) => boolean;
+  /** More paths that belong to the set. */
+  also?: PathSet;
 }
 
 /** picomatch, for the other dialects. Imported through this file, a hook loads it only on first use. */
@@ -34,11 +37,16 @@ export function patternSchema(): Schema<string> {
 
 export function pathSetOf(written: string, root: string, home: string, foldsCase = false): PathSet {
   const pattern = written.trim().replace(/\\(?![*?[\]{}()])/g, "/").replace(/(?<=.)\/+(?:\*\*)?$/, "");
-  const anchored = (path: string): string => {
-    // As in .gitignore, a leading slash means the project's root, unless it starts a real absolute path.
-    const isAbsolute = path[0] === "/" && statOf(`/${path.split("/")[1]}`) && !statOf(`${root}/${path.split("/")[1]}`);
-    return isAbsolute ? resolve(path) : resolve(root, path.replace(/^\//, "").replace(/^~(?=\/|$)/, () => home));
-  };
+  const first = `/${pattern.split("/")[1]}`;
+  if (pattern[0] === "/" && isInside(resolve(pattern), root)) return anchoredAt("/", pattern, home, foldsCase);
+  // As in .gitignore, a leading slash means the project's root. What may be a path of the machine's is covered too.
+  const mayBeAbsolute = pattern[0] === "/" && first !== "/" && statOf(first) && !statOf(root + first);
+  const own = anchoredAt(root, pattern, home, foldsCase);
+  return mayBeAbsolute ? { ...own, also: anchoredAt("/", pattern, home, foldsCase) } : own;
+}
+
+function anchoredAt(root: string, pattern: string, home: string, foldsCase: boolean): PathSet {
+  const anchored = (path: string): string => resolve(root, path.replace(/^\/+/, "").replace(/^~(?=\/|$)/, () => home));
   const names = pattern.split("/");
   const firstWild = names.findIndex((name) => /[*?[{]/.test(name));
   // A folder may really be called `[id]`.
@@ -52,6 +60,7 @@ export function pathSetOf(written: string, root: string, home: string, foldsCase
 }
 
 /** Whether a path is in the set. Links are not resolved. */
-export function includesPath({ base, matches }: PathSet, path: string): boolean {
+export function includesPath({ base, matches, also }: PathSet, path: string): boolean {
+  if (also && includesPath(also, path)) return true;
   return (path === base || path.startsWith(`${base}/`)) && (matches?.(path.slice(base.length + 1)) ?? true);
 }

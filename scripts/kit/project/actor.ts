@@ -5,18 +5,17 @@
  * actorOf(project, env, "p:worker").endsWith("/agent:p:worker"); // true
  * ```
  */
-import { peek } from "../fs/files.ts";
-import { type Environment, homeFolder } from "../fs/real_path.ts";
-import { configValue } from "../git/repository.ts";
-import { join } from "../util/path.ts";
+import type { Environment } from "../fs/real_path.ts";
+import { gitSettings } from "../git/config.ts";
 import type { Project } from "./project.ts";
 
+/** A record is worth more than its label, so a git that hangs does not stop it. */
 function gitEmail({ repository }: Project, env: Environment): string | undefined {
-  const home = homeFolder(env);
-  const global = (file: string): string | undefined =>
-    peek(file)?.match(/^\s*\[user\][^[]*?^\s*email\s*=\s*"?([^\s"]+)/im)?.[1];
-  return (repository && configValue(repository, "user", "email")) ?? global(join(home, ".gitconfig")) ??
-    global(join(env.XDG_CONFIG_HOME || join(home, ".config"), "git/config"));
+  try {
+    return gitSettings(repository, env, "user.email").at(-1);
+  } catch {
+    return undefined;
+  }
 }
 
 export function actorOf(project: Project, env: Environment, agentType?: string): string {

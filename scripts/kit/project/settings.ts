@@ -10,7 +10,7 @@
 import { Buffer } from "node:buffer";
 import { isBlank, parse } from "../formats/jsonc.ts";
 import { type Infer, type Schema, validate, withKnownSpelling, z } from "../formats/schema.ts";
-import { decode, peek, readText, replaceFile } from "../fs/files.ts";
+import { decode, peek, readValidText, replaceFile } from "../fs/files.ts";
 import { committedBytes } from "../git/process.ts";
 import { messageOf, Refusal } from "../util/errors.ts";
 import { contentHash } from "../util/hash.ts";
@@ -97,7 +97,7 @@ export function readSettings<T>(
   lastValid?: string,
 ): { value: T; text: string | undefined } {
   try {
-    const text = readText(join(layoutAt(root).settings, file.name), MAX_SETTINGS_BYTES);
+    const text = readValidText(join(layoutAt(root).settings, file.name), MAX_SETTINGS_BYTES);
     return { value: file.parse(text ?? "", text === lastValid), text };
   } catch (error) {
     throw new Refusal(`${LAYOUT.settings}/${file.name}: ${printable(excerpt(messageOf(error), MAX_PROBLEM_LENGTH))}`);

@@ -99,4 +99,5 @@ export function touchedPath(access: Access, place: PathSet, context: MatchContex
       if (hit !== undefined) return hit;
     }
   }
+  return place.also && touchedPath(access, place.also, context);
 }

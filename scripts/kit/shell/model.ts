@@ -134,6 +134,8 @@ export interface RunRecorder {
   /** It may do things that we cannot see. */
   opaque(why?: string): void;
   readonly home: string;
+  /** The environment of the shell itself. Its values may be secrets, so none becomes part of a reading. */
+  readonly env: Record<string, string | undefined>;
 }
 
 /** Reports what a run does, and returns its output where that is known. */

@@ -39,6 +39,7 @@ const ENTRIES = [...Object.keys(FILES), "src/", "src/lib/", "void/"].sort();
 const GIT_FILES = {
   "app/.git/HEAD": "ref: refs/heads/main\n",
   "app/.git/config": "[alias]\n\twipe = rm -r\n",
+  "app/.git/objects/info/packs": "",
   "app/.git/refs/heads/main": `${"1".repeat(40)}\n`,
   "app/.git/refs/heads/fix/e.ts": `${"1".repeat(40)}\n`,
   "me/.gitconfig":

@@ -1,6 +1,6 @@
 /** Finds an older, YAML-configured harness and reads its settings, keeping count of the keys that nobody asked for. */
 import { parseYaml } from "#kit/formats/yaml.ts";
-import { entriesOf, exists, isFolder, readText } from "#kit/fs/files.ts";
+import { entriesOf, exists, isFolder, readValidText } from "#kit/fs/files.ts";
 import { MAX_SETTINGS_BYTES } from "#kit/project/settings.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
 import { join } from "#kit/util/path.ts";
@@ -127,7 +127,7 @@ export class OldHarness {
     this.unopened.delete(file);
     let text: string | undefined;
     try {
-      text = readText(join(this.folder, file), MAX_SETTINGS_BYTES);
+      text = readValidText(join(this.folder, file), MAX_SETTINGS_BYTES);
     } catch (error) {
       throw new Refusal(`${file}: ${messageOf(error)}`);
     }

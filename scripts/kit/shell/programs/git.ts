@@ -1,8 +1,7 @@
 /** What git does to files, and the commands that it runs in turn. */
-import { isFolder, peek } from "../../fs/files.ts";
-import { configValue, currentBranch, findRepository } from "../../git/repository.ts";
+import { isFolder } from "../../fs/files.ts";
+import { currentBranch, findRepository } from "../../git/repository.ts";
 import { hasWildcard, matcher } from "../../globs/shell_patterns.ts";
-import { join } from "../../util/path.ts";
 import { isKnown, type Picker, type Program, type ProgramTable, type RunRecorder, UNKNOWN } from "../model.ts";
 import { parseOptions } from "../options.ts";
 import { applyDiff, fileText } from "./editors.ts";
@@ -46,13 +45,14 @@ function selected(pathspecs: string[], call: GitCall, does: RunRecorder, always 
   });
 }
 
-function aliasOf(call: GitCall, does: RunRecorder): string | undefined {
-  const repository = isKnown(call.cwd) ? findRepository(call.cwd) : undefined;
-  const global = (peek(join(does.home, ".gitconfig")) ?? "").match(/^\s*\[alias\][^]*?(?=^\s*\[|(?![^]))/m)?.[0] ?? "";
-  const line = global.split("\n").map((text) => /^\s*([\w-]+)\s*=\s*"?(.*?)"?\s*$/.exec(text))
-    .find((match) => match?.[1] === call.verb);
-  return call.config.get(`alias.${call.verb.toLowerCase()}`) ??
-    (repository && configValue(repository, "alias", call.verb)) ?? line?.[2];
+/** Git hands the settings of its command line on to an alias. */
+function passedOn({ config }: GitCall): Record<string, string> {
+  return Object.fromEntries(
+    [...config].filter(([key]) => !key.startsWith("alias.")).flatMap(([key, value], at) => [
+      [`GIT_CONFIG_KEY_${at}`, key],
+      [`GIT_CONFIG_VALUE_${at}`, value],
+    ]),
+  );
 }
 
 /** The output of the few git queries that a command may go on to use as a path or a ref. */
@@ -131,11 +131,13 @@ function reportCommands(call: GitCall, does: RunRecorder): void {
 }
 
 const git: Program = (run, does) => {
-  const call = gitCallOf(run);
+  const call = gitCallOf(run, does.env);
   if (!call || call.dryRun || call.verb === "") return;
+  // Rules that name an option match on the run.
+  run.args = [...run.args.slice(0, run.args.length - call.args.length), ...call.args];
   if (among(CHANGES, call.verb)) run.effect = "other";
   else if (!among(READS, call.verb)) {
-    const alias = aliasOf(call, does);
+    const alias = call.settings(`alias.${call.verb}`).at(-1);
     const args = ["git", ...call.args];
     // Git refuses an alias that calls itself; the mark keeps us from following one for ever.
     const mark = `RIEGEL_ALIAS_${call.verb}`;
@@ -143,7 +145,7 @@ const git: Program = (run, does) => {
     else {return does.script(`${alias[0] === "!" ? alias.slice(1) : `git ${alias}`} "$@"`, {
         cwd: call.cwd,
         args,
-        env: { [mark]: "" },
+        env: { ...passedOn(call), [mark]: "" },
       });}
   }
   const lists = among("branch tag remote", call.verb) && call.operands.length === 0 &&

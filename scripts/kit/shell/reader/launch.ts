@@ -32,6 +32,7 @@ function reporterFor(run: Run, scope: ShellScope, launcher: Launcher): RunRecord
   return {
     resolve,
     home: homeFolder(launcher.env),
+    env: launcher.env,
     read: (path, detail) => report.access("read", program, cwd, path, detail),
     remove: (path, detail) => report.access("delete", program, cwd, path, { keepsLink: true, ...detail }),
     write(path, detail): void {
