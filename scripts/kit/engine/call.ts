@@ -109,7 +109,12 @@ export class Call {
     try {
       const { cwd, env } = this;
       this.reading ??= {
-        shell: readShell(this.command, { cwd, env, wrappers: this.settings(projectSettings).wrappers }),
+        shell: readShell(this.command, {
+          cwd,
+          env,
+          wrappers: this.settings(projectSettings).wrappers,
+          root: this.project.root,
+        }),
       };
     } catch (error) {
       this.reading = { error };

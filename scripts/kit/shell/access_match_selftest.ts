@@ -40,6 +40,7 @@ const MODIFIERS = {
   copiedTo: { copiedTo: "/elsewhere" },
   loaded: { loaded: true },
   namesOnly: { namesOnly: true },
+  search: { search: { opens: () => false, matches: () => false } },
   moved: { moved: true },
   pickFolder: { pick: (path, isFolder) => isFolder && path === "db" },
   pickNothing: { pick: () => false },
@@ -58,6 +59,7 @@ const NOT_ABOUT_PATHS: Modifier[] = [
   "copiedTo",
   "loaded",
   "namesOnly",
+  "search",
   "moved",
 ];
 

@@ -34,7 +34,20 @@ export interface Run {
   stdin: string | undefined;
   /** `none`: it changes nothing beyond its listed accesses. `other`: it does, in a known way. `opaque`: we cannot tell. */
   effect: "none" | "other" | "opaque";
+  /** The wrapper, shell or interpreter that starts it. */
+  parent?: Run;
+  /** Where its standard input comes from. */
+  fedBy?: Source[];
+  /** Where the text of its arguments comes from. */
+  builtFrom?: Source[];
+  /** Its output goes into a pipe, a file or another command's words, and not straight to the agent. */
+  isCaptured?: boolean;
+  /** The code that an interpreter is given inline. */
+  code?: string;
 }
+
+/** Where text comes from: a program's output, a variable that the command does not set, or a file behind `<`. */
+export type Source = Run | { variable: string } | { file: string };
 
 /** Chooses among the entries below a folder; `relative` is "" for the folder itself. */
 export type Picker = (relative: string, isFolder: boolean) => boolean;
@@ -78,6 +91,8 @@ interface ReadDetail {
   loaded?: boolean;
   /** Of each `NAME=value` line only the name is printed, as with `cut -d= -f1`. */
   namesOnly?: boolean;
+  /** It prints only the lines that `matches` accepts, and below a folder only from the files that `opens` does. */
+  search?: { opens(relative: string): boolean; matches(line: string): boolean; skipsIgnored?: boolean };
 }
 
 interface DeleteDetail {
@@ -96,6 +111,8 @@ export interface Access extends AccessDetail {
   by: string;
   /** In a shell call, how many runs have started when this access happens. */
   step?: number;
+  /** For a redirection, the runs whose output it writes. */
+  writers?: Run[];
 }
 
 export interface Shell {
@@ -103,6 +120,23 @@ export interface Shell {
   accesses: Access[];
   /** What the reader could not work out, in words. */
   unknown: string[];
+  /** What it starts on another machine, in a container, or through a committed package script. */
+  inner?: InnerShell[];
+}
+
+/** The home folder on another machine, whose real path is not known. */
+export const REMOTE_HOME = "/~";
+
+export interface Place {
+  /** A `new container` is made for this command, and holds nothing but its `mounts`. A `script` runs on this machine. */
+  kind: "host" | "container" | "new container" | "script";
+  name: string;
+  mounts?: string[];
+}
+
+/** It is kept apart because its paths are not this machine's, or because the team has agreed to what it does. */
+export interface InnerShell extends Shell {
+  place: Place;
 }
 
 export interface Launch {
@@ -122,6 +156,10 @@ export interface RunRecorder {
   run(argv: string[], launch?: Launch): string;
   /** It runs shell code, with `$0`, `$1`... from `args`. Returns the output. */
   script(code: string, launch?: Launch & { args?: string[] }): string;
+  /** It runs this code in a language other than the shell's. */
+  interprets(code: string): void;
+  /** It runs shell code or a program in another place. Returns the output. */
+  elsewhere(place: Place, command: string | string[], launch?: Launch): string;
   /** Returns a placeholder word for all entries below `root` that `pick` accepts. */
   select(root: string, pick: Picker): string;
   /** Looks up a placeholder that `select` has returned. */

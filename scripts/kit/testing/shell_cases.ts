@@ -12,7 +12,8 @@
  * - each run of the made-up program `x`, as `NAME=value x[argument,argument] in folder < "input"`;
  * - each read, write and deletion (`r`, `w`, `d`), with `{the entries that it picks}` and its details, of which
  *   `="text"` replaces a file and `+"text"` goes into it;
- * - `opaque` or `other`, when another program has such an effect, and `? why` for what cannot be known.
+ * - `opaque` or `other`, when another program has such an effect, and `? why` for what cannot be known;
+ * - what it does in another place, as `kind name (reading)`.
  *
  * `…` is unknown text and `∅` an unset variable. Commands run in `/app`, which holds FILES, and the home is `/me`.
  */
@@ -99,7 +100,7 @@ function describeAccess(access: Access): string {
   );
 }
 
-function describe({ runs, accesses, unknown }: Shell): string {
+function describe({ runs, accesses, unknown, inner = [] }: Shell): string {
   const effects = runs.filter(({ program }) => program !== "x").map(({ effect }) => effect);
   return [
     ...runs.filter(({ program }) => program === "x").map(describeProbe),
@@ -107,6 +108,7 @@ function describe({ runs, accesses, unknown }: Shell): string {
     ...(["opaque", "other"] as const).filter((effect) => effects.includes(effect)).slice(0, 1),
     // The path itself shows that much.
     ...unknown.filter((why) => !why.startsWith("which path ")).map((why) => `? ${plain(why)}`),
+    ...inner.map((each) => words(each.place.kind, each.place.name, ...each.place.mounts ?? [], `(${describe(each)})`)),
   ].join("; ") || "nothing";
 }
 

@@ -28,7 +28,7 @@ const awk: Program = ({ args }, does) => {
   const inPlace = options.values("-i", "--include").includes("inplace");
   for (const path of options.operands.slice(inline ? 1 : 0).filter((operand) => !/^\w+=/.test(operand))) {
     if (inPlace) does.write(path, { content: source, inexact: true });
-    else does.read(path);
+    else does.read(path, hidesValues({ program: "awk", args }) ? { namesOnly: true } : {});
   }
   const variables = new Map(options.values("-v").map((pair) => pair.split(/=(.*)/s, 2) as [string, string]));
   const strings: string[] = [];

@@ -9,11 +9,25 @@ import { FIND } from "./find.ts";
 import { GIT } from "./git.ts";
 import { INTERPRETERS } from "./interpreters.ts";
 import { PRINTERS } from "./printers.ts";
+import { REMOTE } from "./remote.ts";
 import { TEXT } from "./text.ts";
 import { TRANSFERS } from "./transfers.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
-const FAMILIES = [PRINTERS, GIT, TEXT, WRAPPERS, FILES, INTERPRETERS, EDITORS, FIND, ARCHIVES, TRANSFERS, DISKS];
+const FAMILIES = [
+  PRINTERS,
+  GIT,
+  TEXT,
+  WRAPPERS,
+  FILES,
+  INTERPRETERS,
+  EDITORS,
+  FIND,
+  ARCHIVES,
+  TRANSFERS,
+  REMOTE,
+  DISKS,
+];
 
 /** Searching the keys is quicker than building an index, for the few programs that one command has. */
 function listed(name: string): Program | undefined {

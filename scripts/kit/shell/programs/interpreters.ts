@@ -30,6 +30,8 @@ function interpreter(language: Language): Program {
     const [script = "-", ...rest] = options.operands;
     const code = inline.length ? inline.join("\n") : script === "-" ? run.stdin : does.written(script);
     const argv = inline.length ? options.operands : rest;
+    for (const path of options.values("--env-file")) does.read(path, { loaded: true });
+    if (code !== undefined) does.interprets(code);
     if (code !== undefined) readSnippet(code, { ...language, argv, env: run.env }, does);
     else if (script !== "-") runScript(options.operands, does);
     if (!language.backticks) return;

@@ -9,6 +9,18 @@ export function hidesValues({ program, args }: Pick<Run, "program" | "args">): b
     return options.value("-d", "--delimiter") === "=" && options.value("-f", "--fields") === "1" &&
       !options.has("--complement");
   }
+  if (/^[gmn]?awk$/.test(program)) {
+    const options = parseOptions(args, "-F");
+    return options.value("-F") === "=" && /^(?:!?\/[^/]*\/|NF[\s>\d]*)?\s*\{\s*print\s+\$1\s*(?:"[^"]*"\s*)?;?\s*\}$/
+      .test(options.operands[0]?.trim() ?? "");
+  }
+  if (/^(?:e?grep|rg)$/.test(program)) {
+    const options = parseOptions(args, "-e --regexp");
+    // The match starts with the line, and nothing in the pattern can get past the first `=`.
+    const name = /^\^(?:\w|\[[\w-]+\]|\[\^#?=#?\]|\\w|\\?[+(|)]|\*)+=?$/;
+    const patterns = options.has("-e", "--regexp") ? options.values("-e", "--regexp") : options.operands.slice(0, 1);
+    return options.has("-o", "--only-matching") && patterns.every((each) => name.test(each) && !/^[^(]*\|/.test(each));
+  }
   if (program !== "sed") return false;
   const [script = "", ...files] = args.filter((arg) => !/^-[Ere]$/.test(arg));
   return /^s([/|#])=\.[*+]\$?\1[^&\\/|#\n]*\1g?$/.test(script) && !files.some((file) => file[0] === "-") &&

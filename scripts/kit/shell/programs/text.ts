@@ -55,8 +55,8 @@ function lineTest(patterns: string[], options: Options, program: string): ((text
   }
 }
 
-/** The files that `grep -l` will name: those below `root` that pass its filters and hold a match. */
-function matchingFiles(root: string, test: (text: string) => boolean, options: Options, hidden: boolean): Picker {
+/** The files below `root` that pass a search's filters. */
+function openedFiles(root: string, options: Options, hidden: boolean): Picker {
   const globs = options.values("-g", "--glob");
   const included = [
     ...options.values("--include"),
@@ -69,8 +69,7 @@ function matchingFiles(root: string, test: (text: string) => boolean, options: O
     const names = relative.split("/");
     if (isFolder || (!hidden && names.some((name) => name[0] === "."))) return false;
     if (excluded.some((matches) => names.some(matches))) return false;
-    if (included.length && !included.some((matches) => matches(basename(join(root, relative))))) return false;
-    return test(peek(join(root, relative)) ?? "");
+    return !included.length || included.some((matches) => matches(basename(join(root, relative))));
   };
 }
 
@@ -98,17 +97,27 @@ export const grep: Program = ({ program, args, stdin, cwd }, does) => {
   const paths = options.operands.slice(inline ? 1 : 0);
   const tree = !classic || options.has("-r", "-R", "--recursive");
   const names = options.has("-l", "--files-with-matches", "--files");
+  const test = options.has("-f", "--file") ? undefined : lineTest(patterns, options, program);
+  const unrestricted = options.given.filter(([name]) => name === "-u" || name === "--unrestricted").length;
+  const hidden = classic || options.has("--hidden", "-.") || unrestricted > 1;
   if (!names && !options.has("-q", "--quiet", "-c", "--count", "-L")) {
     const globs = options.values("--include", "-g", "--glob").filter((glob) => glob[0] !== "!");
-    for (const path of paths.length || !globs.length ? paths : ["."]) does.read(path, { tree, pick: namedBy(globs) });
+    const searchesHere = globs.length > 0 || (tree && (classic || stdin === undefined));
+    for (const path of paths.length || !searchesHere ? paths : ["."]) {
+      const search = test && {
+        opens: (relative: string): boolean => openedFiles(does.resolve(path), options, hidden)(relative, false),
+        matches: (line: string): boolean => test(line) !== options.has("-v", "--invert-match"),
+        skipsIgnored: !classic && !unrestricted && !options.has("--no-ignore", "--no-ignore-vcs"),
+      };
+      does.read(path, { tree, pick: namedBy(globs), search, namesOnly: hidesValues({ program, args }) });
+    }
   }
-  const test = options.has("-f", "--file") ? undefined : lineTest(patterns, options, program);
   if (!test) return;
   if (names) {
-    const hidden = classic || options.has("--hidden");
     return (paths.length || !tree ? paths : ["."]).map((path) => {
       const { root, pick } = does.selection(path) ?? { root: does.resolve(path), pick: () => true };
-      const holds = matchingFiles(root, test, options, hidden);
+      const opens = openedFiles(root, options, hidden);
+      const holds: Picker = (name, isFolder) => opens(name, isFolder) && test(peek(join(root, name)) ?? "");
       return `${does.select(root, (name, isFolder) => pick(name, isFolder) && holds(name, isFolder))}\n`;
     }).join("");
   }

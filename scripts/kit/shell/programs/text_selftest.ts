@@ -20,7 +20,10 @@ const cases = readings`
   grep ‹-q|--quiet|-c|--count|-L|-l|--files-with-matches› k a ⇒ nothing
   ‹grep -r --include|rg -g|rg --glob› '*.md' k ⇒ r .{b.md} tree
   rg -g 'lib/d*' -g c.ts k src ⇒ r src{c.ts lib/d.ts} tree
-  ‹grep k|rg k|rg --files› ⇒ nothing
+  ‹grep k|rg k <<< a|rg --files› ⇒ nothing
+  ‹rg k|grep -r k› ⇒ r . tree
+  ‹grep -o '^[A-Z_]*'|grep -oE '^[^=]+='|awk -F= '{print $1}'› a ⇒ r a namesOnly
+  ‹grep '^[A-Z_]*'|grep -o '^K.*'|grep -o '^[^#]*'|awk -F= '{print $2}'|awk '{print $1}'› a ⇒ r a
   rm $(grep ‹-rl|-r --files-with-matches› alpha ‹.|›) ⇒ d .{.hid a.txt src/c.ts}
   rm $(rg -l alpha) ⇒ d .{a.txt src/c.ts}
   rm $(rg -l --hidden alpha) ⇒ d .{.hid a.txt src/c.ts}

@@ -68,7 +68,7 @@ const mirror: Program = (run, does) => {
 };
 
 /** `docker cp`, `aws s3 cp` and the like: a copy of which one side is somewhere else. */
-const remoteCopy: Program = ({ args }, does) => {
+export const remoteCopy: Program = ({ args }, does) => {
   const options = parseOptions(args, "-n --namespace -c --container --context --profile --region --exclude --include");
   const verb = options.operands.slice(0, 3).findIndex((word) => /^(?:cp|copy|copyto|mv|sync|rsync)$/.test(word));
   const exec = options.operands.slice(0, verb).some((word) => word === "exec" || word === "run");
@@ -82,5 +82,5 @@ export const TRANSFERS: ProgramTable = {
   curl,
   wget,
   "rsync scp": mirror,
-  "docker podman kubectl oc aws gsutil gcloud rclone": remoteCopy,
+  "aws gsutil rclone": remoteCopy,
 };

@@ -25,6 +25,8 @@ interface Traits extends WrapperSpec {
   packaged?: boolean;
   /** Any subcommand but these is taken for an installed program's name. */
   ownVerbs?: string[];
+  /** Where there is a `--`, the command is what follows it. */
+  afterDashes?: boolean;
 }
 
 const words = (text: string): string[] => text.split(" ");
@@ -41,7 +43,9 @@ function wrapper(traits: Traits): Program {
     const verb = verbs?.map(words).find((parts) => parts.every((part, index) => rest()[index] === part));
     if (verb) pass(verb.length);
     else if (verbs && (!traits.ownVerbs || traits.ownVerbs.includes(rest()[0]))) return;
-    if (traits.skip) pass(traits.skip);
+    if (traits.afterDashes && run.args.includes("--")) {
+      stages.push(parseOptions(run.args.slice(run.args.indexOf("--"))));
+    } else if (traits.skip) pass(traits.skip);
     if (stages.some((stage) => stage.has(...inert))) return;
     const values = (names: string[]): string[] => stages.flatMap((stage) => stage.values(...names));
     const argv = rest().slice(rest()[0] === "-" ? 1 : 0);
@@ -120,6 +124,23 @@ const parallel: Program = (run, does) => {
   for (const item of capped(items)) does.script(code ? template : item, { args: ["sh", item], stdin: null });
 };
 
+const behindDotenv = wrapper({ valued: words("-e -f -c -v -p --env-file"), afterDashes: true });
+
+const dotenv: Program = (run, does) => {
+  const args = run.args.slice(run.args[0] === "run" ? 1 : 0);
+  const files = parseOptions(args, "-e -f -c -v -p --env-file", true).values("-e", "-f", "--env-file");
+  for (const path of files.length ? files : [".env"]) does.read(path, { loaded: true });
+  return behindDotenv({ ...run, args }, does);
+};
+
+/** It runs a command and shortens the output. A few of its verbs are its own names for one. */
+const rtk: Program = ({ args }, does) => {
+  const [verb = "", ...rest] = parseOptions(args, "", true).operands;
+  if (/^(?:err|test|summary)$/.test(verb)) return does.script(rest.join(" "));
+  if (verb === "proxy") return does.run(rest);
+  return does.run([/^(?:read|smart|json|log)$/.test(verb) ? "cat" : verb, ...rest]);
+};
+
 const NODE_VALUED = words("-p --package -w --workspace --filter -F --registry --cache --loglevel --userconfig");
 const NODE_OWN_VERBS = words(
   "add install i ci remove rm uninstall un update up upgrade link unlink publish pack patch test t init create why " +
@@ -160,7 +181,12 @@ export const WRAPPERS: ProgramTable = {
   flock: wrapper({ valued: words("-w --timeout --wait -E"), code: ["-c", "--command"], skip: 1 }),
   script: wrapper({ code: ["-c", "--command"] }),
   watch: wrapper({ valued: ["-n", "--interval"], joins: true }),
-  "dotenv dotenvx": wrapper({ valued: words("-e -f -c -v") }),
+  "dotenv dotenvx env-cmd": dotenv,
+  "doppler op infisical railway devbox berglas": wrapper({ verbs: ["run"], code: ["--command"], afterDashes: true }),
+  "aws-vault chamber": wrapper({ verbs: ["exec"], skip: 1, afterDashes: true }),
+  sshpass: wrapper({ valued: words("-p -f -d -P") }),
+  "nix-shell": wrapper({ code: ["--run", "--command"], valued: words("-p -A -I") }),
+  rtk,
   "npx bunx pnpx": wrapper({ valued: NODE_VALUED, code: ["-c", "--call"], packaged: true }),
   npm: wrapper({ verbs: ["exec", "x"], valued: [...NODE_VALUED, "--prefix"], code: ["-c", "--call"], packaged: true }),
   "pnpm yarn": wrapper({
@@ -179,6 +205,7 @@ export const WRAPPERS: ProgramTable = {
     chdir: ["-C", "--directory"],
   }),
   "conda mamba micromamba": wrapper({ verbs: ["run"], valued: words("-n --name -p --prefix"), chdir: ["--cwd"] }),
-  "bundle rbenv pyenv asdf mise": wrapper({ verbs: ["exec"] }),
+  "bundle rbenv pyenv asdf": wrapper({ verbs: ["exec"] }),
+  mise: wrapper({ verbs: ["exec", "x"], code: ["-c", "--command"], chdir: ["-C", "--cd"], afterDashes: true }),
   direnv: wrapper({ verbs: ["exec"], skip: 1 }),
 };

@@ -30,7 +30,11 @@ const cases = readings`
   parallel ::: 'x 1' 'x 2' ⇒ x[1]; x[2]
   parallel x ⇒ x[…]
   ‹sudo -u u|doas|env -u K|env -|cross-env|timeout 5|timeout -s KILL 5|nice -n 1|nice --adjustment 1|ionice -c 3|stdbuf -o L|taskset 1|gosu u› x -a ⇒ x[-a]
-  ‹nohup|busybox|caffeinate -t 1 -w 2|command|exec -a k|/bin/time -f %e|strace -e k|xvfb-run -n 1|flock -w 1 lock|watch -n 1|watch --interval 1|dotenv -e k --› x -a ⇒ x[-a]
+  ‹nohup|busybox|caffeinate -t 1 -w 2|command|exec -a k|/bin/time -f %e|strace -e k|xvfb-run -n 1|flock -w 1 lock|watch -n 1|watch --interval 1|sshpass -p k|rtk|rtk proxy|rtk err› x -a ⇒ x[-a]
+  ‹dotenv -e k --|dotenvx run -f k --|env-cmd -f k› x -a ⇒ x[-a]; r k loaded
+  dotenv x ⇒ x[]; r .env loaded
+  rtk read a ⇒ r a
+  ‹mise exec node@20 --|mise x --|doppler run -p k --|op run --|aws-vault exec k --› x -a ⇒ x[-a]; opaque
   ‹sudo -D|sudo --chdir|env -C|env -C k --chdir› src x ⇒ x[] in src
   ‹sudo -l|sudo -v|command -v|command -V› x ⇒ nothing
   env KEY=a=b L==c x M=1 ⇒ KEY=a=b L==c x[M=1]

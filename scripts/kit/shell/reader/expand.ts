@@ -4,13 +4,15 @@ import { type Environment, homeFolder } from "../../fs/real_path.ts";
 import { escapePattern, expandPattern, hasWildcard } from "../../globs/shell_patterns.ts";
 import { isKnown, MARKS, UNKNOWN } from "../model.ts";
 import { expandBraces } from "./braces.ts";
-import { expandParameter, lookUp } from "./parameters.ts";
+import { expandParameter, lookUp, yieldsValue } from "./parameters.ts";
 import { COST } from "./recorder.ts";
 import type { ShellScope } from "./scope.ts";
 
 /** What expansion needs from the walker. */
 export interface Expander {
   env: Environment;
+  /** Notes that the word being expanded holds this variable's value. */
+  uses(variable: string): void;
   /** Reads `$(...)`, and returns its output. */
   substitute(script: ParsedScript | undefined, scope: ShellScope): string;
   /** A file name from which `content` can be read, for `<(...)`. */
@@ -44,8 +46,10 @@ function piecesOf(parts: readonly WordPart[], quoted: boolean, scope: ShellScope
       case "Glob":
         return [{ text: part.value, role: "glob" }];
       case "SimpleExpansion":
+        expander.uses(part.text.slice(1));
         return expanded(lookUp(part.text.slice(1), scope, expander.env));
       case "ParameterExpansion":
+        if (yieldsValue(part)) expander.uses(part.parameter);
         return expanded(
           expander.nested(() => expandParameter(part, scope, expander.env, (word) => textOf(word, scope, expander))),
         );

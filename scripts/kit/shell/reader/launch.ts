@@ -1,11 +1,21 @@
 /** Records one run of a program, and asks its table entry what it would do. Nothing is executed. */
 import { type Environment, homeFolder } from "../../fs/real_path.ts";
 import { basename } from "../../util/path.ts";
-import { isKnown, type Launch, type ProgramTable, type Run, type RunRecorder, shown, UNKNOWN } from "../model.ts";
+import {
+  isKnown,
+  type Launch,
+  type ProgramTable,
+  REMOTE_HOME,
+  type Run,
+  type RunRecorder,
+  shown,
+  UNKNOWN,
+} from "../model.ts";
 import { programNamed } from "../programs/index.ts";
 import { builtinNamed } from "./builtins.ts";
 import { COST, type ShellRecorder } from "./recorder.ts";
 import { exportsOf, newScope, type ShellScope } from "./scope.ts";
+import type { Script, ScriptFiles } from "./script_files.ts";
 
 /** What launching needs from the walker. */
 export interface Launcher {
@@ -13,6 +23,8 @@ export interface Launcher {
   env: Environment;
   /** The project's own wrappers. */
   extra: ProgramTable;
+  /** Without it, no script on disk is opened. */
+  scripts?: ScriptFiles;
   /** Reads shell code in the given scope, and returns its output. */
   evaluate(code: string, scope: ShellScope, stdin: string | undefined): string;
 }
@@ -44,6 +56,7 @@ function reporterFor(run: Run, scope: ShellScope, launcher: Launcher): RunRecord
     selection: (word) => report.selection(word),
     written: (path) => report.contents.get(resolve(path)),
     isFolder: (path) => report.isFolder(resolve(path)),
+    interprets: (code) => void (run.code = code),
     opaque(why): void {
       run.effect = "opaque";
       if (why) report.unknown(why);
@@ -59,7 +72,36 @@ function reporterFor(run: Run, scope: ShellScope, launcher: Launcher): RunRecord
       own.functions = new Map(scope.functions);
       return launcher.evaluate(code, own, child.stdin);
     },
+    elsewhere(place, command, { cwd = UNKNOWN, env = {}, stdin = run.stdin } = {}): string {
+      const local = launcher.env;
+      const own = { ...newScope(cwd, env, ["sh"]), sourced: true };
+      const input = stdin ?? undefined;
+      launcher.env = { HOME: REMOTE_HOME };
+      try {
+        return report.at(
+          place,
+          () =>
+            typeof command === "string"
+              ? launcher.evaluate(command, own, input)
+              : report.nested(() => launchProgram(command, own, {}, input, launcher)),
+        );
+      } finally {
+        launcher.env = local;
+      }
+    },
   };
+}
+
+/** Reads the scripts on disk that a run starts. One that is past the reader's limits is reported as unknown. */
+function readScripts(scripts: Script[], run: Run, launcher: Launcher, sourcing?: ShellScope): void {
+  const { report } = launcher;
+  for (const { name, code, cwd, args, isCommitted } of scripts) {
+    const scope = sourcing ?? newScope(cwd, run.env, args);
+    scope.variables.set("BASH_SOURCE", args.slice(0, 1));
+    const read = (): string => launcher.evaluate(code!, scope, run.stdin);
+    const fits = (): boolean => report.fits(() => report.at(isCommitted ? { kind: "script", name } : undefined, read));
+    if (code === undefined || !launcher.scripts!.reading(`${cwd} ${name}`, fits)) report.unknown(`what ${name} does`);
+  }
 }
 
 /** `eval`, `source` and `trap` run code in the calling shell. Undefined for any other program. */
@@ -73,6 +115,7 @@ function inOwnShell(run: Run, scope: ShellScope, does: RunRecorder, launcher: La
   does.read(first, { loaded: true });
   const code = first === "/dev/stdin" ? run.stdin : does.written(first);
   if (code !== undefined && isKnown(code)) return launcher.evaluate(code, scope, undefined);
+  if (!launcher.report.isElsewhere) readScripts(launcher.scripts?.sourcedBy(run, first) ?? [], run, launcher, scope);
   scope.sourced = true;
   does.opaque(`what ${shown(first)} holds`);
   return UNKNOWN;
@@ -93,6 +136,11 @@ export function launchProgram(
     (program === "git" ? COST.git : COST.command) + args.length * COST.word + scope.exported.size * COST.variable,
   );
   report.shell.runs.push(run);
+  return report.flow.within(run, () => outputOf(run, scope, launcher));
+}
+
+function outputOf(run: Run, scope: ShellScope, launcher: Launcher): string {
+  const { program, path, args } = run;
   const does = reporterFor(run, scope, launcher);
   const builtin = builtinNamed(path);
   if (builtin) {
@@ -106,5 +154,7 @@ export function launchProgram(
     return does.script(script, { args: [path, ...args] });
   }
   const entry = Object.hasOwn(launcher.extra, program) ? launcher.extra[program] : programNamed(program);
-  return entry(run, does) ?? UNKNOWN;
+  const output = entry(run, does) ?? UNKNOWN;
+  if (!launcher.report.isElsewhere) readScripts(launcher.scripts?.startedBy(run, does) ?? [], run, launcher);
+  return output;
 }

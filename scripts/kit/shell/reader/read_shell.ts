@@ -12,6 +12,7 @@ import type { Environment } from "../../fs/real_path.ts";
 import { isKnown, MARKS, type Shell, TooComplex } from "../model.ts";
 import { type WrapperSpec, wrapperTable } from "../programs/wrappers.ts";
 import { newScope } from "./scope.ts";
+import { ScriptFiles } from "./script_files.ts";
 import { Walker } from "./walk.ts";
 
 export const MAX_COMMAND_BYTES = 1_000_000;
@@ -21,15 +22,17 @@ export interface ShellContext {
   env: Environment;
   /** The project's own programs that run another command. */
   wrappers?: Record<string, WrapperSpec>;
+  /** The project's root. With it, the scripts on disk that the command starts are read too. */
+  root?: string;
 }
 
 /** Throws TooComplex for a command past the reader's limits. */
-export function readShell(command: string, { cwd, env, wrappers = {} }: ShellContext): Shell {
+export function readShell(command: string, { cwd, env, wrappers = {}, root }: ShellContext): Shell {
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) throw new TooComplex("it is longer than 1 MB");
-  const walker = new Walker(env, wrapperTable(wrappers));
+  const walker = new Walker(env, wrapperTable(wrappers), root === undefined ? undefined : new ScriptFiles(root, env));
   walker.read(
     (isKnown(command) ? command : command.replace(MARKS, "\ufffd")).replaceAll("\0", ""),
     newScope(cwd, {}, ["bash"]),
   );
-  return walker.report.shell;
+  return walker.report.outermost;
 }

@@ -5,14 +5,17 @@ import { dirname, resolve } from "../../util/path.ts";
 import {
   type Access,
   type AccessDetail,
+  type InnerShell,
   isKnown,
   MAX_NESTING,
   type Picker,
+  type Place,
   SELECTED,
   type Shell,
   TooComplex,
   UNKNOWN,
 } from "../model.ts";
+import { Flow } from "./flow.ts";
 
 /** The work that one command may cause, in characters of expanded text. It keeps a verdict to about a second. */
 const MAX_WORK = 16_000_000;
@@ -33,10 +36,14 @@ const STREAM = /^\/dev\/(?:null|zero|tty|std(?:in|out|err)|u?random|fd\/\d+|(?:t
 const SELECTION = new RegExp(`${SELECTED}(\\d+)${SELECTED}`, "g");
 
 export class ShellRecorder {
-  readonly shell: Shell = { runs: [], accesses: [], unknown: [] };
-  readonly contents = new Map<string, string>();
-  readonly links = new Map<string, string>();
-  readonly folders = new Set<string>();
+  /** The reading of the whole command. */
+  readonly outermost: Shell = { runs: [], accesses: [], unknown: [] };
+  /** The reading that is being added to. */
+  shell: Shell | InnerShell = this.outermost;
+  readonly flow = new Flow();
+  contents = new Map<string, string>();
+  links = new Map<string, string>();
+  folders = new Set<string>();
   private readonly selections: { root: string; pick: Picker }[] = [];
   private depth = 0;
   private work = 0;
@@ -46,6 +53,37 @@ export class ShellRecorder {
     const result = work();
     this.depth--;
     return result;
+  }
+
+  get isElsewhere(): boolean {
+    return "place" in this.shell && this.shell.place.kind !== "script";
+  }
+
+  /** Records what `work` does as done in that place; without one, as part of the command itself. */
+  at<T>(place: Place | undefined, work: () => T): T {
+    const { shell, contents, links, folders } = this;
+    const inner = place && { runs: [], accesses: [], unknown: [], place };
+    if (inner) (this.outermost.inner ??= []).push(inner);
+    this.shell = inner ?? this.outermost;
+    if (this.isElsewhere) [this.contents, this.links, this.folders] = [new Map(), new Map(), new Set()];
+    try {
+      return work();
+    } finally {
+      Object.assign(this, { shell, contents, links, folders });
+    }
+  }
+
+  /** Whether `work` stayed within the limits. If not, the rest of the command is read as if it had cost nothing. */
+  fits(work: () => void): boolean {
+    const [depth, done] = [this.depth, this.work];
+    try {
+      work();
+      return true;
+    } catch (error) {
+      if (!(error instanceof TooComplex)) throw error;
+      [this.depth, this.work] = [depth, done];
+      return false;
+    }
   }
 
   charge(cost: number): void {
@@ -91,7 +129,13 @@ export class ShellRecorder {
     return link === undefined ? path : this.links.get(link) + path.slice(link.length);
   }
 
-  access(kind: Access["kind"], by: string, cwd: string, typed: string, detail: AccessDetail = {}): void {
+  access(
+    kind: Access["kind"],
+    by: string,
+    cwd: string,
+    typed: string,
+    detail: AccessDetail & Pick<Access, "writers"> = {},
+  ): void {
     if (typed === "" || typed === "-") return;
     const selection = this.selection(typed);
     const keepsLink = !!detail.keepsLink && !/\/\.?$/.test(typed);

@@ -1,12 +1,15 @@
 /** Walks bash's syntax tree in the order of execution, through every branch. */
 import * as bash from "unbash";
 import type { Environment } from "../../fs/real_path.ts";
-import { isKnown, type ProgramTable, TooComplex, UNKNOWN } from "../model.ts";
+import { matcher } from "../../globs/shell_patterns.ts";
+import { isKnown, type ProgramTable, type Source, TooComplex, UNKNOWN } from "../model.ts";
 import { hidesValues } from "../programs/redactions.ts";
+import { comparison } from "./comparison.ts";
 import { type Expander, fieldsOf, hereDocText, textOf } from "./expand.ts";
 import { type Launcher, launchProgram } from "./launch.ts";
 import { COST, ShellRecorder } from "./recorder.ts";
 import { fork, settle, type ShellScope } from "./scope.ts";
+import type { ScriptFiles } from "./script_files.ts";
 
 /** After this many rounds, a loop's body is read only once more, with an unknown item. */
 const MAX_ROUNDS = 500;
@@ -30,7 +33,11 @@ export class Walker implements Expander, Launcher {
   private readonly calling = new Set<string>();
   private traps: string[] = [];
 
-  constructor(readonly env: Environment, readonly extra: ProgramTable) {}
+  constructor(public env: Environment, readonly extra: ProgramTable, readonly scripts?: ScriptFiles) {}
+
+  uses(variable: string): void {
+    this.report.flow.noteVariable(variable);
+  }
 
   nested<T>(work: () => T): T {
     return this.report.nested(work);
@@ -45,10 +52,13 @@ export class Walker implements Expander, Launcher {
     this.charge(code.length);
     const outer = this.traps;
     this.traps = [];
-    const outcomes = this.walk(bash.parse(code), scope, streams);
-    for (const trap of this.traps.splice(0)) for (const each of outcomes) this.evaluate(trap, this.fork(each), "");
-    this.traps = outer;
-    return outcomes;
+    try {
+      const outcomes = this.walk(bash.parse(code), scope, streams);
+      for (const trap of this.traps.splice(0)) for (const each of outcomes) this.evaluate(trap, this.fork(each), "");
+      return outcomes;
+    } finally {
+      this.traps = outer;
+    }
   }
 
   evaluate(code: string, scope: ShellScope, stdin: string | undefined): string {
@@ -61,7 +71,8 @@ export class Walker implements Expander, Launcher {
   substitute(script: bash.ParsedScript | undefined, scope: ShellScope): string {
     if (!script) throw new TooComplex("it is nested too deeply to parse");
     const output: string[] = [];
-    this.nested(() => this.walk(script, this.fork(scope), { stdin: undefined, output }));
+    const { flow } = this.report;
+    flow.note(flow.capture(() => this.nested(() => this.walk(script, this.fork(scope), { stdin: undefined, output }))));
     return output.join("");
   }
 
@@ -154,16 +165,27 @@ export class Walker implements Expander, Launcher {
         return [scope];
       case "If": {
         const arms = [node, ...node.elif];
-        const bodies = [...arms.map((arm) => arm.then), ...(node.else ? [node.else] : [])];
+        const results = arms.map(({ clause }) => this.scripts?.isReading ? comparison(clause, scope, this) : undefined);
+        const bodies = [...arms.map((arm) => arm.then), ...(node.else ? [node.else] : [])]
+          .filter((_, at) => results[at] !== false && !results.slice(0, at).includes(true));
         const tested = this.sequence(arms.map((arm) => arm.clause), [scope], streams);
         return settle(tested.flatMap((each) => this.branches(bodies, !node.else, each, streams)));
       }
-      case "Case":
-        for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) textOf(word, scope, this);
-        return this.branches(node.items.map((item) => item.body), true, scope, streams);
+      case "Case": {
+        const word = textOf(node.word, scope, this);
+        const patterns = node.items.map((item) => item.pattern.map((each) => textOf(each, scope, this)));
+        // A script is run for one of its subcommands, and must not be refused for another.
+        const decides = this.scripts?.isReading && isKnown(word + patterns.join());
+        const taken = node.items.filter((_, at) => !decides || patterns[at].some((each) => matcher(each)(word)));
+        return this.branches(taken.slice(0, decides ? 1 : undefined).map((item) => item.body), true, scope, streams);
+      }
       case "For":
       case "Select": {
-        const items = node.wordlist?.flatMap((word) => fieldsOf(word, scope, this)) ?? scope.args.slice(1);
+        let items: string[] = [];
+        const sources = this.report.flow.gather(() => {
+          items = node.wordlist?.flatMap((word) => fieldsOf(word, scope, this)) ?? scope.args.slice(1);
+        });
+        this.report.flow.assign(node.name.value, sources);
         return this.rounds(items.length ? items : [UNKNOWN], scope, (item, each) => {
           each.variables.set(node.name.value, [item]);
           return this.walk(node.body, each, streams);
@@ -210,10 +232,15 @@ export class Walker implements Expander, Launcher {
     const { runs, accesses } = this.report.shell;
     /** The index of the first access whose content still passes through the pipe unchanged. */
     let flowing = accesses.length;
+    const { flow } = this.report;
+    let feeders = flow.input;
     for (const command of commands) {
       const output: string[] = [];
       const [started, own] = [runs.length, accesses.length];
-      this.walk(command, this.fork(scope), { stdin: passed, output });
+      const stage = (): unknown =>
+        flow.withInput(feeders, () => this.walk(command, this.fork(scope), { stdin: passed, output }));
+      if (command === commands.at(-1)) stage();
+      else feeders = flow.capture(stage);
       passed = output.join("");
       const run = runs.length === started + 1 ? runs[started] : undefined;
       if (run && hidesValues(run)) {
@@ -240,16 +267,22 @@ export class Walker implements Expander, Launcher {
     const by = program ? `${program}'s redirection` : "a redirection";
     const inner: Streams = { stdin: streams.stdin, output: [] };
     const targets: { path: string; takesOutput: boolean; replaces: boolean }[] = [];
+    const { flow } = this.report;
+    let input: Source[] = flow.input;
     for (const redirect of redirects) {
-      if (redirect.type === "HereDoc") inner.stdin = hereDocText(redirect, scope, this);
+      if (redirect.type === "HereDoc") input = flow.gather(() => inner.stdin = hereDocText(redirect, scope, this));
       else if (!redirect.target) continue;
-      else if (redirect.type === "HereString") inner.stdin = `${textOf(redirect.target, scope, this)}\n`;
-      else {
-        const { operator, descriptor } = redirect;
-        for (const path of fieldsOf(redirect.target, scope, this)) {
+      else if (redirect.type === "HereString") {
+        input = flow.gather(() => inner.stdin = `${textOf(redirect.target!, scope, this)}\n`);
+      } else {
+        const { operator, descriptor, target } = redirect;
+        let paths: string[] = [];
+        const sources = flow.gather(() => paths = fieldsOf(target, scope, this));
+        for (const path of paths) {
           if (operator.endsWith("&") && /^\d*-?$/.test(path)) continue;
           if (operator[0] === "<") {
             this.report.access("read", by, cwd, path);
+            input = path.startsWith("/dev/fd/") ? sources : [{ file: this.report.resolve(cwd, path) }];
             inner.stdin = this.report.contents.get(this.report.resolve(cwd, path)) ?? UNKNOWN;
           }
           const takesOutput = !descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 1);
@@ -259,10 +292,19 @@ export class Walker implements Expander, Launcher {
         }
       }
     }
-    const outcomes = body(inner);
+    let outcomes: ShellScope[] = [];
+    const start = (): unknown => outcomes = flow.withInput(input, () => body(inner));
+    const diverts = targets.some(({ path, takesOutput }) =>
+      takesOutput && !/^\/dev\/(?:tty|stdout|stderr)$/.test(path)
+    );
+    const writers = diverts ? flow.capture(start) : void start();
     const output = inner.output.join("");
     for (const { path, takesOutput, replaces } of targets) {
-      this.report.access("write", by, cwd, path, { content: takesOutput ? output : UNKNOWN, replaces });
+      this.report.access("write", by, cwd, path, {
+        content: takesOutput ? output : UNKNOWN,
+        replaces,
+        writers: takesOutput ? writers : undefined,
+      });
     }
     if (!targets.some(({ takesOutput }) => takesOutput)) streams.output.push(output);
     return outcomes;
@@ -270,9 +312,14 @@ export class Walker implements Expander, Launcher {
 
   private assign({ name, value, append, index }: bash.Assignment, scope: ShellScope): string {
     const before = append ? scope.variables.get(name) ?? [] : [];
-    const values = value.type === "ArrayValue"
-      ? [...before, ...value.elements.flatMap((word) => fieldsOf(word, scope, this))]
-      : [(before[0] ?? "") + textOf(value, scope, this)];
+    let values: string[] = [];
+    const sources = this.report.flow.gather(() => {
+      if (append) this.uses(name);
+      values = value.type === "ArrayValue"
+        ? [...before, ...value.elements.flatMap((word) => fieldsOf(word, scope, this))]
+        : [(before[0] ?? "") + textOf(value, scope, this)];
+    });
+    this.report.flow.assign(name, sources);
     if (index) textOf(index, scope, this);
     this.charge(values.length);
     scope.variables.set(name, index ? [UNKNOWN] : values);
@@ -283,9 +330,13 @@ export class Walker implements Expander, Launcher {
     this.charge(node.suffix.length * COST.variable + COST.word);
     const { accesses } = this.report.shell;
     const earlier = accesses.length;
-    const argv = [...(node.name ? [node.name] : []), ...node.args].flatMap((arg) =>
-      arg.type === "Word" ? fieldsOf(arg, scope, this) : [`${arg.name}=${this.assign(arg, scope)}`]
-    );
+    const { flow } = this.report;
+    let argv: string[] = [];
+    const sources = flow.gather(() => {
+      argv = [...(node.name ? [node.name] : []), ...node.args].flatMap((arg) =>
+        arg.type === "Word" ? fieldsOf(arg, scope, this) : [`${arg.name}=${this.assign(arg, scope)}`]
+      );
+    });
     if (argv[0] === "export" || argv[0] === "env") {
       for (const access of accesses.slice(earlier)) {
         access.loaded = true;
@@ -298,8 +349,11 @@ export class Walker implements Expander, Launcher {
       const body = scope.functions.get(argv[0]);
       if (body && !this.calling.has(argv[0])) return this.callFunction(body, argv, env, scope, inner);
       if (argv[0] === "trap" && argv.length > 2) this.traps.push(argv[argv[1] === "--" ? 2 : 1]);
+      if (argv[0] === "read") { for (const name of argv.slice(1)) flow.assign(name, flow.input); }
+      flow.words = sources;
       if (argv.length) inner.output.push(launchProgram(argv, scope, env, inner.stdin, this));
       else if (node.redirects.some(({ operator }) => operator === "<")) inner.output.push(inner.stdin ?? UNKNOWN);
+      flow.words = [];
       return [scope];
     });
   }
