@@ -44,6 +44,14 @@ export interface Run {
   isCaptured?: boolean;
   /** The code that an interpreter is given inline. */
   code?: string;
+  /** The runs that are sure to have succeeded if this one starts. */
+  after?: Successes;
+}
+
+/** A list of runs, the latest first. Lists share their tails, so a long chain of `&&` stays small. */
+export interface Successes {
+  run: Run;
+  earlier?: Successes;
 }
 
 /** Where text comes from: a program's output, a variable that the command does not set, or a file behind `<`. */
@@ -122,6 +130,8 @@ export interface Shell {
   unknown: string[];
   /** What it starts on another machine, in a container, or through a committed package script. */
   inner?: InnerShell[];
+  /** The runs that are sure to have succeeded if the whole command exits with 0. */
+  successes?: Successes;
 }
 
 /** The home folder on another machine, whose real path is not known. */

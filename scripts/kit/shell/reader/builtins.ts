@@ -59,6 +59,7 @@ const TABLE: Record<string, Builtin> = {
     }
   },
   set({ args }, scope): void {
+    if (args.includes("pipefail")) scope.pipefail = args[args.indexOf("pipefail") - 1]?.[0] === "-";
     if (args.includes("--")) scope.args = [scope.args[0], ...args.slice(args.indexOf("--") + 1)];
   },
   shift({ args }, scope): void {

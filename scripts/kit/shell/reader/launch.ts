@@ -70,7 +70,7 @@ function reporterFor(run: Run, scope: ShellScope, launcher: Launcher): RunRecord
       const child = inherit(launch);
       const own = newScope(child.cwd, child.env, launch.args ?? [program]);
       own.functions = new Map(scope.functions);
-      return launcher.evaluate(code, own, child.stdin);
+      return report.statuses.inShell(() => launcher.evaluate(code, own, child.stdin));
     },
     elsewhere(place, command, { cwd = UNKNOWN, env = {}, stdin = run.stdin } = {}): string {
       const local = launcher.env;
@@ -78,13 +78,11 @@ function reporterFor(run: Run, scope: ShellScope, launcher: Launcher): RunRecord
       const input = stdin ?? undefined;
       launcher.env = { HOME: REMOTE_HOME };
       try {
-        return report.at(
-          place,
-          () =>
-            typeof command === "string"
-              ? launcher.evaluate(command, own, input)
-              : report.nested(() => launchProgram(command, own, {}, input, launcher)),
-        );
+        const start = (): string =>
+          typeof command === "string"
+            ? launcher.evaluate(command, own, input)
+            : report.nested(() => launchProgram(command, own, {}, input, launcher));
+        return report.at(place, () => report.statuses.inShell(start));
       } finally {
         launcher.env = local;
       }
@@ -98,7 +96,8 @@ function readScripts(scripts: Script[], run: Run, launcher: Launcher, sourcing?:
   for (const { name, code, cwd, args, isCommitted } of scripts) {
     const scope = sourcing ?? newScope(cwd, run.env, args);
     scope.variables.set("BASH_SOURCE", args.slice(0, 1));
-    const read = (): string => launcher.evaluate(code!, scope, run.stdin);
+    const read = (): string =>
+      report.statuses.inShell(() => launcher.evaluate(code!, scope, run.stdin), report.statuses.ifZero);
     const fits = (): boolean => report.fits(() => report.at(isCommitted ? { kind: "script", name } : undefined, read));
     if (code === undefined || !launcher.scripts!.reading(`${cwd} ${name}`, fits)) report.unknown(`what ${name} does`);
   }
@@ -136,7 +135,7 @@ export function launchProgram(
     (program === "git" ? COST.git : COST.command) + args.length * COST.word + scope.exported.size * COST.variable,
   );
   report.shell.runs.push(run);
-  return report.flow.within(run, () => outputOf(run, scope, launcher));
+  return report.flow.within(run, () => report.statuses.within(run, () => outputOf(run, scope, launcher)));
 }
 
 function outputOf(run: Run, scope: ShellScope, launcher: Launcher): string {

@@ -30,9 +30,9 @@ export interface ShellContext {
 export function readShell(command: string, { cwd, env, wrappers = {}, root }: ShellContext): Shell {
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) throw new TooComplex("it is longer than 1 MB");
   const walker = new Walker(env, wrapperTable(wrappers), root === undefined ? undefined : new ScriptFiles(root, env));
-  walker.read(
-    (isKnown(command) ? command : command.replace(MARKS, "\ufffd")).replaceAll("\0", ""),
-    newScope(cwd, {}, ["bash"]),
-  );
-  return walker.report.outermost;
+  const code = (isKnown(command) ? command : command.replace(MARKS, "\ufffd")).replaceAll("\0", "");
+  const { outermost, statuses } = walker.report;
+  statuses.inShell(() => walker.read(code, newScope(cwd, {}, ["bash"])));
+  outermost.successes = statuses.ifZero;
+  return outermost;
 }

@@ -16,6 +16,7 @@ import {
   UNKNOWN,
 } from "../model.ts";
 import { Flow } from "./flow.ts";
+import { Statuses } from "./statuses.ts";
 
 /** The work that one command may cause, in characters of expanded text. It keeps a verdict to about a second. */
 const MAX_WORK = 16_000_000;
@@ -41,6 +42,7 @@ export class ShellRecorder {
   /** The reading that is being added to. */
   shell: Shell | InnerShell = this.outermost;
   readonly flow = new Flow();
+  readonly statuses = new Statuses();
   contents = new Map<string, string>();
   links = new Map<string, string>();
   folders = new Set<string>();

@@ -16,6 +16,7 @@ export interface ShellScope {
   /** `$0`, `$1`... */
   args: string[];
   dotGlob: boolean;
+  pipefail?: boolean;
   /** A file was sourced, so any variable may be set. */
   sourced: boolean;
   /** This branch has reached `exit` or `return`. */

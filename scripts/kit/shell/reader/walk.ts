@@ -28,6 +28,14 @@ function isTest(node: bash.PipelineNode): boolean {
   return node.type === "TestCommand" || (node.type === "Command" && ["[", "test"].includes(node.name?.value ?? ""));
 }
 
+/** Whether this leaves the shell with a status other than 0, when it follows a `||`. */
+function givesUp(node: bash.PipelineNode | bash.AndOr, isAlone = true): boolean {
+  if (node.type === "BraceGroup") return node.body.commands.slice(-1).some(({ command }) => givesUp(command, false));
+  if (node.type !== "Command" || node.name?.value !== "exit") return false;
+  const status = node.args[0]?.type === "Word" ? node.args[0].value : "$?";
+  return /^[1-9]\d?$/.test(status) || (isAlone && status === "$?");
+}
+
 export class Walker implements Expander, Launcher {
   readonly report = new ShellRecorder();
   private readonly calling = new Set<string>();
@@ -54,7 +62,10 @@ export class Walker implements Expander, Launcher {
     this.traps = [];
     try {
       const outcomes = this.walk(bash.parse(code), scope, streams);
+      const { statuses } = this.report;
+      const { ifZero } = statuses;
       for (const trap of this.traps.splice(0)) for (const each of outcomes) this.evaluate(trap, this.fork(each), "");
+      statuses.ifZero = ifZero;
       return outcomes;
     } finally {
       this.traps = outer;
@@ -72,7 +83,7 @@ export class Walker implements Expander, Launcher {
     if (!script) throw new TooComplex("it is nested too deeply to parse");
     const output: string[] = [];
     const { flow } = this.report;
-    flow.note(flow.capture(() => this.nested(() => this.walk(script, this.fork(scope), { stdin: undefined, output }))));
+    flow.note(flow.capture(() => this.nested(() => this.aside(script, scope, { stdin: undefined, output }))));
     return output.join("");
   }
 
@@ -99,13 +110,29 @@ export class Walker implements Expander, Launcher {
     return fork(scope);
   }
 
+  /** Walks what runs in a shell of its own, and whose status nothing looks at. */
+  private aside(node: Walkable, scope: ShellScope, streams: Streams): void {
+    const { statuses } = this.report;
+    statuses.ignoring(() => statuses.inShell(() => this.walk(node, this.fork(scope), streams)));
+  }
+
   private sequence(nodes: readonly Walkable[], scopes: ShellScope[], streams: Streams): ShellScope[] {
     return nodes.reduce((each, node) => settle(each.flatMap((scope) => this.walk(node, scope, streams))), scopes);
   }
 
-  /** Any one of the bodies may run, or with `optional` none of them. */
-  private branches(bodies: Walkable[], optional: boolean, scope: ShellScope, streams: Streams): ShellScope[] {
-    const outcomes = bodies.flatMap((body) => this.walk(body, this.fork(scope), streams));
+  /** Any one of the bodies may run, or with `optional` none of them. `tested` runs only if the latest status is 0. */
+  private branches(
+    bodies: Walkable[],
+    optional: boolean,
+    scope: ShellScope,
+    streams: Streams,
+    tested?: Walkable,
+  ): ShellScope[] {
+    const { statuses } = this.report;
+    const { given, ifZero } = statuses;
+    const outcomes = bodies.flatMap((body) =>
+      statuses.assuming(body === tested ? ifZero : given, () => this.walk(body, this.fork(scope), streams))
+    );
     streams.output.push(UNKNOWN);
     return settle(optional || bodies.length === 0 ? [...outcomes, scope] : outcomes);
   }
@@ -126,6 +153,7 @@ export class Walker implements Expander, Launcher {
   }
 
   private walk(node: Walkable, scope: ShellScope, streams: Streams): ShellScope[] {
+    const { statuses } = this.report;
     switch (node.type) {
       case "Script":
         for (const { message } of node.errors ?? []) {
@@ -135,14 +163,17 @@ export class Walker implements Expander, Launcher {
         return this.sequence(node.commands, [scope], streams);
       case "CompoundList":
         return this.sequence(node.commands, [scope], streams);
-      case "Statement": {
-        const outcomes = this.walk(node.command, node.background ? this.fork(scope) : scope, streams);
-        return node.background ? [scope] : outcomes;
-      }
+      case "Statement":
+        statuses.ifZero = statuses.given;
+        if (!node.background) return this.walk(node.command, scope, streams);
+        this.aside(node.command, scope, streams);
+        return [scope];
       case "AndOr":
         return this.andOr(node, scope, streams);
       case "Pipeline":
-        return this.pipeline(node, scope, streams);
+        return node.prefixes.some(({ type }) => type === "Negation")
+          ? statuses.ignoring(() => this.pipeline(node, scope, streams))
+          : this.pipeline(node, scope, streams);
       case "Command":
         return this.command(node, scope, streams);
       case "Redirected":
@@ -150,18 +181,20 @@ export class Walker implements Expander, Launcher {
       case "Function":
         scope.functions.set(node.name.value, node.body);
         return [scope];
+      case "BraceGroup":
+        return this.nested(() => this.walk(node.body, scope, streams));
+      case "Subshell":
+        this.nested(() => statuses.inShell(() => this.walk(node.body, this.fork(scope), streams)));
+        return [scope];
       default:
-        return this.nested(() => this.compound(node, scope, streams));
+        return this.nested(() => statuses.ignoring(() => this.compound(node, scope, streams)));
     }
   }
 
   private compound(node: bash.CompoundCommand | bash.Coproc, scope: ShellScope, streams: Streams): ShellScope[] {
     switch (node.type) {
-      case "BraceGroup":
-        return this.walk(node.body, scope, streams);
-      case "Subshell":
       case "Coproc":
-        this.walk(node.body, this.fork(scope), streams);
+        this.aside(node.body, scope, streams);
         return [scope];
       case "If": {
         const arms = [node, ...node.elif];
@@ -169,7 +202,7 @@ export class Walker implements Expander, Launcher {
         const bodies = [...arms.map((arm) => arm.then), ...(node.else ? [node.else] : [])]
           .filter((_, at) => results[at] !== false && !results.slice(0, at).includes(true));
         const tested = this.sequence(arms.map((arm) => arm.clause), [scope], streams);
-        return settle(tested.flatMap((each) => this.branches(bodies, !node.else, each, streams)));
+        return settle(tested.flatMap((each) => this.branches(bodies, !node.else, each, streams, arms.at(-1)!.then)));
       }
       case "Case": {
         const word = textOf(node.word, scope, this);
@@ -211,17 +244,26 @@ export class Walker implements Expander, Launcher {
   private andOr({ commands, operators }: bash.AndOr, scope: ShellScope, streams: Streams): ShellScope[] {
     let scopes = this.walk(commands[0], scope, streams);
     const skipped: ShellScope[] = [];
+    const { statuses } = this.report;
     operators.forEach((operator, index) => {
       const next = commands[index + 1];
+      const { ifZero } = statuses;
+      const stops = operator === "||" && givesUp(next);
+      const follow = (from: ShellScope[], into: Streams): ShellScope[] => {
+        const work = (): ShellScope[] => this.sequence([next], from, into);
+        if (operator === "&&") return statuses.assuming(ifZero, work);
+        return stops ? statuses.inShell(work) : statuses.ignoring(work);
+      };
       const eitherWay = isTest(commands[index]);
       if (operator === "&&" || eitherWay) {
         if (eitherWay) skipped.push(...scopes.map((each) => this.fork(each)));
-        scopes = this.sequence([next], scopes, streams);
+        scopes = follow(scopes, streams);
       } else {
         // The right side of `||` is read for its effects. Its changes to the shell's state and its output are dropped.
         const start = skipped.length ? skipped : scopes;
-        this.sequence([next], settle(start).map((each) => this.fork(each)), { ...streams, output: [] });
+        follow(settle(start).map((each) => this.fork(each)), { ...streams, output: [] });
       }
+      if (stops) statuses.given = statuses.ifZero = ifZero;
     });
     return settle([...scopes, ...settle(skipped)]);
   }
@@ -232,13 +274,14 @@ export class Walker implements Expander, Launcher {
     const { runs, accesses } = this.report.shell;
     /** The index of the first access whose content still passes through the pipe unchanged. */
     let flowing = accesses.length;
-    const { flow } = this.report;
+    const { flow, statuses } = this.report;
     let feeders = flow.input;
     for (const command of commands) {
       const output: string[] = [];
       const [started, own] = [runs.length, accesses.length];
+      const work = (): unknown => this.walk(command, this.fork(scope), { stdin: passed, output });
       const stage = (): unknown =>
-        flow.withInput(feeders, () => this.walk(command, this.fork(scope), { stdin: passed, output }));
+        flow.withInput(feeders, () => scope.pipefail ? statuses.alongside(work) : statuses.inShell(work));
       if (command === commands.at(-1)) stage();
       else feeders = flow.capture(stage);
       passed = output.join("");
@@ -372,7 +415,8 @@ export class Walker implements Expander, Launcher {
     }
     scope.args = argv;
     this.calling.add(argv[0]);
-    const outcomes = this.walk(body, scope, streams);
+    const { statuses } = this.report;
+    const outcomes = statuses.assuming(statuses.given, () => this.walk(body, scope, streams));
     this.calling.delete(argv[0]);
     return outcomes.map((each) => Object.assign(each, { args, ended }));
   }
