@@ -71,6 +71,35 @@ async function serve(answers = [], { repo = "o/r", root = tempFolder(), ...more 
 
 const failureOf = (promise) => promise.then(() => expect.unreachable(), (error) => error);
 
+test("HTTPS_PROXY carries the requests, unless NO_PROXY names the host, and never sees the token", async () => {
+  const tunnels = [];
+  const proxy = createServer().on("connect", ({ url, headers }, socket) => {
+    tunnels.push({ url, headers });
+    socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+  }).listen(0, "127.0.0.1");
+  await once(proxy, "listening");
+  onTestFinished(() => void proxy.close());
+  const { origin, project } = await serve();
+  const address = `me:pass-word@127.0.0.1:${proxy.address().port}`;
+  const whoami = (env) => openTaskStore(project, { TASKS: TOKEN, ...env }).whoami();
+  expect(await whoami({ HTTPS_PROXY: address, HTTP_PROXY: address })).toEqual({ login: "octo" });
+  const github = { repo: "o/r", token_env: "TASKS", base_url: origin.replace("http", "https") };
+  write(project.root, { "harness/data/task-store.jsonc": JSON.stringify({ provider: "github", github }) });
+  await failureOf(whoami({ HTTPS_PROXY: address, NO_PROXY: "example.com, 127.0.0.1" }));
+  expect(tunnels).toEqual([]);
+  for (const env of [{ HTTPS_PROXY: `http://${address}`, NO_PROXY: "example.com" }, { https_proxy: address }]) {
+    expect((await failureOf(whoami(env))).message).toMatch(/^No answer from https:\S+ \(Proxy response \(403\)/);
+    expect(tunnels.at(-1)).toMatchObject({
+      url: new URL(origin).host,
+      headers: { "proxy-authorization": `Basic ${btoa("me:pass-word")}` },
+    });
+    expect(JSON.stringify(tunnels.splice(0))).not.toContain(TOKEN);
+  }
+  expect(() => whoami({ HTTPS_PROXY: `socks5://${address}` })).toThrow(
+    /^HTTPS_PROXY is not an http or https address.$/,
+  );
+});
+
 test("the four methods", async () => {
   const { store, requests } = await serve();
   expect(await store.whoami()).toEqual({ login: "octo" });

@@ -1,6 +1,9 @@
 /** Requests to GitHub's REST API. The token goes to one origin only, and into no error. */
 import { Buffer } from "node:buffer";
+import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { EnvHttpProxyAgent, fetch, type Headers, type RequestInit, type Response } from "undici";
+import type { Environment } from "#kit/fs/real_path.ts";
 import { errorCode } from "#kit/util/errors.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 import { AuthError, ConfigError, NotFound, RateLimited, TaskStoreError, Unavailable } from "./errors.ts";
@@ -20,6 +23,24 @@ export interface Connection {
   apiVersion: string;
   /** For one attempt, its redirects and its body included. */
   timeoutMs: number;
+  route: EnvHttpProxyAgent;
+}
+
+/** Only https goes through a proxy: plain http is for loopback, and would show the proxy the token. */
+export function routeOf(env: Environment): EnvHttpProxyAgent {
+  const given = (env.https_proxy || env.HTTPS_PROXY || "").trim();
+  const httpsProxy = given && !given.includes("://") ? `http://${given}` : given;
+  if (httpsProxy && !(/^https?:/i.test(httpsProxy) && URL.canParse(httpsProxy))) {
+    throw new ConfigError("HTTPS_PROXY is not an http or https address.");
+  }
+  // undici 6 warns that this class is experimental. It is stable in undici 7, which needs a later Node than we ask for.
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return new EnvHttpProxyAgent({ httpProxy: "", httpsProxy, noProxy: env.no_proxy || env.NO_PROXY || "" });
+  } finally {
+    process.emitWarning = emitWarning;
+  }
 }
 
 export interface Answer {
@@ -95,6 +116,7 @@ async function exchange(connection: Connection, start: string, body: string | un
   const options: RequestInit = {
     method: body === undefined ? "GET" : "POST",
     body,
+    dispatcher: connection.route,
     redirect: "manual",
     signal: AbortSignal.timeout(connection.timeoutMs),
     headers: {
@@ -129,9 +151,11 @@ async function attempt(connection: Connection, url: string, body?: string): Prom
   } catch (error) {
     if (error instanceof TaskStoreError) throw error;
     const { name, cause } = error as Error;
+    // A proxy's refusal lies one level deeper, under a code that says nothing.
+    const refusal = /^Proxy response \(\d+\)/.exec(Object(Object(cause).cause).message)?.[0];
     const why = name === "TimeoutError"
       ? `within ${connection.timeoutMs / 1000} s`
-      : `(${quoted(String(errorCode(cause) ?? "network failure"), connection)})`;
+      : `(${quoted(String(refusal ?? errorCode(cause) ?? "network failure"), connection)})`;
     const doubt = body === undefined ? "" : " The write may have arrived; look before you repeat it.";
     throw new Unavailable(`No answer from ${new URL(url).origin} ${why}.${doubt}`);
   }

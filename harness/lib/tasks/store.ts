@@ -12,7 +12,7 @@ import { readSettings } from "#kit/project/settings.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { findSecrets } from "#kit/util/secrets.ts";
 import { ConfigError, NotFound, Unavailable } from "./errors.ts";
-import { type Connection, get, post } from "./http.ts";
+import { type Connection, get, post, routeOf } from "./http.ts";
 import { taskStoreSettings } from "./settings.ts";
 
 const PAGE_SIZE = 100;
@@ -118,6 +118,7 @@ export function openTaskStore(project: Project, env: Environment, maxWaitMs = In
     tokenEnv: token_env,
     apiVersion: api_version,
     timeoutMs: Math.ceil(Math.min(timeout_s * 1000, maxWaitMs)),
+    route: routeOf(env),
   };
   const issues = `${connection.baseUrl}/repos/${github.repo.trim()}/issues`;
   const issueUrl = (ref: string): string => {
