@@ -9,10 +9,18 @@ const WORDS = new Map(
   Object.entries({ gate_block: "denied", gate_ask: "asked", gate_advisory: "advised", gate_override: "overridden" }),
 );
 
-function linesOf({ ts, event, hook, rule, actor, code, tool, target, note }: TraceRecord): string[] {
-  const head = [ts.slice(0, 19).replace("T", " "), WORDS.get(event) ?? event, hook, rule, actor, code && `code ${code}`]
+function linesOf({ ts, event, hook, rule, actor, code, tool, target, note, status }: TraceRecord): string[] {
+  const head = [
+    ts.slice(0, 19).replace("T", " "),
+    WORDS.get(event) ?? event,
+    status,
+    hook,
+    rule,
+    actor,
+    code && `code ${code}`,
+  ]
     .filter(Boolean).join("  ");
-  const details = [target && `${tool}: ${target}`, note].filter((text): text is string => !!text);
+  const details = [target && (tool ? `${tool}: ${target}` : target), note].filter((text): text is string => !!text);
   return [head, ...details.map((text) => `    ${excerpt(text, MAX_SHOWN)}`)].map(printable);
 }
 

@@ -26,6 +26,17 @@ selftest(import.meta, {
     const { out } = await traced(line("why")).run(script);
     assert.equal(out, "2026-01-02 03:04:05  denied  write_guard  user:a  code c\n    why\n");
   },
+  async "prints a record that is about no tool call"() {
+    const record = {
+      ts: "2026-01-02T03:04:05Z",
+      actor: "user:a",
+      event: "receipt_written",
+      target: "a",
+      status: "PASS",
+    };
+    const { out } = await traced(`${JSON.stringify(record)}\n`).run(script);
+    assert.equal(out, "2026-01-02 03:04:05  receipt_written  PASS  user:a\n    a\n");
+  },
   "keeps the newest across days, oldest first": async () => assert.equal(await notes("--limit", "3"), "bcd"),
   "filters before it counts": async () => assert.equal(await notes("--limit", "1", "--hook", "rule_guard"), "a"),
   async "survives a torn line and counts it"() {

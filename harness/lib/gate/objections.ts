@@ -43,8 +43,10 @@ export function objectionsTo(use: StageUse, rule: StageRule, call: Call, blocks:
   const what = `\`${printable(excerpt(use.text, MAX_SHOWN))}\``;
   if (blocks) return objections(use, rule, call, what);
   try {
-    return objections(use, rule, call, what).map((reason) => `Advice only; the call goes ahead. ${reason}`);
+    return objections(use, rule, call, what).map((reason) => `Advice only; this does not stop the call. ${reason}`);
   } catch (error) {
-    return [`Advice only; the call goes ahead. The evidence for ${what} could not be checked: ${messageOf(error)}.`];
+    return [
+      `Advice only; this does not stop the call. The evidence for ${what} could not be checked: ${messageOf(error)}.`,
+    ];
   }
 }

@@ -3,7 +3,8 @@
  *
  * - A button with `${opens("x")}` shows `panels.x` in the drawer. With an `id`, a link to it does too.
  *   With `data-open-first`, a wide page starts that way.
- * - With `search`, elements marked `data-searchable` are narrowed by their text.
+ * - With `search`, elements marked `data-searchable` are narrowed by their text, and a `data-search-group` without a
+ *   hit is hidden. Hits in other views are counted beside the box.
  * - With more than one view, the header switches between them, and so does `?view=<id>`.
  *
  * ```ts

@@ -31,6 +31,12 @@ function search() {
   for (const row of rows) row.hidden = !words.every((word) => row.textContent.toLowerCase().includes(word));
   const here = rows.filter((row) => !row.closest("[data-view-of]")?.hidden && !drawer.contains(row));
   document.getElementById("found").textContent = words.length ? here.filter((row) => !row.hidden).length + " of " + here.length + " match" : "";
+  const hits = (part) => part.querySelectorAll("[data-searchable]:not([hidden])").length;
+  for (const group of all("[data-search-group]")) group.hidden = words.length > 0 && !hits(group);
+  for (const button of all("button[data-view]")) {
+    const count = hits(document.querySelector('[data-view-of="' + button.dataset.view + '"]'));
+    if (words.length && count && button.getAttribute("aria-pressed") !== "true") document.getElementById("found").append("; " + count + " in " + button.textContent);
+  }
 }
 function follow() {
   const target = document.getElementById(location.hash.slice(1));

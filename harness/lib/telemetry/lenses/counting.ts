@@ -1,5 +1,5 @@
 /** Counts and percentiles in bounded memory. */
-import { excerpt } from "#kit/util/quote.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
 import { plural } from "#kit/util/text.ts";
 import type { Table } from "./lens.ts";
 
@@ -11,7 +11,7 @@ const OTHERS = "(others)";
 export const text = (value: unknown): string => typeof value === "string" && value ? value : "unknown";
 export const number = (value: unknown): number => typeof value === "number" && value > 0 ? value : 0;
 /** Old records were not masked when they were written. */
-export const shown = (value: string): string => excerpt(value, MAX_TEXT_LENGTH);
+export const shown = (value: string, max = MAX_TEXT_LENGTH): string => printable(excerpt(value, max));
 
 export const tooFew = (count: number, noun: string): string[] =>
   count < MIN_SAMPLE ? [`trends: ${plural(count, noun)} is too small a sample; it takes ${MIN_SAMPLE}`] : [];

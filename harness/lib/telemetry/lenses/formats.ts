@@ -16,10 +16,9 @@ import {
 } from "#kit/report/page.ts";
 import { plural } from "#kit/util/text.ts";
 import { type Analysis, notMeasured, type Outcome } from "./analysis.ts";
-import { shown } from "./counting.ts";
 import type { Table } from "./lens.ts";
+import { TRACE_STYLE, traceTable } from "./trace_view.ts";
 
-const TRACE_FIELDS = ["event", "hook", "actor", "target", "note"];
 const WORDS: Record<Tone, string> = { good: "fine", warn: "worth a look", bad: "trouble", none: "for information" };
 const STYLE = `
 .bar { display: grid; grid-template-columns: calc(var(--digits) * 1ch) minmax(3rem, 16rem); justify-content: start; align-items: center; gap: .5rem; }
@@ -28,10 +27,8 @@ const STYLE = `
 .caption { display: flex; flex-wrap: wrap; gap: 0 1rem; justify-content: space-between; align-items: baseline; margin-top: .6rem; }
 .caption .legend { margin: 0; color: var(--soft); }
 .card th { color: var(--soft); font-weight: 400; white-space: nowrap; }
-[aria-label=Trace] td { white-space: nowrap; }
 .card p > .badge { margin-right: .5em; }
 .ranking :is(th, td):first-child { width: 38%; min-width: 9rem; }
-.long { display: block; min-width: 18rem; white-space: normal; overflow-wrap: anywhere; }
 .jumps { display: flex; flex-wrap: wrap; gap: .4rem 1.2rem; }`;
 
 const period = ({ records, days }: Analysis): string =>
@@ -81,10 +78,12 @@ function drawn({ title, heads, rows, bars }: Table): Part {
         : grouped(cell)
     )
   );
-  return [
-    markup`<div class="caption"><h3>${title}</h3>${most > 0 && legend([swatch("series-1", heads[bars!])])}</div>`,
-    markup`<div class="${heads.length > 1 ? "ranking" : ""}">${table(title, heads, cells)}</div>`,
-  ];
+  const caption = markup`<div class="caption"><h3>${title}</h3>${
+    most > 0 && legend([swatch("series-1", heads[bars!])])
+  }</div>`;
+  return markup`<div data-search-group class="${heads.length > 1 ? "ranking" : ""}">${caption}${
+    table(title, heads, cells)
+  }</div>`;
 }
 
 function section(outcome: Outcome): Part {
@@ -97,7 +96,7 @@ function section(outcome: Outcome): Part {
       filled(outcome).map(drawn),
     ]
     : markup`<p>${badge("bad", "failed")} ${error}</p>`;
-  return markup`<div id="${title}">${card(title, body)}</div>`;
+  return markup`<div id="${title}" data-search-group>${card(title, body)}</div>`;
 }
 
 function html(analysis: Analysis): string {
@@ -121,20 +120,14 @@ function html(analysis: Analysis): string {
     "NOT measured",
     markup`<ul>${notMeasured(analysis, outcomes).map((line) => markup`<li>${line}</li>`)}</ul>`,
   );
-  const rows = trace.newest.map((entry) => [
-    entry.ts.slice(0, 19).replace("T", " "),
-    ...TRACE_FIELDS.map((field) => {
-      const value = typeof entry[field] === "string" ? shown(entry[field]) : "";
-      return value.length > 40 ? markup`<span class="long">${value}</span>` : value;
-    }),
-  ]);
+  const rows = trace.newest;
   const extent = rows.length < trace.total
     ? `The newest ${rows.length} of ${trace.total} records of the trace. ${LAYOUT.launcher} log has the rest.`
     : `The trace has ${plural(trace.total, "record")} in this period.`;
   return page({
     title: "Telemetry",
     search: "Search",
-    style: STYLE,
+    style: STYLE + TRACE_STYLE,
     views: [
       {
         id: "lenses",
@@ -146,7 +139,7 @@ function html(analysis: Analysis): string {
         label: "Trace",
         body: [
           verdict("none", extent),
-          rows.length > 0 && card("Trace", table("Trace", ["time (UTC)", ...TRACE_FIELDS], rows)),
+          rows.length > 0 && card("Trace", traceTable(rows)),
           gaps,
         ],
       },
