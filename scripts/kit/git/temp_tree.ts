@@ -11,11 +11,12 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync, utimesSync } from "node:f
 import { tmpdir } from "node:os";
 import process from "node:process";
 import { statOf } from "../fs/files.ts";
+import { realPath } from "../fs/real_path.ts";
 import { Refusal } from "../util/errors.ts";
 import { once } from "../util/lazy.ts";
 import { join } from "../util/path.ts";
 import { git, type GitEnv } from "./process.ts";
-import { findRepository } from "./repository.ts";
+import { findRepository, workTrees } from "./repository.ts";
 
 const scratchRoot = once(() => {
   const folder = mkdtempSync(join(tmpdir(), "riegel-git-"));
@@ -44,12 +45,34 @@ export function scratchGit(top: string): GitEnv {
   };
 }
 
-/** What `git add -A && git commit` would commit. */
+/**
+ * Pathspecs that leave out what lies in a work tree and is no content of the project's: the repository's other work
+ * trees, and what a sandbox mounts over the names that it protects. From inside those are devices, on which
+ * `git add -A` fails, and from outside they are empty files that nobody may write.
+ */
+export function withoutStrays(top: string): string[] {
+  const repository = findRepository(top);
+  const others = repository ? workTrees(repository).slice(1).map((tree) => realPath(tree)) : [];
+  const listed = (which: string): string[] =>
+    git(top, ["ls-files", "-z", which, "--exclude-standard"])?.split("\0").filter(Boolean) ?? [];
+  const isStray = (path: string, isNew: boolean): boolean => {
+    const stat = statOf(join(top, path), false);
+    if (!stat || stat.isSymbolicLink()) return false;
+    if (stat.isDirectory()) return others.includes(realPath(join(top, path)));
+    return !stat.isFile() || (isNew && stat.size === 0 && (stat.mode & 0o222) === 0);
+  };
+  return [
+    ...listed("--others").filter((path) => isStray(path, true)),
+    ...listed("--modified").filter((path) => isStray(path, false)),
+  ].map((path) => `:(top,exclude,literal)${path.replace(/\/$/, "")}`);
+}
+
+/** What `git add -A && git commit` would commit, without the strays. */
 export function workTreeId(top: string): { tree: string; env: GitEnv } {
   const env = scratchGit(top);
   const run = (...args: string[]): string | undefined =>
     git(top, ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", ...args], undefined, env);
-  const tree = run("add", "-A") === undefined ? undefined : run("write-tree")?.trim();
+  const tree = run("add", "-A", "--", ...withoutStrays(top)) === undefined ? undefined : run("write-tree")?.trim();
   if (!tree) throw new Refusal(`git could not read the work tree of ${top}; \`git add -An\` shows why`);
   return { tree, env };
 }

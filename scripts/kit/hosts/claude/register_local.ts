@@ -11,6 +11,9 @@ import type { Handler } from "./hook_command.ts";
 import { withRegistration } from "./register.ts";
 import { LOCAL_SETTINGS, SHARED_SETTINGS } from "./settings_file.ts";
 
+/** Where Claude Code makes work trees. Unless git ignores the folder, `git add -A` commits each as a submodule. */
+const WORK_TREES = ".claude/worktrees";
+
 /** New texts by absolute path, for the files that need a change. Throws, naming the file, for one that does not parse. */
 export function registrationEdits({ root, repository }: Project, wanted: Record<string, Handler>): Map<string, string> {
   const edits = new Map<string, string>();
@@ -26,7 +29,10 @@ export function registrationEdits({ root, repository }: Project, wanted: Record<
   plan(join(root, SHARED_SETTINGS), (text) => withRegistration(text, wanted));
   if (repository?.top !== root) return edits;
   if (!removing) {
-    plan(join(repository.commonDir, "info/exclude"), (text) => withMarkedLines(text, [`/${LOCAL_SETTINGS}`]));
+    plan(
+      join(repository.commonDir, "info/exclude"),
+      (text) => withMarkedLines(text, [`/${LOCAL_SETTINGS}`, `/${WORK_TREES}/`]),
+    );
   }
   plan(join(root, LOCAL_SETTINGS), (text) => withRegistration(text, wanted));
   return edits;
