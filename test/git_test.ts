@@ -165,6 +165,20 @@ describe.skipIf(!CURRENT)("a reftable repository", () => {
     const calls = gitCalls(readShell("git push --force --all", { cwd: root, env: cleanEnv() }));
     expect(pushedRefs(calls[0], calls).map(({ name }) => name)).toEqual(["a/b", "main", "tree"]);
   });
+
+  test("a pull of new settings during an agent's call is explained", () => {
+    const root = installedProject();
+    git(root, "refs", "migrate", "--ref-format=reftable");
+    const mate = tempFolder();
+    git(root, "clone", "-q", ".", mate);
+    write(mate, { "harness/data/rules.jsonc": "{}\n" });
+    commit(mate);
+    const call = bash("npm test", { tool_use_id: "open" });
+    send(root, call);
+    git(root, "pull", "-q", mate, "main");
+    expect(send(root, call, { event: "PostToolUse" }).reason).toBe("");
+    expect(send(root, bash("touch a"))).toMatchObject({ status: 0, stdout: "" });
+  });
 });
 
 test("a hook starts git for its settings only once, keeps no secret, and survives a damaged cache", () => {

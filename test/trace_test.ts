@@ -82,3 +82,14 @@ test("where no record can be written, ordinary work goes on and the user is told
   expect(answer.systemMessage).toMatch(/integrity_guard.*unchecked/);
   expect(send(root, RESET).status).toBe(2);
 });
+
+test("a secret that only the parsed command shows reaches neither the trace nor the reason", () => {
+  const root = installedProject();
+  const { reason } = send(root, bash(`echo sword'fish' | docker login --password-stdin; git reset --hard swordfish`));
+  expect(reason).toContain("`git reset --hard [masked]`");
+  send(root, bash(`zip -P swordfish ${"$(".repeat(100)}`));
+  expect(traceOf(root).map(({ target }) => target)).toEqual([
+    "echo [masked]' | docker login --password-stdin; git reset --hard [masked]",
+    "zip …[not read]",
+  ]);
+});

@@ -73,7 +73,7 @@ function hostProblems(root: string, manifest: Manifest | undefined, env: Environ
       const registration = manifest && name === sharedFile ? registrationProblems(path, manifest.registration) : [];
       return [...switches, ...registration].map((problem) => `${name}: ${problem}`);
     }, `${name}: `)
-  );
+  ).concat(HOST_SETUP.managedProblems(env));
 }
 
 /** Only a hook itself knows its rules. It is loaded only from files that have been found intact. */

@@ -42,6 +42,11 @@ selftest(import.meta, {
     finds(scratchProject({ ".claude/settings.json": "{}" }), /PreToolUse registration is missing/),
   "finds disableAllHooks in the user's settings": () =>
     finds(scratchProject({ "../home/.claude/settings.json": '{"disableAllHooks": true}' }), /disableAllHooks/),
+  "finds allowManagedHooksOnly in the organisation's settings": () =>
+    finds(
+      scratchProject({ "../home/.claude/remote-settings.json": '{"allowManagedHooksOnly": true}' }),
+      /remote-settings\.json: allowManagedHooksOnly is set/,
+    ),
   "accepts broken settings of the user's": () => accepts(scratchProject({ "../home/.claude/settings.json": "{" })),
   async "exits 0 without --strict, and still says what is wrong"() {
     const { code, out } = await scratchProject({ "harness/x.js": "" }).run(script, "--json");

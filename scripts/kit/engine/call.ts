@@ -16,6 +16,7 @@ import { findProject, foldersAround, launcherLine, type Project, rootsOf } from 
 import { projectSettings } from "../project/project_settings.ts";
 import { type LoadedSettings, loadSettings, type SettingsFile } from "../project/settings.ts";
 import { appendTrace } from "../project/trace.ts";
+import { hide, secretsOfCommand } from "../shell/command_secrets.ts";
 import { type Shell, shown } from "../shell/model.ts";
 import { readShell } from "../shell/reader/read_shell.ts";
 import { once } from "../util/lazy.ts";
@@ -74,6 +75,14 @@ export class Call {
   /** Held changes to the settings count too. */
   private readonly takesHeld: boolean = false;
   private readonly surroundings = once(() => foldersAround(this.project, this.cwd, this.startFolder));
+  /** Undefined when the command cannot be read. */
+  private readonly secrets = once(() => {
+    try {
+      return this.command === undefined ? [] : secretsOfCommand(this.command, this.shell);
+    } catch {
+      return undefined;
+    }
+  });
   private reading?: { shell: Shell } | { error: unknown };
   private fileAccesses?: ToolAccess[];
 
@@ -114,6 +123,7 @@ export class Call {
           env,
           wrappers: this.settings(projectSettings).wrappers,
           root: this.project.root,
+          dialect: this.request.dialect,
         }),
       };
     } catch (error) {
@@ -135,9 +145,15 @@ export class Call {
     return this.accesses.filter(({ kind }) => kind !== "read");
   }
 
-  /** What the call is about, for the records. */
+  /** What the call is about, for the records. Of a command that cannot be read, no word is known to be harmless. */
   get target(): string | undefined {
-    return this.command ?? this.request.path;
+    if (this.command === undefined) return this.request.path;
+    return this.secrets() ? this.masked(this.command) : `${/^\s*[\w./-]*/.exec(this.command)![0]} …[not read]`;
+  }
+
+  /** A text without the secrets that this call's command holds. */
+  masked(text: string): string {
+    return hide(text, this.secrets() ?? []);
   }
 
   settings<T>(file: SettingsFile<T>): T {

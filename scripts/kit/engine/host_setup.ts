@@ -46,6 +46,8 @@ export interface HostSetup {
   /** The keys in one settings file that switch hooks off. Throws when the host would not load it. */
   switchesIn(path: string): string[];
   userFile(env: Environment): string;
+  /** How an organisation's settings keep a project's hooks from running. */
+  managedProblems(env: Environment): string[];
   /** Sends a command to the registered hook as the host would, without running it. */
   probe(root: string, command: string, id: string, env: Environment): ProbeAnswer;
   /** The transcripts of the sessions in these folders, those in a folder of transcripts, and one with its subagents'. */

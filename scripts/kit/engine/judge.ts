@@ -144,5 +144,8 @@ export async function judge(call: Call, entries: HookEntry[], hookSet: HookSet):
   }
   for (const { problem } of call.loaded.values()) if (problem) decision.notices.push(problem);
   decision.outcome = outcomeOf(decision.objections);
+  for (const objection of [...decision.objections, ...decision.overridden]) {
+    objection.reason = call.masked(objection.reason);
+  }
   return decision;
 }

@@ -79,6 +79,8 @@ export interface HostRequest {
   agentId?: string;
   agentType?: string;
   command?: string;
+  /** The command's language, if it is not bash or zsh. */
+  dialect?: "powershell";
   /** The file or folder that a tool or an event names. */
   path?: string;
   input: Record<string, unknown>;

@@ -59,7 +59,7 @@ export function homeFolder(env: Environment): string {
 
 /** The folders whose content is scratch, on Linux and macOS. */
 export function tempFolders(env: Environment): string[] {
-  const system = ["/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp", "/private/var/folders"];
+  const system = ["/dev/shm", ...["/tmp", "/var/tmp", "/var/folders"].flatMap((path) => [path, `/private${path}`])];
   const own = env.TMPDIR?.startsWith("/") ? resolve(env.TMPDIR) : "/";
   return own === "/" ? system : [own, realPath(own), ...system];
 }

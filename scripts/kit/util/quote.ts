@@ -10,6 +10,7 @@ import { mask } from "./secrets.ts";
 
 /** How far past a cut we still look for a secret that began before it. */
 const MASK_MARGIN = 8192;
+export const CUT = "…[cut]";
 
 export function shellLine(words: readonly string[]): string {
   // shell-quote escapes = : , @ and an inner ~ too, which need none and only make a line harder to read.
@@ -19,7 +20,7 @@ export function shellLine(words: readonly string[]): string {
 /** Masks secrets, then cuts to `max` characters and marks the cut. */
 export function excerpt(text: string, max: number): string {
   const masked = mask(text.slice(0, max + MASK_MARGIN));
-  return masked.length <= max && text.length <= max + MASK_MARGIN ? masked : `${masked.slice(0, max)}…[cut]`;
+  return masked.length <= max && text.length <= max + MASK_MARGIN ? masked : `${masked.slice(0, max)}${CUT}`;
 }
 
 /** One line that cannot move a terminal's cursor or reorder what is shown. */

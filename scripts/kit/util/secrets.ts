@@ -12,17 +12,20 @@ export interface Secret {
   value: string;
 }
 
-const MASK = "[masked]";
+export const MASK = "[masked]";
 
 /** Formats that announce themselves. Every repeat is bounded, so that no text makes the search slow. */
 const TOKENS: Record<string, RegExp> = {
-  "GitHub token": /\bgh[pousr]_[A-Za-z0-9]{36,255}|\bgithub_pat_\w{50,255}/g,
-  "GitLab token": /\bglpat-[\w-]{20,255}/g,
+  "GitHub token": /\bghs_\w{1,30}_eyJ[\w.-]{30,4096}|\bgh[pousr]_[A-Za-z0-9]{36,255}|\bgithub_pat_\w{50,255}/g,
+  "GitLab token":
+    /\b(?:gl(?:pat|rtr?|dt|cbt|ptt|ft|imt|agent|oas|soat|ffct|wt)-|GR1348941)[\w-]{20,300}(?:\.\w{2,9}){0,2}/g,
+  "AWS Bedrock key": /\bABSK[A-Za-z0-9+/]{100,300}={0,2}|\bbedrock-api-key-[A-Za-z0-9+/]{100,4096}={0,2}/g,
   "AWS access key": /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
   "AWS secret key": /(?<=aws_secret_access_key["' ]{0,3}[=:]["' ]{0,3})[A-Za-z0-9/+]{40}(?![\w/+])/gi,
   "Anthropic key": /\bsk-ant-[a-z]{2,8}\d\d-[\w-]{32,255}/g,
   "OpenAI key": /\bsk-(?:proj|svcacct|admin)-[\w-]{40,255}|\bsk-[A-Za-z0-9]{48}\b/g,
-  "Slack token": /\bxox[abeprs]-\d{6,15}-[A-Za-z0-9-]{10,255}/g,
+  "Slack token":
+    /\b(?:xox[abceprs]-\d{6,15}|xapp-\d-[A-Z0-9]{6,15})-[A-Za-z0-9-]{10,255}|\bxoxe(?:\.xox[bp])?-\d-[A-Za-z0-9]{40,400}/g,
   "Slack webhook": /hooks\.slack\.com\/services\/T\w{6,15}\/B\w{6,15}\/\w{20,40}/g,
   "Stripe live key": /\b[sr]k_live_[A-Za-z0-9]{20,255}/g,
   "Google API key": /\bAIza[\w-]{35}(?![\w-])/g,
@@ -59,18 +62,21 @@ function search(text: string): Secret[] {
 
 const NAME = String
   .raw`(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)`;
-const VALUE = String.raw`(?:"[^"]{0,4096}"|'[^']{0,4096}'|[^\s"'&;|\x60]+)`;
+const VALUE = String.raw`(?:"[^"]{0,4096}"|\$?'[^']{0,4096}'|[^\s"'&;|\x60]+)`;
 
 /** Secrets known only by where they stand. The first group is kept. */
 const IN_CONTEXT: RegExp[] = [
-  /(\b[a-z][a-z0-9+.-]{1,20}:\/\/[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@)/gi,
+  // A user's name may hold an @, and a password a slash. Digits before a slash are a port.
+  /(\b[a-z][a-z0-9+.-]{1,20}:\/\/[^\s/:]{0,200}:)(?!\d{1,5}(?:[/?#]|[\s"']|$))[^\s]{1,500}(?=@)/gi,
   /(\bhttps?:\/\/)[\w-]{20,500}(?=@)/gi,
   /(\b(?:authorization|cookie|x-[\w-]{0,30}(?:key|token)|private-token)["']?:(?![^\s/]{0,500}@) {0,3}["']?(?:(?:bearer|basic|token) )?)[^\n"'`]+/gi,
   /(\bbearer )[\w.~+/=-]{8,}/gi,
   new RegExp(String.raw`(${NAME}\w{0,30}(?:=|["'] ?[:=] ?| = |: (?=["']|\S*\d)))${VALUE}`, "gi"),
   new RegExp(String.raw`(_(?:KEY|PASS|PWD|PAT|AUTH)=)${VALUE}`, "g"),
-  new RegExp(String.raw`(--[\w-]{0,20}${NAME} )(?!-)${VALUE}`, "gi"),
-  /(\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+/g,
+  new RegExp(String.raw`(--[\w-]{0,20}${NAME} {1,9})(?!-)${VALUE}`, "gi"),
+  /(\b(?:identified(?: with \w{1,40})? (?:by|as)|password(?: for \S{1,100} ?=)?) {1,9}(?:password ?\(?)?)[EN]?'[^']{1,500}'/gi,
+  /([?&](?:sig|signature|x-amz-signature|key|code|auth|pass|pwd)=)[^\s&"'#]{6,2000}/gi,
+  /(\s(?:-u|--user)[ =]["']?[^\s:%]{1,100}:)(?!\/\/)[^\s"']+/g,
   new RegExp(String.raw`(\b(?:mysql\w{0,8}|sshpass|docker login)\b[^\n;|&]{0,200}? -p ?)${VALUE}`, "g"),
   /()\beyJ[\w-]{8,4096}\.[\w-]{8,4096}\.[\w-]{8,4096}/g,
 ];
@@ -81,4 +87,11 @@ export function mask(text: string): string {
   for (const pattern of Object.values(TOKENS)) masked = masked.replace(pattern, MASK);
   for (const pattern of IN_CONTEXT) masked = masked.replace(pattern, `$1${MASK}`);
   return masked;
+}
+
+/** The values that `mask` would hide for where they stand, without their quotes. */
+export function secretsByContext(text: string): string[] {
+  return IN_CONTEXT.flatMap((pattern) =>
+    [...text.matchAll(pattern)].map(([whole, kept]) => whole.slice(kept.length).replace(/^[$EN]?(["'])(.*)\1$/s, "$2"))
+  );
 }

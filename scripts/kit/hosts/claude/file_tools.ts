@@ -6,9 +6,11 @@
  * ```
  */
 import type { ToolAccess } from "../../engine/request.ts";
-import { peek } from "../../fs/files.ts";
-import { namedBy } from "../../globs/shell_patterns.ts";
+import { isFolder, peek } from "../../fs/files.ts";
+import { expandPattern, hasWildcard, namedBy } from "../../globs/shell_patterns.ts";
+import { expandBraces } from "../../shell/reader/braces.ts";
 import { Refusal } from "../../util/errors.ts";
+import { join } from "../../util/path.ts";
 
 interface Replacement {
   file_path?: string;
@@ -26,6 +28,11 @@ type Input = Replacement & {
   path?: string;
   glob?: string;
   output_mode?: string;
+  action?: string;
+  file_paths?: string[];
+  local_path?: string;
+  out_dir?: string;
+  asset_id?: string;
 };
 
 function applied(path: string, edits: Replacement[]): string | undefined {
@@ -39,19 +46,43 @@ function applied(path: string, edits: Replacement[]): string | undefined {
   return text;
 }
 
-export function toolAccesses(by: string, input: Input, resolvePath: (path: string) => string): ToolAccess[] {
-  if (by === "Read") return [{ kind: "read", by, path: resolvePath(input.file_path!) }];
-  if (by === "Grep") {
-    return input.output_mode === "content"
-      ? [{
-        kind: "read",
-        by,
-        tree: true,
-        pick: namedBy(input.glob ? [input.glob] : []),
-        path: resolvePath(input.path ?? "."),
-      }]
+type Resolve = (path: string) => string;
+
+/** Spaces, and commas outside braces, separate the patterns of `glob`. One that starts with `!` only leaves files out. */
+function searched(by: string, { path = ".", glob = "" }: Input, resolvePath: Resolve): ToolAccess[] {
+  const patterns = (glob.match(/(?:\{[^{}\s]*\}|[^\s,])+/g) ?? []).filter((each) => each[0] !== "!").flatMap(
+    expandBraces,
+  );
+  const folder = resolvePath(path);
+  if (patterns.length === 0 || !isFolder(folder)) return [{ kind: "read", by, tree: true, path: folder }];
+  // Each is judged alone, or `*.c` would make the `.env` beside it look like an ordinary search.
+  return patterns.flatMap((pattern): ToolAccess[] => {
+    const named = pattern.replace(/^\/|\*\*\//g, "");
+    const files = !hasWildcard(named)
+      ? [named]
+      : /(?:^|\/)[^*?[/][^/]*$/.test(named)
+      ? expandPattern(named, folder, true, () => {})
       : [];
-  }
+    return [
+      { kind: "read", by, tree: true, pick: namedBy([pattern]), path: folder },
+      ...files.map((file): ToolAccess => ({ kind: "read", by, path: join(folder, file) })),
+    ];
+  });
+}
+
+/** These tools upload local files, and one saves a download under its id. */
+function transferred(by: string, input: Input, resolvePath: Resolve): ToolAccess[] {
+  const { action, out_dir, asset_id, file_path, file_paths = [], local_path } = input;
+  if (action === "read_asset" && out_dir) return [{ kind: "write", by, path: resolvePath(`${out_dir}/${asset_id}`) }];
+  return [file_path, local_path, ...file_paths].flatMap((path) =>
+    path ? [{ kind: "read", by, path: resolvePath(path) }] : []
+  );
+}
+
+export function toolAccesses(by: string, input: Input, resolvePath: Resolve): ToolAccess[] {
+  if (by === "Read") return [{ kind: "read", by, path: resolvePath(input.file_path!) }];
+  if (by === "Grep") return input.output_mode === "content" ? searched(by, input, resolvePath) : [];
+  if (by === "Artifact" || by === "Projects") return transferred(by, input, resolvePath);
   if (by === "Write") {
     return [{ kind: "write", by, path: resolvePath(input.file_path!), content: input.content, replaces: true }];
   }

@@ -32,8 +32,12 @@ const replacement = (): Record<string, Schema> => ({
   replace_all: z.optional(z.boolean()),
 });
 
-const TOOLS: Record<string, [CallKind, () => Record<string, Schema>]> = {
+type Input = Record<string, unknown>;
+
+/** The tools that touch files or run commands. For some, the input decides whether they do. */
+const TOOLS: Record<string, [CallKind | ((input: Input) => CallKind), () => Record<string, Schema>]> = {
   Bash: ["shell", () => ({ command: z.string() })],
+  PowerShell: ["shell", () => ({ command: z.string() })],
   Monitor: ["shell", () => ({ command: text })],
   Write: ["write", () => ({ file_path: path(), content: text })],
   Edit: ["write", () => ({ file_path: path(), ...replacement() })],
@@ -41,10 +45,21 @@ const TOOLS: Record<string, [CallKind, () => Record<string, Schema>]> = {
   NotebookEdit: ["write", () => ({ notebook_path: path(), new_source: text })],
   Read: ["read", () => ({ file_path: path() })],
   Grep: ["read", () => ({ path: text, glob: text, output_mode: text })],
+  ExitWorktree: [
+    ({ action, discard_changes }) => action === "remove" && discard_changes ? "shell" : "other",
+    () => ({}),
+  ],
+  Artifact: [
+    ({ action, out_dir }) => action === "read_asset" && out_dir ? "write" : "read",
+    () => ({ file_path: text, file_paths: z.optional(z.array(path())), out_dir: text, asset_id: text }),
+  ],
+  Projects: ["read", () => ({ local_path: text })],
 };
 
-export function kindOf(tool: string): CallKind {
-  return Object.hasOwn(TOOLS, tool) ? TOOLS[tool][0] : tool.startsWith("mcp__") ? "mcp" : "other";
+export function kindOf(tool: string, input: Input = {}): CallKind {
+  if (!Object.hasOwn(TOOLS, tool)) return tool.startsWith("mcp__") ? "mcp" : "other";
+  const [kind] = TOOLS[tool];
+  return typeof kind === "string" ? kind : kind(input);
 }
 
 /** `event` is the one that the hook was registered for; it outranks what the payload says. */

@@ -1,6 +1,8 @@
 /** Says a payload of Claude Code's in the engine's terms. */
 import type { Sample } from "../../engine/host.ts";
 import type { Dispatch, EventDetails, HostRequest, Payload, ToolResult, TurnEnd } from "../../engine/request.ts";
+import { currentBranch, findRepository } from "../../git/repository.ts";
+import { shellLine } from "../../util/quote.ts";
 import { toolAccesses } from "./file_tools.ts";
 import { kindOf } from "./payload.ts";
 
@@ -70,10 +72,19 @@ function detailsOf(payload: Payload): EventDetails {
   };
 }
 
+/** What ExitWorktree does when it may discard changes. Afterwards `cwd` is another tree, and says nothing of it. */
+function removalOf({ hook_event_name, cwd }: Payload): string | undefined {
+  const tree = hook_event_name === "PreToolUse" && cwd ? findRepository(cwd) : undefined;
+  if (!tree || tree.gitDir === tree.commonDir) return undefined;
+  const branch = currentBranch(tree);
+  return [["worktree", "remove", "--force", tree.top], ...branch ? [["branch", "-D", branch]] : []]
+    .map((args) => shellLine(["git", ...args])).join(" && ");
+}
+
 export function requestOf(payload: Payload): HostRequest {
   const tool = payload.tool_name ?? "";
-  const kind = kindOf(tool);
   const input = payload.tool_input ?? {};
+  const kind = kindOf(tool, input);
   const { file_path, notebook_path, path } = payload.tool_input ?? payload;
   return {
     event: payload.hook_event_name,
@@ -84,7 +95,8 @@ export function requestOf(payload: Payload): HostRequest {
     session: payload.session_id,
     agentId: text(payload.agent_id),
     agentType: payload.agent_type,
-    command: kind === "shell" ? text(input.command) : undefined,
+    command: kind !== "shell" ? undefined : tool === "ExitWorktree" ? removalOf(payload) : text(input.command),
+    dialect: tool === "PowerShell" ? "powershell" : undefined,
     path: text(file_path) ?? text(notebook_path) ?? text(path),
     input,
     dispatch: dispatchOf(payload),

@@ -5,6 +5,7 @@ import type { Environment } from "../../fs/real_path.ts";
 import { join } from "../../util/path.ts";
 import { type Handler, isOurHandler, projectHandler } from "./hook_command.ts";
 import { claude } from "./host.ts";
+import { managedProblems } from "./managed_settings.ts";
 import { callsIn } from "./past_calls.ts";
 import { registrationEdits } from "./register_local.ts";
 import { toolFieldsOf } from "./request.ts";
@@ -65,6 +66,7 @@ export const claudeSetup: HostSetup = {
   registrationProblems: (path, wanted) => registrationProblems(readHostSettings(path), wanted),
   switchesIn: (path) => switchesIn(readHostSettings(path)),
   userFile: userSettingsPath,
+  managedProblems,
   probe,
   sessionsOf,
   sessionsIn,

@@ -36,6 +36,18 @@ const cp: Program = ({ args }, does) => {
   }
 };
 
+/** macOS's copier. It merges a folder's entries into the target, and with `-c` and `-x` packs and unpacks. */
+const ditto: Program = ({ args }, does) => {
+  const options = parseOptions(args, "--arch --bom --zlibCompressionLevel");
+  const last = options.operands.at(-1) ?? "";
+  for (const source of options.operands.slice(0, -1)) {
+    const into = !options.has("-c", "-x") && !does.isFolder(source) && does.isFolder(last);
+    const target = into ? `${last}/${basename(source)}` : last;
+    does.read(source, { tree: does.isFolder(source), copiedTo: does.resolve(target) });
+    does.write(target, options.has("-x") ? { blind: true } : copyDetail(source, !options.has("-c"), does));
+  }
+};
+
 const install: Program = ({ args }, does) => {
   const options = parseOptions(args, `${COPY_VALUED} -m --mode -o --owner -g --group`);
   if (options.has("-d", "--directory")) return options.operands.forEach((path) => does.write(path, { metadata: true }));
@@ -123,6 +135,7 @@ const rename: Program = ({ args }, does) => {
 
 export const FILES: ProgramTable = {
   cp,
+  ditto,
   install,
   mv: ({ args }, does) => move(parseOptions(args, COPY_VALUED), does),
   "ln link": ln,

@@ -1,4 +1,6 @@
 /** Programs that run another command. */
+import { Buffer } from "node:buffer";
+import { powerShellAsBash } from "../dialects/powershell.ts";
 import { isKnown, type Program, type ProgramTable, UNKNOWN } from "../model.ts";
 import { parseOptions } from "../options.ts";
 
@@ -83,6 +85,31 @@ const shell: Program = (run, does) => {
   return does.run([first.includes("/") ? first : `./${first}`, ...rest]);
 };
 
+const powerShell: Program = ({ args, stdin }, does) => {
+  const at = args.findIndex((arg) => /^--?(?:c(?:om\w*)?|e(?:c|nc\w*)?)$/i.test(arg));
+  const given = args.slice(at + 1).join(" ");
+  if (at < 0 || !isKnown(given)) return does.opaque("what a PowerShell script does");
+  const code = /^-+e/i.test(args[at]) ? Buffer.from(given, "base64").toString("utf16le") : given;
+  return does.script(powerShellAsBash(code === "-" ? stdin ?? "" : code));
+};
+
+/** Linux's takes the command in `-c`. That of macOS takes it after the file for the transcript. */
+const script: Program = ({ args }, does) => {
+  const [file, ...argv] = parseOptions(args, "-c --command -t -T", true).operands;
+  const isMacOs = argv.length > 0 && argv[0][0] !== "-";
+  if (file) does.write(file);
+  const code = isMacOs ? undefined : parseOptions(args, "-c --command").value("-c", "--command");
+  return code === undefined ? does.run(argv) : does.script(code);
+};
+
+/** Its long options take one dash or two. */
+const xcrun: Program = (run, does) => {
+  const args = run.args.map((arg) => arg.replace(/^-(?=(?:sdk|toolchain|find)$)/, "--"));
+  const options = parseOptions(args, "--sdk --toolchain", true);
+  if (options.given.some(([name]) => /^(?:-f|--find|--show-.*)$/.test(name))) return;
+  return does.run(run.args.slice(args.length - options.operands.length));
+};
+
 const asUser: Program = (run, does) => {
   const options = parseOptions(run.args, "-c --command -s --shell -g -G -u --user");
   const code = options.value("-c", "--command");
@@ -153,6 +180,7 @@ const UV_VALUED = words(
 
 export const WRAPPERS: ProgramTable = {
   "sh bash zsh dash ksh ash fish": shell,
+  "pwsh powershell": powerShell,
   "su runuser": asUser,
   xargs,
   parallel,
@@ -171,7 +199,11 @@ export const WRAPPERS: ProgramTable = {
   ionice: wrapper({ valued: words("-c --class -n --classdata") }),
   stdbuf: wrapper({ valued: words("-i -o -e") }),
   "taskset chrt gosu": wrapper({ skip: 1 }),
-  "nohup builtin noglob setsid unbuffer chronic busybox shx fakeroot corepack winpty arch": wrapper({}),
+  "nohup builtin noglob nocorrect setsid unbuffer chronic busybox shx fakeroot corepack winpty": wrapper({}),
+  arch: wrapper({ valued: words("-arch -d -e") }),
+  "sandbox-exec": wrapper({ valued: words("-f -n -p -D") }),
+  launchctl: wrapper({ verbs: ["asuser", "bsexec"], skip: 1 }),
+  xcrun,
   caffeinate: wrapper({ valued: ["-t", "-w"] }),
   command: wrapper({ inert: ["-v", "-V"] }),
   exec: wrapper({ valued: ["-a"] }),
@@ -179,7 +211,7 @@ export const WRAPPERS: ProgramTable = {
   "strace ltrace": wrapper({ valued: words("-e -o -p -s -P -E -u") }),
   "xvfb-run": wrapper({ valued: words("-s --server-args -n -e -f -w") }),
   flock: wrapper({ valued: words("-w --timeout --wait -E"), code: ["-c", "--command"], skip: 1 }),
-  script: wrapper({ code: ["-c", "--command"] }),
+  script,
   watch: wrapper({ valued: ["-n", "--interval"], joins: true }),
   "dotenv dotenvx env-cmd": dotenv,
   "doppler op infisical railway devbox berglas": wrapper({ verbs: ["run"], code: ["--command"], afterDashes: true }),

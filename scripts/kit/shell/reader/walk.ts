@@ -2,6 +2,7 @@
 import * as bash from "unbash";
 import type { Environment } from "../../fs/real_path.ts";
 import { matcher } from "../../globs/shell_patterns.ts";
+import { parseShell } from "../dialects/zsh.ts";
 import { isKnown, type ProgramTable, type Source, TooComplex, UNKNOWN } from "../model.ts";
 import { hidesValues } from "../programs/redactions.ts";
 import { comparison } from "./comparison.ts";
@@ -61,7 +62,7 @@ export class Walker implements Expander, Launcher {
     const outer = this.traps;
     this.traps = [];
     try {
-      const outcomes = this.walk(bash.parse(code), scope, streams);
+      const outcomes = this.walk(parseShell(code), scope, streams);
       const { statuses } = this.report;
       const { ifZero } = statuses;
       for (const trap of this.traps.splice(0)) for (const each of outcomes) this.evaluate(trap, this.fork(each), "");
