@@ -6,7 +6,7 @@ import { BaseSequencer } from "vitest/node";
 const NOT_QUICK = [
   "test/host/**",
   "test/pages/**",
-  "test/{install,release}/**",
+  "test/{arbeitsplan,install,release}/**",
   "test/{kit_types,tutorial,mutation,mutation/skill,mutation/workflow}_test.ts",
   "test/{arbeitsplan_run,claims,state,trace,zeugnis_race}_test.ts",
 ];

@@ -6,14 +6,22 @@ import { installedProject, launcher, REPO } from "../support/projects.ts";
 
 pageTest("the beat graph shows producers, consumers and why something is refused", async () => {
   const root = installedProject({ "w.json": JSON.stringify(sampleSpec()) });
-  launcher(root, ["emit_beats", "w.json", "--plugins", join(REPO, "test/fixtures/beats"), "--html", "graph.html"]);
+  launcher(root, [
+    "emit_beats",
+    "w.json",
+    "--plugins",
+    join(REPO, "test/fixtures/beats"),
+    "--html",
+    "graph.html",
+    "--write",
+  ]);
   await expectSoundPage(join(root, "graph.html"), "beat-graph");
   const page = await openPage(join(root, "graph.html"));
   expect(await page.textContent(".verdict strong")).toBe("2 of 5 orderings compile into beats.");
   await page.getByRole("button", { name: "build:screens refused" }).press("Space");
   expect(await page.innerText("#drawer")).toContain("It happens in conversation");
   await page.fill("#search", "REFEREE");
-  expect(await page.textContent("#found")).toBe("1 of 4 match");
+  expect(await page.textContent("#found")).toBe("2 of 5 match");
 });
 
 pageTest("a plugin's text stays text, and our own plugins' files compile", async () => {

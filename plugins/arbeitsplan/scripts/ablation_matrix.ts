@@ -1,12 +1,11 @@
 /** Answers "does this plugin or prompt help?": cases by arms by repeats, each a fresh `claude -p`. */
 import { command, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
-import { replaceFile } from "#kit/fs/files.ts";
 import { UsageError } from "#kit/util/errors.ts";
-import { join, resolve } from "#kit/util/path.ts";
+import { resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { type Cell, cellsOf, isMeasured } from "../lib/matrix/cells.ts";
 import { type Matrix, readMatrix } from "../lib/matrix/file.ts";
-import { markdownOf } from "../lib/matrix/markdown.ts";
+import { markdownOf, writeReport } from "../lib/matrix/markdown.ts";
 import { reportOn } from "../lib/matrix/report.ts";
 import { sweep } from "../lib/matrix/sweep.ts";
 
@@ -52,8 +51,7 @@ export const script = command({
     const found = reportOn(matrix, cellsOf(matrix));
     const markdown = markdownOf(found);
     if (!flag("report")) {
-      replaceFile(join(matrix.results, "report.md"), `${markdown}\n`);
-      replaceFile(join(matrix.results, "report.json"), `${JSON.stringify(found, null, 2)}\n`);
+      writeReport(matrix, found);
       say(`Results are in ${matrix.results}`);
     }
     report(found, [markdown]);

@@ -2,29 +2,30 @@
 import { command, type Context, runScriptIfMain } from "#kit/cli/command.ts";
 import { readDocument } from "#kit/formats/json_documents.ts";
 import { entriesOf, exists, removeFile, statOf } from "#kit/fs/files.ts";
-import { realPath } from "#kit/fs/real_path.ts";
-import { foldersAround, projectAt } from "#kit/project/project.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
 import { join, resolve } from "#kit/util/path.ts";
-import { type Ending, endRun, land, spendingOf } from "../lib/run/end.ts";
+import { printable } from "#kit/util/quote.ts";
+import { delegatesOf, demandDelegates, owedDelegates } from "../lib/run/delegates.ts";
+import { type Ending, endRun, land, passedOver, spendingOf } from "../lib/run/end.ts";
 import { git } from "../lib/run/git.ts";
-import { advance, Halt, hideRunFiles, openRun, phaseOf, unfinishedAgents } from "../lib/run/phases.ts";
+import { hideRunFiles, openRun, rootAround } from "../lib/run/open.ts";
+import type { Means } from "../lib/run/patterns/behaviour.ts";
+import { advance, unfinishedAgents } from "../lib/run/phases.ts";
 import { isRunId, readScope, RUNS, type RunScope, SCOPE_FILE } from "../lib/run/scope.ts";
-import { landable, loadRun, locked, type Run } from "../lib/run/state.ts";
-import { readSpec } from "../lib/spec/spec.ts";
+import { Halt, landable, loadRun, locked, phaseOf, type Run } from "../lib/run/state.ts";
+import { faultsOf, strictly } from "../lib/spec/faults.ts";
+import { invalid, readSpec } from "../lib/spec/spec.ts";
 
 const MODELS = ["haiku", "sonnet", "opus"];
 const MAX_FILES_SHOWN = 20;
 
 type StepResult = Ending | Record<string, unknown>;
 
-function rootAround(cwd: string): string {
-  const project = projectAt(realPath(cwd));
-  if (!project.repository) throw new Refusal(`${cwd} is not in a git repository`);
-  const holder = (path: string): string | undefined => foldersAround(project).find((each) => exists(join(each, path)));
-  const own = holder(RUNS);
-  return holder(SCOPE_FILE) ?? (own?.startsWith(project.repository.top) ? own : project.repository.top);
+function meansOf({ env, cwd, flag, value, err }: Context): Means {
+  const claude = value("claude") || "claude";
+  const say = (line: string): void => err(`${printable(line)}\n`);
+  return { env, hurries: flag("no-wait"), claude: claude.includes("/") ? resolve(cwd, claude) : claude, say };
 }
 
 function openOne(root: string): [Run, RunScope] {
@@ -32,6 +33,13 @@ function openOne(root: string): [Run, RunScope] {
   if (!scope) throw new Refusal("no run is open");
   const run = loadRun(root, scope.runId);
   if (!run) throw new Refusal(`${SCOPE_FILE} was not written by this script, which can only show or abort that run`);
+  return [run, scope];
+}
+
+/** The open run, once the delegates that are due have been called. Without the guard, no call can be seen. */
+function stepping(root: string, { env, values }: Context): [Run, RunScope] {
+  const [run, scope] = openOne(root);
+  if (env.ARBEITSPLAN_DISABLE_GUARD !== "1") demandDelegates(run, scope, values("without"));
   return [run, scope];
 }
 
@@ -49,10 +57,25 @@ function standing(root: string): StepResult {
     backend: run.spec.backend.kind,
     workFolder: run.workFolder,
     closed: run.closed,
-    candidates: run.candidates.map(({ id, status, why, verdict, reasons }) => ({ id, status, why, verdict, reasons })),
+    candidates: run.candidates.map(({ id, status, why, verdict, reasons, split }) => ({
+      id,
+      status,
+      why,
+      verdict,
+      reasons,
+      split,
+    })),
     accepted,
+    passedOver: phase ? [] : passedOver(run, landable(run)[0]),
+    findings: run.findings,
+    delegates: delegatesOf(run, scope),
     running: unfinishedAgents(scope),
-    dispatches: run.seats.map(({ id, prompt }) => ({ label: id, agentType: phase!.agentType, model, prompt })),
+    dispatches: run.seats.map(({ id, agentType = phase!.agentType, prompt }) => ({
+      label: id,
+      agentType,
+      model,
+      prompt,
+    })),
     then: phase || !accepted.length ? "next" : "land",
   };
 }
@@ -64,28 +87,42 @@ function lastResult(root: string): unknown {
 }
 
 const VERBS: Record<string, (root: string, context: Context) => StepResult | Promise<StepResult>> = {
-  open(root, { operands: [, named], cwd, env }) {
+  async open(root, context) {
+    const { operands: [, named], cwd, flag, value } = context;
     if (exists(join(root, SCOPE_FILE))) throw new Refusal("a run is open already. Land it or abort it first.");
     const byId = join(root, RUNS, named, "workflow.json");
-    openRun(root, readSpec(isRunId(named) && exists(byId) ? byId : resolve(cwd, named)), env);
-    const uncommitted = git(root, ["status", "--short"]).split("\n").filter(Boolean).slice(0, MAX_FILES_SHOWN);
-    return { ...standing(root), unseenByCandidates: uncommitted };
+    const file = isRunId(named) && exists(byId) ? byId : resolve(cwd, named);
+    const spec = readSpec(file);
+    const { errors, warnings } = strictly(faultsOf(spec, root), flag("strict"));
+    if (errors.length) throw invalid(file, errors);
+    const opening = { probes: !flag("no-probe"), isStrict: flag("strict"), from: value("from") };
+    const [{ carried = [], halts, prefix }, probe] = await openRun(root, spec, meansOf(context), opening);
+    const others = carried.length
+      ? ["-uall", "--", ":/", ...carried.map((file) => `:(top,exclude,literal)${prefix}${file}`)]
+      : [];
+    const uncommitted = git(root, ["status", "--short", ...others]).split("\n").filter(Boolean).slice(
+      0,
+      MAX_FILES_SHOWN,
+    );
+    const found = { warnings: [...warnings, ...probe.warnings], probe: probe.checks, carried };
+    return { ...found, reopenedAfter: halts?.at(-1), ...standing(root), unseenByCandidates: uncommitted };
   },
-  async next(root, { env, flag }) {
-    const [run, scope] = openOne(root);
-    const running = flag("no-wait") ? [] : unfinishedAgents(scope);
+  async next(root, context) {
+    const [run, scope] = stepping(root, context);
+    const running = context.flag("no-wait") ? [] : unfinishedAgents(scope);
     if (running.length) {
       throw new Refusal(`still at work: ${running.join(", ")}. Wait for them; if they have died, add --no-wait.`);
     }
     try {
-      await advance(run, scope, env);
+      await advance(run, scope, meansOf(context));
     } catch (error) {
       if (error instanceof Halt) return endRun(run, scope, { outcome: "halted", why: error.message });
       throw error;
     }
-    return phaseOf(run) || run.candidates.length ? standing(root) : endRun(run, scope, { outcome: "finished" });
+    const goesOn = phaseOf(run) || run.candidates.length || owedDelegates(run, scope).length;
+    return goesOn ? standing(root) : endRun(run, scope, { outcome: "finished" });
   },
-  land: (root, { operands, env, value }) => land(...openOne(root), env, operands[1], value("message")),
+  land: (root, context) => land(...stepping(root, context), context.env, context.operands[1], context.value("message")),
   status: (root) => exists(join(root, SCOPE_FILE)) ? standing(root) : { open: false, last: lastResult(root) },
   abort(root) {
     if (!exists(join(root, SCOPE_FILE))) throw new Refusal("no run is open");
@@ -100,10 +137,15 @@ const VERBS: Record<string, (root: string, context: Context) => StepResult | Pro
 };
 
 export const script = command({
-  summary: "Runs a spec: open <spec or run id>, next, land [candidate], status, abort.",
+  summary: "Runs a spec: open <spec or run id> (also one that has halted), next, land [candidate], status, abort.",
   operands: "<verb> [name]",
   options: {
-    "--no-wait": "next: close the phase although some of its agents never reported their end",
+    "--no-probe": "open: do not first run the checks on a clean checkout",
+    "--strict": "open: refuse a spec or a probe that gives a warning",
+    "--from <phase>": "open: where a halted run starts again",
+    "--no-wait": "next: close the step although some of its agents or a matrix's cells gave no result",
+    "--claude <program>": "next: the Claude Code that a matrix runs; by default claude on the PATH",
+    "--without <skill>": "next, land: go on without this delegate; may be repeated",
     "--message <text>": "land: the commit's subject",
   },
   async run(context): Promise<number> {
@@ -112,6 +154,7 @@ export const script = command({
     if (verb === "open" && !name) throw new UsageError("open needs a workflow.json or its run id");
     if (name && verb !== "open" && verb !== "land") throw new UsageError(`${verb} takes no name`);
     const root = rootAround(context.cwd);
+    if (!root) throw new Refusal(`${context.cwd} is not in a git repository`);
     const step = (): StepResult | Promise<StepResult> => VERBS[verb](root, context);
     const writes = verb === "open" || (verb !== "status" && exists(join(root, SCOPE_FILE)));
     if (writes) hideRunFiles(root);

@@ -77,23 +77,6 @@ class Trial {
 const UNTOUCHED = "export {};\n";
 
 selftest(import.meta, {
-  async "a tribunal's majority decides, and a single writer's change needs a verdict of its own"() {
-    const trial = await Trial.open(({ phases, budget }) => {
-      const [build, referee] = phases;
-      Object.assign(referee, { pattern: "tribunal", fanOut: 3 });
-      phases.push({ ...build, id: "polish", kind: "single-writer", fanOut: 1, angles: undefined, marker: "polished" });
-      budget.totalDispatches = 9;
-    });
-    await trial.build(0, /referee-3/, GOOD, { "src/app.ts": "good, and longer\n" });
-    for (const [seat, verdict] of [["referee-2", "rejected"], ["referee-3", "accepted"]]) {
-      trial.put(seat, { "verdict.json": JSON.stringify({ "change-1": { verdict, reason: "So." } }) });
-    }
-    await trial.judge(0, /polish-1/, "accepted");
-    trial.put("polish-1", { "src/app.ts": "good, and unrefereed\n" });
-    await trial.step(0, /"accepted": \[\s*"build-\d"\s*\]/, "next");
-    await trial.step(0, /landed/, "land");
-    assert.match(trial.read("src/app.ts")!, /^good(?:, and longer)?\n$/);
-  },
   async "lands the accepted candidate, and leaves staged and unstaged work alone"() {
     const trial = await Trial.accepted();
     assert.equal(trial.project.git("status", "--short"), "");

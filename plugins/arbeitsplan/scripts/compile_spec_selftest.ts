@@ -22,7 +22,7 @@ function changed(changes: Record<string, unknown>): unknown {
 const compile = (text: string, ...args: string[]) => scratchProject({ "w.json": text }).run(script, "w.json", ...args);
 
 const DEFECTS: [Record<string, unknown>, string][] = [
-  [{ runId: "../x" }, "runId: expected ap-"],
+  [{ runId: "../x" }, "runId: expected up to 64"],
   [{ "problem.shape": "question" }, "problem.shape: a question"],
   [{ "problem.acceptance.0.check": null }, "needs a check that can be run"],
   [{ "problem.acceptance.1.id": "tests" }, "the same id"],

@@ -5,7 +5,7 @@ import { UsageError } from "#kit/util/errors.ts";
 import { join, relative, resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { type Ordering, orderingsOf } from "../lib/beats/beats.ts";
-import { DECLARATION, declarationText } from "../lib/beats/declaration.ts";
+import { DECLARATION, declarationText, declaredIn } from "../lib/beats/declaration.ts";
 import { findPlugins } from "../lib/beats/files.ts";
 import { beatsPage } from "../lib/beats/page.ts";
 import { readSpec } from "../lib/spec/spec.ts";
@@ -41,9 +41,15 @@ export const script = command({
     const file = out ? resolve(cwd, out) : join(root, DECLARATION);
     const tell = (line: string): void => context.err(`${line}\n`);
     orderings.map(describe).forEach(tell);
-    if (graph) replaceFile(resolve(cwd, graph), beatsPage(plugins, orderings));
     const writes = flag("write") && beats.length > 0;
-    if (writes) replaceFile(file, declarationText(beats, spec?.runId, file));
+    try {
+      if (writes) replaceFile(file, declarationText(beats, spec?.runId, file));
+    } finally {
+      if (graph) {
+        const declared = declaredIn(join(root, DECLARATION), beats, spec?.runId);
+        replaceFile(resolve(cwd, graph), beatsPage(plugins, orderings, declared, spec));
+      }
+    }
     const lines = beats.length === 0
       ? [`No beat compiles, so nothing is written.${exists(file) ? ` ${relative(cwd, file)} stays as it is.` : ""}`]
       : [

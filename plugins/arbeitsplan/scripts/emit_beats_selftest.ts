@@ -112,6 +112,49 @@ selftest(import.meta, {
     });
     assert.deepEqual([text!.startsWith("My notes"), beats.map(({ id }) => id)], [true, ["build-after-brief", "mine"]]);
   },
+  async "the graph calls a beat enforced only once takt has it, and its tiles add up"() {
+    const project = scratchProject({
+      ...pair(ARTIFACT),
+      "w.json": JSON.stringify(sampleSpec()),
+      [DECLARATION]: "Mine",
+    });
+    const tiles = async (...args: string[]): Promise<string> => {
+      await project.run(script, "w.json", "--plugins", "plugins", "--html", "g.html", ...args);
+      const page = readText(`${project.root}/g.html`)!;
+      return /class="tiles"[^]*?Who waits/.exec(page)![0].replace(/<[^>]*>/g, " ").match(/\d+/g)!.join(" ");
+    };
+    assert.deepEqual([await tiles(), await tiles("--write")], ["2 0 2 0 0", "2 0 2 0 0"]);
+    project.write({ [DECLARATION]: "" });
+    assert.equal(await tiles("--write", "--out", "other.md"), "2 0 2 0 0");
+    assert.deepEqual([await tiles("--write"), await tiles()], ["2 2 0 0 0", "2 2 0 0 0"]);
+    project.write({ "w.json": JSON.stringify(sampleSpec("another")) });
+    assert.equal(await tiles(), "2 1 1 0 0");
+  },
+  async "the graph has a row for each marker of a spec, also where no agent waits"() {
+    const spec = sampleSpec();
+    const step = {
+      id: "lint",
+      kind: "script",
+      pattern: "script-step",
+      agentType: undefined,
+      marker: "linted",
+    } as const;
+    spec.phases.splice(1, 0, { ...spec.phases[1], ...step, script: { runtime: "sh", command: "true" } });
+    spec.phases[2].requires = ["linted"];
+    const matrix = {
+      ...spec,
+      backend: { kind: "matrix", why: [] },
+      phases: spec.phases.map(({ agentType: _, ...rest }) => rest),
+    };
+    for (const each of [spec, matrix]) {
+      const project = scratchProject({ ...plugin("a", {}), "w.json": JSON.stringify(each) });
+      await project.run(script, "w.json", "--plugins", "plugins", "--html", "g.html");
+      assert.match(
+        readText(`${project.root}/g.html`)!,
+        /of 2 orderings[^]*<code>built<[^]*<code>linted<[^]*<code>refereed</,
+      );
+    }
+  },
   async "exits 2 on what it cannot read"() {
     assert.equal((await emit({ "plugins/a/.claude-plugin/beats.json": "{" })).code, 2);
   },

@@ -5,7 +5,7 @@ import { basename } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 import { below, lineageOf, noteStart, noteStop, pluginOf, signatureOf, targetOf } from "../../lib/run/dispatch.ts";
 import { entries, entryOf, logDelegation, taking, units } from "../../lib/run/ledger.ts";
-import { readScope, type RunScope, SCOPE_FILE, untimedLapse } from "../../lib/run/scope.ts";
+import { isCallOf, readScope, type RunScope, SCOPE_FILE, untimedLapse } from "../../lib/run/scope.ts";
 import { judgeChanges, judgeReads, TREE_RULES } from "../../lib/run/writes.ts";
 
 const DISPATCH_CYCLE: Rule = {
@@ -31,6 +31,12 @@ const DISPATCH_BUDGET: Rule = {
   purpose: "Refuses dispatches, and the calls of agents that start, once the run's budget is spent.",
   stops: [{ scenario: "budget" }, { scenario: "an agent past the budget" }],
   passes: [{ scenario: "status with no budget" }],
+};
+const EARLY_DELEGATE: Rule = {
+  id: "early-delegate",
+  purpose: "Refuses a delegate's skill until the run has reached its beat.",
+  stops: [{ scenario: "a delegate before its beat" }],
+  passes: [{ scenario: "another skill than the delegate" }],
 };
 const WALL_CLOCK: Rule = {
   id: "wall-clock",
@@ -80,7 +86,10 @@ function judgeDispatch(call: Call, scope: RunScope): Verdict | undefined {
   const repeated = `This dispatch of ${target} was made already in this phase`;
   const spent = `Run ${scope.runId} has spent its budget of ${scope.dispatches} dispatches`;
   const isSpent = entries(scope, "budget").filter((unit) => unit.by !== by).length >= scope.dispatches;
+  const held = scope.heldSkills?.find(({ skill }) => dispatch.kind === "skill" && isCallOf(skill, target));
   const objection = firstOf([
+    held &&
+    deny(`${target} waits for ${held.until} in run ${scope.runId}`, "Call it when the run lists it.", EARLY_DELEGATE),
     delegates && chain.includes(plugin) &&
     deny(
       `${target} would close a cycle: ${[...chain, plugin].join(" → ")}`,
@@ -156,6 +165,7 @@ export const hook = compliance({
     DISPATCH_DEPTH,
     REPEATED_DISPATCH,
     DISPATCH_BUDGET,
+    EARLY_DELEGATE,
     WALL_CLOCK,
     AGENT_STEERS_RUN,
     ABORT_RUN,

@@ -45,6 +45,12 @@ const review: Detailed["before"] = ({ root, write }) =>
     sharedTreeWritable: false,
     referees: { agentType: "arbeitsplan:referee", packets: [join(root, "../packet")] },
   }));
+const packets = (relayed: boolean): Detailed["before"] => ({ root, write }) =>
+  write(scope({
+    sharedTreeWritable: false,
+    referees: { agentType: "arbeitsplan:reader", packets: [join(root, "../packet")], answerFile: "a.json", relayed },
+  }));
+const HELD = scope({ heldSkills: [{ skill: "docs:publish", until: "refereed" }] });
 const REFEREE = as("r", "arbeitsplan:referee");
 
 guardSelftest(import.meta, hook, {
@@ -81,6 +87,8 @@ guardSelftest(import.meta, hook, {
       call: write("wt/1/src/b.ts", as("b")),
     },
     { name: "a verdict by the main conversation", before: review, call: write("../packet/verdict.json") },
+    { name: "an argument by the main conversation", before: packets(false), call: write("../packet/a.json") },
+    { name: "a delegate before its beat", files: HELD, call: tool("Skill", { skill: "publish" }) },
     { name: "a referee unblinding", before: review, call: bash("cat analysis/arbeitsplan/r1/state.json", REFEREE) },
     { name: "repeat", before: after(agent("Explore", "Do it")), call: agent("Explore", "Do it", { tool_use_id: "2" }) },
     { name: "repeat but for a byte", before: after(agent("Explore", "Do it")), call: agent("Explore", "do  it.") },
@@ -139,6 +147,8 @@ guardSelftest(import.meta, hook, {
       call: write("wt/1/src/b.ts", as("a")),
     },
     { name: "a referee's verdict", before: review, call: write("../packet/verdict.json", REFEREE) },
+    { name: "a reader's report, relayed", before: packets(true), call: write("../packet/a.json") },
+    { name: "another skill than the delegate", files: HELD, call: tool("Skill", { skill: "docs:draft" }) },
     { name: "a branch to land on", files: BATCH, call: bash("git switch -c topic; git checkout -b other") },
     { name: "a fixture", files: scope({ kind: "referee-fixture" }), call: write("src/spec.ts") },
     { name: "one call judged twice", before: after(...jobs(3)), call: jobs(3)[2] },

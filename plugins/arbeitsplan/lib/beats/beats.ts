@@ -90,8 +90,11 @@ function ofSpec({ phases, delegates = [] }: Spec, plugins: Plugin[]): Ordering[]
   const waitsFor = (phase: Phase, marker: string): boolean =>
     phase.requires.some((each) => each === marker || waitsFor(maker(each)!, marker));
   const own = phases.flatMap(({ id, agentType, requires }) =>
-    (agentType ? requires : []).map((marker): Ordering => {
-      const ends = endsOf(marker, agentType!);
+    requires.map((marker): Ordering => {
+      const ends = endsOf(marker, agentType ?? `phase ${id}`);
+      if (!agentType) {
+        return { ...ends, outcome: "dropped", why: "it starts no agent, so the run keeps this order itself" };
+      }
       const sooner = phases.find((phase) => phase.agentType === agentType && !waitsFor(phase, marker));
       return sooner
         ? {

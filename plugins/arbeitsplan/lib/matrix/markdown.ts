@@ -1,5 +1,8 @@
 /** The report as Markdown, with the verdict before any table. */
+import { replaceFile } from "#kit/fs/files.ts";
 import { printable } from "#kit/util/quote.ts";
+import { join } from "#kit/util/path.ts";
+import type { Matrix } from "./file.ts";
 import type { Comparison, MatrixReport, Rate } from "./report.ts";
 
 const plain = (text: string): string => printable(text).replace(/[\\`*_[\]<>|~&$]/g, "\\$&");
@@ -66,4 +69,11 @@ export function markdownOf({ comparisons, arms, cases, unmeasured, notes, costUs
     ...list("UNMEASURED", unmeasured.map(({ arm, reason, cells }) => `${arm} (${cells}): ${reason}`)),
     ...list("Notes", notes),
   ].join("\n\n");
+}
+
+/** Saves the report with the matrix's results. Returns the path of the one for people. */
+export function writeReport({ results }: Matrix, report: MatrixReport): string {
+  replaceFile(join(results, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
+  replaceFile(join(results, "report.md"), `${markdownOf(report)}\n`);
+  return join(results, "report.md");
 }

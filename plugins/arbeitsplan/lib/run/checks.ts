@@ -7,7 +7,7 @@ import { runWithTimeout } from "#kit/process/run_with_timeout.ts";
 import { join } from "#kit/util/path.ts";
 import { mask } from "#kit/util/secrets.ts";
 import { changedFiles, inCheckout, patchOf, snapshot } from "./git.ts";
-import { type Candidate, type CheckResult, folderOf, type Run, type Seat } from "./state.ts";
+import { type Candidate, type CheckResult, folderOf, Halt, type Run, type Seat } from "./state.ts";
 
 const MAX_CHECK_MINUTES = 10;
 const KEPT_OUTPUT = 1500;
@@ -32,8 +32,23 @@ export async function runCheck(
   };
 }
 
-export function checkCommit(run: Run, commit: string, env: Environment): Promise<CheckResult[]> {
+/** Runs `work` in a checkout of the commit. `plant` is a command that first puts a defect into it. */
+export function withPlanted<T>(
+  run: Run,
+  commit: string,
+  env: Environment,
+  plant: string | undefined,
+  work: (cwd: string) => Promise<T>,
+): Promise<T> {
   return inCheckout(run, commit, async (cwd) => {
+    const planted = plant ? await runCheck(run, plant, cwd, env) : undefined;
+    if (planted && planted.result !== "passed") throw new Halt(`plantDefect did not succeed: ${planted.detail}`);
+    return work(cwd);
+  });
+}
+
+export function checkCommit(run: Run, commit: string, env: Environment, plant?: string): Promise<CheckResult[]> {
+  return withPlanted(run, commit, env, plant, async (cwd) => {
     const results: CheckResult[] = [];
     for (const { id, check } of run.spec.problem.acceptance) {
       for (const command of [check ?? []].flat()) {
@@ -48,7 +63,9 @@ export function checkCommit(run: Run, commit: string, env: Environment): Promise
 export function trespass(run: Run, commit: string, makesFixture = false): string | undefined {
   const { writeScope, refereeOwned = [] } = run.spec;
   const [inScope, isOwned] = [covering(writeScope), covering(refereeOwned)];
-  const isAllowed = makesFixture && refereeOwned.length ? isOwned : (file: string) => inScope(file) && !isOwned(file);
+  const isAllowed = (file: string): boolean =>
+    !run.carried?.includes(file) &&
+    (makesFixture && refereeOwned.length ? isOwned(file) : inScope(file) && !isOwned(file));
   const barred = changedFiles(run, run.from, commit)
     .filter((file) => !file.startsWith(run.prefix) || !isAllowed(file.slice(run.prefix.length)));
   return barred.length ? `it changed files that it may not: ${barred.slice(0, MAX_FILES_SHOWN).join(", ")}` : undefined;
@@ -63,8 +80,20 @@ export function keep(run: Run, { id, folder }: Seat): { commit: string; patchByt
   return { commit, patchBytes: patch.length };
 }
 
-export async function measure(run: Run, seat: Seat, env: Environment): Promise<Candidate> {
-  const kept = { id: seat.id, phase: run.spec.phases[run.at].id, ...keep(run, seat), checks: [] };
+export function measure(run: Run, seat: Seat, env: Environment): Promise<Candidate> {
+  return measureKept(
+    run,
+    { id: seat.id, phase: run.spec.phases[run.at].id, round: run.round, ...keep(run, seat) },
+    env,
+  );
+}
+
+export async function measureKept(
+  run: Run,
+  taken: Omit<Candidate, "status" | "checks">,
+  env: Environment,
+): Promise<Candidate> {
+  const kept = { ...taken, checks: [] };
   if (kept.commit === run.from) return { ...kept, status: "unmeasured", why: "it made no change" };
   const why = trespass(run, kept.commit);
   if (why) return { ...kept, status: "failed", why };

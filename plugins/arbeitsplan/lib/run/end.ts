@@ -8,21 +8,15 @@ import { isInstalledAt } from "#kit/project/project.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
 import { join, resolve } from "#kit/util/path.ts";
 import { excerpt } from "#kit/util/quote.ts";
+import { builds } from "../spec/fit.ts";
+import { withCarriedStaged } from "./carry.ts";
 import { checkCommit, keep } from "./checks.ts";
-import {
-  changedFiles,
-  commitOn,
-  git,
-  inCheckout,
-  patchOf,
-  prepareWorkFolder,
-  removeWorkFolder,
-  treeOf,
-} from "./git.ts";
+import { delegatesOf } from "./delegates.ts";
+import { changedFiles, git, inCheckout, prepareWorkFolder, removeWorkFolder, replayed, treeOf } from "./git.ts";
 import { entries } from "./ledger.ts";
-import { builds, phaseOf } from "./phases.ts";
+import { giveUpAgents } from "./phases.ts";
 import { type RunScope, SCOPE_FILE } from "./scope.ts";
-import { asJson, type Candidate, folderOf, landable, type Run, saveRun } from "./state.ts";
+import { asJson, type Candidate, folderOf, landable, phaseOf, type Run, saveRun } from "./state.ts";
 
 const MAX_SUBJECT_LENGTH = 72;
 
@@ -31,6 +25,20 @@ export interface Ending {
   why?: string;
   candidate?: string;
   commit?: string;
+  /** Candidates of later phases than the one that landed, and why each did not. */
+  passedOver?: string[];
+}
+
+/** A later phase's candidate was meant to take the place of `chosen`, so it is not left behind in silence. */
+export function passedOver(run: Run, chosen: Candidate | undefined): string[] {
+  const order = ({ phase }: Candidate): number => run.spec.phases.findIndex(({ id }) => id === phase);
+  return run.candidates.filter((each) => chosen && order(each) > order(chosen)).map((
+    { id, status, why, verdict, reasons },
+  ) =>
+    `${id}: ${
+      status === "passed" ? [verdict ?? "no referee has judged it", ...reasons ?? []].join(": ") : `${status}: ${why}`
+    }`
+  );
 }
 
 export function spendingOf(scope: RunScope): Record<string, number> {
@@ -55,23 +63,23 @@ export function endRun(run: Run, scope: RunScope, ending: Ending): Ending {
   const { spec: { runId }, openedAt, start, closed: phases, candidates } = run;
   const times = { openedAt, endedAt: new Date().toISOString() };
   const dispatches = spendingOf(scope);
-  const result = { version: 1, runId, ...ending, ...times, start, dispatches, phases, candidates, leftovers };
+  const { carried, findings, halts, earlierRounds } = run;
+  const more = { carried, findings, halts, earlierRounds, delegates: run.spec.delegates && delegatesOf(run, scope) };
+  const result = { version: 1, runId, ...ending, ...times, start, dispatches, phases, candidates, ...more, leftovers };
+  giveUpAgents(scope);
   removeFile(join(run.root, SCOPE_FILE));
+  saveRun(run);
   replaceFile(join(folderOf(run), "run.json"), asJson(result));
   return result;
 }
 
 /** The candidate's very change on a branch that has moved on, if that touched none of its files and the checks hold. */
 async function carriedOver(run: Run, { id, commit }: Candidate, head: string, env: Environment): Promise<string> {
-  const theirs = new Set(changedFiles(run, run.start, head));
-  const both = changedFiles(run, run.start, commit).filter((file) => theirs.has(file));
+  const moved = replayed(run, commit, head);
   const kept = `Its patch is ${join(folderOf(run), "candidates", `${id}.patch`)}.`;
-  if (both.length) {
-    throw new Refusal(`since the run opened, commits have changed what ${id} changes: ${both.join(", ")}. ${kept}`);
+  if (typeof moved !== "string") {
+    throw new Refusal(`since the run opened, commits have changed what ${id} changes: ${moved.join(", ")}. ${kept}`);
   }
-  const top = git(run.root, ["rev-parse", "--show-toplevel"]);
-  const apply = ["apply", "--cached", "--whitespace=nowarn"];
-  const moved = commitOn(run, top, head, (index) => git(top, apply, index, patchOf(run, commit)));
   const bad = (await checkCommit(run, moved, env)).find(({ result }) => result !== "passed");
   if (bad) throw new Refusal(`on top of the new commits, ${bad.id} is ${bad.result}: ${bad.detail}\n${kept}`);
   return moved;
@@ -130,10 +138,12 @@ export async function land(
   const title = subject ?? statement.split("\n")[0].slice(0, MAX_SUBJECT_LENGTH);
   const body = title === statement ? [] : [statement];
   const message = [title, ...body, `Arbeitsplan-Run: ${spec.runId} ${candidate.id}\n`].join("\n\n");
-  run.landing = { candidate: candidate.id, commit: await commitFor(run, content, head, message) };
+  const commit = await commitFor(run, content, head, message);
+  run.landing = { candidate: candidate.id, commit };
   saveRun(run);
   try {
-    git(root, ["merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", run.landing.commit]);
+    const merge = ["merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit];
+    withCarriedStaged(run, commit, () => git(root, merge));
   } catch (error) {
     throw new Refusal(
       `nothing has landed, and your files are as they were. Land again once this is out of the way:\n${
@@ -141,5 +151,5 @@ export async function land(
       }`,
     );
   }
-  return endRun(run, scope, { outcome: "landed", ...run.landing });
+  return endRun(run, scope, { outcome: "landed", ...run.landing, passedOver: passedOver(run, candidate) });
 }

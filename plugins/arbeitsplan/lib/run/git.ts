@@ -24,7 +24,9 @@ export function gitOutput(cwd: string, args: string[], env?: Environment, input?
   const ran = runGit(cwd, args, { env, input, timeoutMs: TIMEOUT_MS, maxBytes: MAX_OUTPUT_BYTES });
   if (ran.status === 0) return ran.stdout;
   const said = ran.error?.message ?? `${ran.stderr}${ran.stdout}`.trim();
-  throw new Refusal(`git ${args[args[0] === "-c" ? 2 : 0]} failed: ${excerpt(said, 2000)}`);
+  throw new Refusal(
+    `git ${args.find((word) => /^[a-z-]+$/.test(word) && word[0] !== "-")} failed: ${excerpt(said, 2000)}`,
+  );
 }
 
 export const git = (...given: Parameters<typeof gitOutput>): string =>
@@ -108,3 +110,17 @@ export const changedFiles = ({ root }: Run, from: string, to: string): string[] 
 
 export const patchOf = ({ root, start }: Run, commit: string): Buffer =>
   gitOutput(root, ["diff-tree", "-p", "--binary", start, commit]);
+
+/** The change from `start` to `commit`, made on `head`; or the files that both have changed, each in its own way. */
+export function replayed(run: Run, commit: string, head: string, leftOut: string[] = []): string | string[] {
+  if (head === run.start && !leftOut.length) return commit;
+  const [theirs, differing] = [changedFiles(run, run.start, head), changedFiles(run, head, commit)].map((files) =>
+    new Set(files)
+  );
+  const ours = changedFiles(run, run.start, commit).filter((file) => differing.has(file) && !leftOut.includes(file));
+  const both = ours.filter((file) => theirs.has(file));
+  if (both.length) return both;
+  const top = git(run.root, ["rev-parse", "--show-toplevel"]);
+  const take = ["--literal-pathspecs", "reset", "-q", commit, "--pathspec-from-file=-", "--pathspec-file-nul"];
+  return ours.length ? commitOn(run, top, head, (index) => git(top, take, index, ours.join("\0"))) : head;
+}

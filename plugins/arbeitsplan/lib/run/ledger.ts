@@ -52,11 +52,14 @@ export interface LedgerEntry {
   overBudget?: boolean;
 }
 
+/** Where a run's records are, and how many units its budget has. */
+export type Ledger = Pick<RunScope, "folder" | "dispatches">;
+
 export const keyOf = (...parts: string[]): string => sha256(parts.join("\0")).slice(0, 32);
-const fileOf = (scope: RunScope, kind: string, name: string | number): string =>
+const fileOf = (scope: Ledger, kind: string, name: string | number): string =>
   join(scope.folder, kind, `${encodeURIComponent(name)}.json`);
 
-export function entryOf(scope: RunScope, kind: string, name: string | number): LedgerEntry | undefined {
+export function entryOf(scope: Ledger, kind: string, name: string | number): LedgerEntry | undefined {
   const file = fileOf(scope, kind, name);
   const text = readText(file);
   try {
@@ -67,7 +70,7 @@ export function entryOf(scope: RunScope, kind: string, name: string | number): L
   }
 }
 
-export function entries(scope: RunScope, kind: string): (LedgerEntry & { name: string })[] {
+export function entries(scope: Ledger, kind: string): (LedgerEntry & { name: string })[] {
   return entriesOf(join(scope.folder, kind)).filter(({ name }) => name.endsWith(".json")).flatMap((file) => {
     const name = decodeURIComponent(file.name.slice(0, -".json".length));
     const entry = entryOf(scope, kind, name);
@@ -76,7 +79,7 @@ export function entries(scope: RunScope, kind: string): (LedgerEntry & { name: s
 }
 
 /** True only for the one caller that made the record. */
-export function record(scope: RunScope, kind: string, name: string | number, entry: LedgerEntry): boolean {
+export function record(scope: Ledger, kind: string, name: string | number, entry: LedgerEntry): boolean {
   if (!exists(join(scope.folder, ".gitignore"))) createExclusive(join(scope.folder, ".gitignore"), "*\n");
   const file = fileOf(scope, kind, name);
   return !exists(file) && createExclusive(file, `${JSON.stringify({ version: 1, ...entry })}\n`);
@@ -89,7 +92,7 @@ export interface Taking extends Effect {
 
 /** Takes the first of `names` that is free, or that the same call holds already. */
 export function taking(
-  scope: RunScope,
+  scope: Ledger,
   kind: string,
   names: Iterable<string | number>,
   entry: LedgerEntry,
@@ -110,7 +113,7 @@ export function taking(
   };
 }
 
-export function* units(scope: RunScope): Iterable<number> {
+export function* units(scope: Ledger): Iterable<number> {
   for (let unit = 1; unit <= scope.dispatches; unit++) yield unit;
 }
 

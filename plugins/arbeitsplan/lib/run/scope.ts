@@ -21,6 +21,10 @@ const GRACE_MS = 60 * MINUTE_MS;
 /** How long a scope holds that names no limit, or cannot be read. */
 const UNTIMED_MS = 24 * 60 * MINUTE_MS;
 
+/** A skill may be called without its plugin's name. */
+export const isCallOf = (skill: string, target = ""): boolean =>
+  [skill, skill.replace(/.*:/, "")].some((name) => name.toLowerCase() === target.toLowerCase());
+
 export const isRunId = (text: string): boolean => /^(?!\.$)[\w.-]{1,64}$/.test(text) && !text.includes("..");
 
 const text = z.optional(z.string());
@@ -40,7 +44,16 @@ const schema = z.looseObject({
   sharedTreeWritable: z.optional(z.boolean()),
   /** The folder that holds the run's worktrees and review packets. */
   workFolder: text,
-  referees: z.optional(z.looseObject({ agentType: z.string(), packets: z.array(z.string()) })),
+  /** With `relayed`, the main conversation may write the answer for an agent that cannot write. */
+  referees: z.optional(z.looseObject({
+    agentType: z.string(),
+    packets: z.array(z.string()),
+    answerFile: text,
+    relayed: z.optional(z.boolean()),
+  })),
+  step: z.optional(count),
+  /** Delegates whose turn has not come, and what each waits for. */
+  heldSkills: z.optional(z.array(z.looseObject({ skill: z.string(), until: z.string() }))),
   plugin: text,
   delegationSource: text,
   delegationParent: text,

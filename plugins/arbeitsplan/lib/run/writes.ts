@@ -109,11 +109,15 @@ function judgeChange(call: Call, scope: RunScope, access: Access): (Verdict | un
   const worktrees = worktreesOf(scope);
   const forms = [...new Set([access.path, realPath(access.path, !access.keepsLink)])];
   const [written, real] = [forms[0], forms.at(-1)!];
-  const packet = referees?.packets.find((folder) => real === join(realPath(folder), "verdict.json"));
+  const answerFile = referees?.answerFile ?? "verdict.json";
+  const packet = referees?.packets.find((folder) => real === join(realPath(folder), answerFile));
   if (packet) {
-    return call.agentId && call.agentType === referees!.agentType
+    const writer = referees!.answerFile
+      ? `${referees!.agentType} writes ${answerFile}`
+      : `a referee (${referees!.agentType}) writes a verdict`;
+    return (call.agentId ? call.agentType === referees!.agentType : referees!.relayed)
       ? [seated(call, scope, packet)]
-      : [deny(`Only a referee (${referees!.agentType}) writes a verdict`, "Dispatch it.", REFEREE_OWNED)];
+      : [deny(`Only ${writer}`, "Dispatch it.", REFEREE_OWNED)];
   }
   const treeOf = (path: string): string | undefined => [...worktrees, root].find((tree) => within(path, tree));
   const tree = treeOf(real);

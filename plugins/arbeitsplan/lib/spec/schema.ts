@@ -58,7 +58,11 @@ const phaseSchema = z.looseObject({
   outputs: z.optional(z.unknown()),
   base: z.optional(filled()),
   breaker: z.optional(
-    z.looseObject({ acceptNumerator: whole(1), acceptDenominator: whole(1), scope: z.literal("per-batch") }),
+    z.looseObject({
+      acceptNumerator: whole(1),
+      acceptDenominator: whole(1),
+      scope: z.optional(z.literal("per-batch")),
+    }),
   ),
   script: z.optional(
     z.looseObject({
@@ -70,11 +74,19 @@ const phaseSchema = z.looseObject({
     }),
   ),
   outputSchema: z.optional(z.unknown()),
+  question: z.optional(filled()),
+  plantDefect: z.optional(filled()),
+  matrix: z.optional(inside),
+  repeats: z.optional(whole(1, 1000)),
 });
 
 export const specSchema = z.looseObject({
   schemaVersion: z.literal("2"),
-  runId: matching(/^ap-\d{4}-\d\d-\d\d-[0-9a-f]{4}$/, "expected ap-YYYY-MM-DD-<4 hex digits>"),
+  // It names a folder, beside the open run's own files.
+  runId: matching(
+    /^(?!.*\.\.|(?:\.|\.gitignore|run\.lock|run_scope\.json)$)[\w.-]{1,64}$/i,
+    "expected up to 64 letters, digits, dots, dashes or underscores, such as ap-2026-01-31-0a1b",
+  ),
   problem: z.looseObject({
     statement: filled(),
     shape: z.enum(["change", "question"]),
@@ -114,3 +126,4 @@ export const specSchema = z.looseObject({
 
 export type Spec = Infer<typeof specSchema>;
 export type Phase = Infer<typeof phaseSchema>;
+export type Delegate = NonNullable<Spec["delegates"]>[number];

@@ -60,7 +60,10 @@ function phaseErrors(phase: Draft<Phase>, earlier: Draft<Phase>[], backend: unkn
     ...when(kind === "single-writer" && fanOut !== 1, "fanOut: a single-writer phase has one agent"),
     ...when(kind === "script" && !phase.script, "script: a script phase needs its runtime and command"),
     ...when(backend === "matrix" && agentType, "agentType: the matrix backend starts fresh processes, not agents"),
-    ...when(backend !== "matrix" && kind !== "script" && agentType === undefined, "agentType: is missing"),
+    ...when(
+      backend !== "matrix" && kind !== "script" && !phase.matrix && agentType === undefined,
+      "agentType: is missing",
+    ),
     ...when(
       Number(acceptNumerator) > Number(acceptDenominator),
       "breaker: it asks for more than all, so it would always trip",
@@ -125,9 +128,12 @@ export function checkSpec(written: unknown, patterns: Patterns = readPatterns())
   return { spec: value as Spec, errors: errors.slice(0, MAX_ERRORS).map((error) => printable(excerpt(error, 300))) };
 }
 
+export const invalid = (file: string, errors: string[]): Refusal =>
+  new Refusal(`${file} is not valid:\n${errors.map((error) => `  ${error}`).join("\n")}`);
+
 /** Throws a Refusal that lists every error. */
 export function readSpec(file: string): Spec {
   const { spec, errors } = checkSpec(readDocument(file));
-  if (errors.length) throw new Refusal(`${file} is not valid:\n${errors.map((error) => `  ${error}`).join("\n")}`);
+  if (errors.length) throw invalid(file, errors);
   return spec;
 }
