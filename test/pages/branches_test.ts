@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import { expectSoundPage, HOSTILE, openPage, pageTest } from "../support/browser.ts";
 import { installedProject, launcher } from "../support/projects.ts";
 
-function pageOf(raw_task, rows) {
+function pageOf(raw_task, rows, overrule) {
   const branches = rows.map(([name, feasibility, impact, risk, biggest_blocker, description]) => ({
     name,
     feasibility,
@@ -17,7 +17,7 @@ function pageOf(raw_task, rows) {
       raw_task,
       phase: "Explore",
       explore_ran: true,
-      explore: { branches },
+      explore: { branches, overrule },
     }),
   });
   return launcher(root, ["build_branch_comparison_html", ".", "--run-id", "r"]).stdout.trim();
@@ -39,7 +39,7 @@ pageTest("the page names the winner and its margin, and each branch opens in the
   ]);
   await expectSoundPage(file, "branch-comparison");
   const page = await openPage(file);
-  expect((await page.innerText("main")).match(/(?<=Total )\d+/g)).toEqual(["14", "19", "18", "13"]);
+  expect((await page.innerText("main")).match(/(?<=Total )\d+/g)).toEqual(["19", "18", "14", "13"]);
   expect(await page.innerText(".verdict")).toMatch(
     /"Cache each report" wins .* by 1 point\.\s+That is close.*must expire/,
   );
@@ -49,3 +49,13 @@ pageTest("the page names the winner and its margin, and each branch opens in the
 });
 
 pageTest("a branch's text stays text", () => expectSoundPage(pageOf(HOSTILE, [[HOSTILE, 1, 1, 1, HOSTILE, HOSTILE]])));
+
+pageTest("a tie without a blocker reads well, and an overrule shows with its reason", async () => {
+  const rows = [["A", 5, 5, 5], ["B", 5, 5, 5]];
+  expect(await (await openPage(pageOf("t", rows))).innerText(".verdict")).toContain("compare the two");
+  const file = pageOf("t", rows, { branch: "B", reason: HOSTILE });
+  await expectSoundPage(file);
+  const page = await openPage(file);
+  expect(await page.innerText(".verdict")).toMatch(/The user chose "B" over the winner/);
+  for (const part of [".verdict", "#drawer"]) expect(await page.innerText(part)).toContain(HOSTILE);
+});

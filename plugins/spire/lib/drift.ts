@@ -6,6 +6,7 @@ import { coverage } from "#kit/globs/pathspecs.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { join, relative } from "#kit/util/path.ts";
 import type { Domain } from "./domains.ts";
+import { isNote, seenBy } from "./seen.ts";
 
 /** Past this many domains, one run of git serves them all. */
 const MAX_ASKED_SINGLY = 20;
@@ -13,10 +14,12 @@ const LOG = ["--full-history", "--no-merges", "--no-renames"];
 
 export type Drift = { count: number; since: string } | { unknown: string };
 
+type Touch = [commit: string, files: [path: string, blob: string][]];
+
 const lines = (text: string | undefined): string[] => text?.split("\n").filter(Boolean) ?? [];
 
 /** Each commit with the files that it touches among `specs`, newest first. */
-function touches(root: string, range: string[], specs: string[]): [commit: string, files: string[]][] | undefined {
+function touches(root: string, range: string[], specs: string[]): Touch[] | undefined {
   const log = git(root, [
     "log",
     ...LOG,
@@ -24,16 +27,28 @@ function touches(root: string, range: string[], specs: string[]): [commit: strin
     "--no-follow",
     "--root",
     "--relative",
-    "--name-only",
+    "--raw",
+    "--no-abbrev",
     "-z",
     "--format=%x01%H",
     ...range,
     "--",
     ...specs,
   ]);
-  return log?.split("\x01").filter(Boolean).map((entry) => entry.split(/\0\n?/)).map((
-    [commit, ...files],
-  ) => [commit, files.filter(Boolean)]);
+  return log?.split("\x01").filter(Boolean).map((entry) => [
+    entry.split("\0")[0],
+    [...entry.matchAll(/:\d+ \d+ \w+ (\w+) \w+\0([^\0]+)/g)].map(([, blob, path]) => [path, blob]),
+  ]);
+}
+
+/** The commits that bring something that the handoff has not seen, be it in one step or several. */
+function unseenAmong(root: string, domain: Domain, commits: Touch[]): number {
+  const seen = seenBy(domain);
+  const newest = new Map(commits.flatMap(([, files]) => files).reverse());
+  const isNew = ([path, blob]: [string, string]): boolean =>
+    !isNote(root, domain, path) &&
+    !(Object.hasOwn(seen, path) && [blob, newest.get(path)!].some((each) => each.startsWith(seen[path])));
+  return commits.filter(([, files]) => files.some(isNew)).length;
 }
 
 function namedCommit({ folder }: Domain): string | undefined {
@@ -49,7 +64,7 @@ function handoffCommits(root: string, domains: Domain[], shallow: string[]): (st
   const unnamed = domains.filter((_, index) => !named[index]).map((domain) => `:(literal)${handoff(domain)}`);
   const last = new Map(
     (unnamed.length && touches(root, [], unnamed) || []).reverse().flatMap(([commit, files]) =>
-      files.map((file) => [file, commit])
+      files.map(([file]) => [file, commit])
     ),
   );
   const answers = lines(
@@ -100,10 +115,12 @@ function measured(root: string, domains: Domain[], shallow: string[], singly: bo
     const isNewer = (commit: string): boolean => parents.has(commit) && !known.get(since)!.has(commit);
     if (shallow.some(isNewer)) return { unknown: "this clone is too shallow" };
     const covers = coverage(domain.covers);
-    const count = shared && isPlain(domain)
-      ? shared.filter(([commit, files]) => isNewer(commit) && files.some(covers)).length
-      : touches(root, ["HEAD", `^${since}`], domain.covers)?.length;
-    return count === undefined ? { unknown: "git does not accept its covers" } : { count, since };
+    const newer = shared && isPlain(domain)
+      ? shared.filter(([commit]) => isNewer(commit)).map((
+        [commit, files],
+      ): Touch => [commit, files.filter(([path]) => covers(path))])
+      : touches(root, ["HEAD", `^${since}`], domain.covers);
+    return newer ? { count: unseenAmong(root, domain, newer), since } : { unknown: "git does not accept its covers" };
   });
 }
 

@@ -7,6 +7,7 @@ import { join } from "#kit/util/path.ts";
 import { shellLine } from "#kit/util/quote.ts";
 import { mask } from "#kit/util/secrets.ts";
 import { type Domain, entriesIn } from "./domains.ts";
+import { seenLines, uncommitted } from "./seen.ts";
 
 const MAX_SLUG_LENGTH = 50;
 
@@ -75,9 +76,9 @@ export function writeHandoff(root: string, domain: Domain, text: string): string
     : "";
   replaceFile(
     path,
-    `---\nversion: 1\ncommit: ${commit ? `"${commit}"` : "null"}\nwritten: ${hourNow()}\n---\n\n${
-      mask(text).trim()
-    }\n${check}`,
+    `---\nversion: 1\ncommit: ${commit ? `"${commit}"` : "null"}\nwritten: ${hourNow()}\n${
+      seenLines(uncommitted(root, domain))
+    }---\n\n${mask(text).trim()}\n${check}`,
   );
   return path;
 }

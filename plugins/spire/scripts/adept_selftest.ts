@@ -45,6 +45,26 @@ selftest(import.meta, {
       since: project.git("rev-parse", "HEAD").trim(),
     }]);
   },
+  async "neither the workpad nor what the handoff saw is drift"() {
+    const project = await withAuth("--covers", ".");
+    const drift = (): unknown[] =>
+      [true, false].map((singly) => driftOf(project.root, readDomains(`${project.root}/.workpad`), singly)[0]).map((
+        each,
+      ) => "count" in each && each.count);
+    project.write({ "src/app.ts": "edited\n", 'src/ü "new".ts': "new\n" });
+    project.git("rm", "-q", "README.md");
+    await project.run(script, "handoff", "auth", "--text", "Seen.");
+    for (const text of ["half\n", "edited\n"]) {
+      project.write({ "src/app.ts": text });
+      project.commit();
+    }
+    await project.run(script, "journal", "auth", "--text", "More.");
+    project.commit();
+    assert.deepEqual(drift(), [0, 0]);
+    project.write({ 'src/ü "new".ts': "later\n" });
+    project.commit();
+    assert.deepEqual(drift(), [1, 1]);
+  },
   async "moves legacy files, and overwrites none"() {
     const project = await withAuth();
     project.write({ [`${AUTH}/2026-01-01-09-a.md`]: "old", [`${AUTH}/journal/2026-01-01-09-a.md`]: "new" });

@@ -17,6 +17,7 @@ export const MAX_EXAMPLES = 5;
 export const CRITIQUE_POINTS = 4;
 export const MAX_TRIPLES = 50;
 export const MAX_VERIFY_STEPS = 3;
+export const MAX_INVESTIGATION_STEPS = 12;
 export const MAX_SOURCES = 3;
 
 export const ANGLES = ["conservative", "ambitious", "pragmatic", "contrarian", "minimal", "maximal"] as const;

@@ -2,6 +2,7 @@
 import { frontmatterValue, splitFrontmatter } from "#kit/formats/frontmatter.ts";
 import { filled, listOf, whole, z } from "#kit/formats/schema.ts";
 import { exists, peek } from "#kit/fs/files.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
 import { join } from "#kit/util/path.ts";
 import { ANGLES, DEFAULT_BRANCHES, MAX_AXIS, MAX_BRANCHES, MAX_SOURCES } from "./bounds.ts";
 import { check, demand, demandUnique, Violation } from "./check.ts";
@@ -61,6 +62,19 @@ export const branchScores = check(
       risk_note,
     };
   },
+);
+
+export const overruleSchema = z.looseObject({ branch: filled(), reason: filled() });
+
+/** The user's choice of another branch than the winner, as a state's `explore` section keeps it. */
+export const overruled = check(
+  z.looseObject({ branches: z.array(z.looseObject({ name: filled() })), overrule: overruleSchema }),
+  ({ branches, overrule }) => {
+    const names = branches.map(({ name }) => name);
+    demand(names.includes(overrule.branch), "overrule.branch", unknownName("branch", overrule.branch, names));
+    return overrule;
+  },
+  true,
 );
 
 export const negotiate = check(

@@ -15,10 +15,12 @@ import {
 } from "#kit/report/page.ts";
 import { plural } from "#kit/util/text.ts";
 import { MAX_AXIS } from "./bounds.ts";
-import { AXES, type branchScores } from "./branches.ts";
+import { AXES, type branchScores, type overruled } from "./branches.ts";
 
 type Scores = ReturnType<typeof branchScores.run>;
 type Branch = Scores["winner"];
+
+type Overrule = ReturnType<typeof overruled.run>;
 
 const SERIES: Series[] = ["series-1", "series-4", "series-2"];
 const LABELS = ["Feasibility", "Impact", "Risk"];
@@ -52,45 +54,59 @@ function standing(branch: Branch, { winner, runner_up, margin }: Scores): string
     : `It ties with "${runner_up}", and a tie goes to the lower risk, then to the first.`;
 }
 
-function bars(branch: Branch, index: number, isWinner: boolean): Markup {
+function bars(branch: Branch, index: number, isWinner: boolean, isChosen: boolean): Markup {
   const columns = AXES.map((axis, at) =>
     markup`<span class="fill ${SERIES[at]}" style="height:${
       percent(branch[axis])
     }%"><b><span class="unseen">${axis} </span>${branch[axis]}</b></span>`
   );
-  return markup`<button type="button" class="branch ${isWinner && "winner"}" ${opens(`branch-${index}`)} ${
-    isWinner && "data-open-first"
+  const label = isChosen ? badge("warn", isWinner ? "WINNER" : "CHOSEN") : isWinner && badge("none", "OVERRULED");
+  return markup`<button type="button" class="branch ${isChosen && "winner"}" ${opens(`branch-${index}`)} ${
+    isChosen && "data-open-first"
   }>
-<span class="bars">${columns}</span><span><strong>Total ${branch.total}</strong> ${
-    isWinner && badge("warn", "WINNER")
-  }</span><span>${branch.name}</span></button>`;
+<span class="bars">${columns}</span><span><strong>Total ${branch.total}</strong> ${label}</span><span>${branch.name}</span></button>`;
 }
 
-function panel(branch: Branch, scores: Scores): Part {
+function panel(branch: Branch, scores: Scores, overrule?: Overrule): Part {
   const meters = AXES.map((axis, at) =>
     markup`<div class="meter"><span>${LABELS[at]}</span><span><span class="fill ${SERIES[at]}" style="width:${
       percent(branch[axis])
     }%"></span></span><b>${branch[axis]}</b></div>`
   );
-  return markup`<h2>${branch.name}</h2><h3>Why it ranks here</h3><p>${standing(branch, scores)} ${
-    branch === scores.winner && scores.risk_note
-  }</p>${meters}
+  return markup`<h2>${branch.name}</h2>${
+    overrule?.branch === branch.name && markup`<h3>Why the user chose it</h3><p>${overrule.reason}</p>`
+  }<h3>Why it ranks here</h3><p>${standing(branch, scores)} ${branch === scores.winner && scores.risk_note}</p>${meters}
 <h3>Description</h3><p>${branch.description ?? "None was given."}</p><h3>Biggest blocker</h3><p>${
     branch.biggest_blocker ?? "None was given."
   }</p>
 <h3>How the winner is chosen</h3><p>Total is Feasibility + Impact + Risk. The highest wins, and a tie goes to the lower risk. Risk is not inverted, so more risk adds points.</p>`;
 }
 
-export function comparisonPage(task: string, scores: Scores): string {
-  const { scored, winner, margin, risk_note } = scores;
+export function comparisonPage(task: string, scores: Scores, overrule?: Overrule): string {
+  const { winner, margin, risk_note } = scores;
+  const scored = scores.scored.toSorted((a, b) => b.total - a.total || a.risk - b.risk);
+  const chosen = overrule?.branch ?? winner.name;
   const isClose = margin !== null && margin <= 1;
+  const blocker = winner.biggest_blocker?.trim();
+  const result = `"${winner.name}" wins with a total of ${winner.total}. ${standing(winner, scores)}`;
   const body = [
-    verdict(
-      risk_note || isClose ? "warn" : "good",
-      `"${winner.name}" wins with a total of ${winner.total}. ${standing(winner, scores)}`,
-      risk_note,
-      isClose && `That is close, so weigh its biggest blocker: ${winner.biggest_blocker ?? "none was given."}`,
-    ),
+    overrule
+      ? verdict(
+        "warn",
+        `The user chose "${chosen}" over the winner.`,
+        `Their reason: ${overrule.reason}`,
+        `By the scores, ${result}`,
+        risk_note,
+      )
+      : verdict(
+        risk_note || isClose ? "warn" : "good",
+        result,
+        risk_note,
+        isClose &&
+          (blocker
+            ? `That is close, so weigh its biggest blocker: ${blocker}`
+            : "That is close, so compare the two before you go on."),
+      ),
     tiles([["Branches", scored.length], ["Winning total", `${winner.total} of ${AXES.length * MAX_AXIS}`], [
       "Margin",
       margin ?? "none",
@@ -98,11 +114,18 @@ export function comparisonPage(task: string, scores: Scores): string {
     card(
       "Scores",
       markup`<p class="soft">${task}</p>`,
-      legend([...LABELS.map((label, at) => swatch(SERIES[at], label)), [badge("warn", "WINNER"), " outlined"]]),
-      markup`<div class="branches">${scored.map((branch, index) => bars(branch, index, branch === winner))}</div>`,
+      legend([...LABELS.map((label, at) => swatch(SERIES[at], label)), [
+        badge("warn", overrule ? "CHOSEN" : "WINNER"),
+        " outlined",
+      ]]),
+      markup`<div class="branches">${
+        scored.map((branch, index) => bars(branch, index, branch === winner, branch.name === chosen))
+      }</div>`,
     ),
   ];
-  const panels = Object.fromEntries(scored.map((branch, index) => [`branch-${index}`, panel(branch, scores)]));
+  const panels = Object.fromEntries(
+    scored.map((branch, index) => [`branch-${index}`, panel(branch, scores, overrule)]),
+  );
   return page({
     title: "Branch comparison",
     views: [{ id: "branches", label: "Branches", body }],

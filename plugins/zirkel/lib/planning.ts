@@ -93,6 +93,11 @@ export const stageDispatch = check(
   ({ stages }) => ({ dispatched: stages.map(({ id, mode }) => ({ stage: id, mode })) }),
 );
 
+export const stageOutput = check(
+  z.looseObject({ stages: listOf(z.looseObject({ id: filled(), output: filled() }), 1) }),
+  ({ stages }) => ({ recorded: stages.map(({ id }) => id) }),
+);
+
 const SECTIONS = [
   "What was asked",
   "What was assumed",

@@ -1,7 +1,7 @@
 /** The checks on reasoning and its evidence. */
 import { filled, listOf, whole, z } from "#kit/formats/schema.ts";
-import { MAX_TRIPLES, MAX_VERIFY_STEPS, STRATEGIES, SURE_FROM } from "./bounds.ts";
-import { check, demand, demandEach, demandUnique } from "./check.ts";
+import { MAX_INVESTIGATION_STEPS, MAX_TRIPLES, MAX_VERIFY_STEPS, STRATEGIES, SURE_FROM } from "./bounds.ts";
+import { check, demand, demandEach, demandUnique, quoted } from "./check.ts";
 import { openCitations } from "./citations.ts";
 
 const NEEDS_CODE = ["precision_arith", "many_variables", "large_numbers", "rounding_risk", "conditional_logic"];
@@ -62,6 +62,23 @@ export const selfConsistency = check(
   },
 );
 
+/** Each hop starts where the last one ended. A triple may be followed in either direction. */
+function demandJoined(hops: { subject: string; object: string }[]): void {
+  let reached = hops.slice(0, 1).flatMap(({ subject, object }) => [subject, object]);
+  hops.forEach(({ subject, object }, hop) => {
+    const isReached = (end: string): boolean => reached.some((each) => normalised(each) === normalised(end));
+    const next = [...isReached(subject) ? [object] : [], ...isReached(object) ? [subject] : []];
+    demand(
+      next.length,
+      `traversal.${hop}`,
+      `it links ${quoted([subject, object])}, but the path has reached ${
+        quoted(reached.slice(0, 1))
+      }; cite a triple that names that, or end the chain there`,
+    );
+    reached = next;
+  });
+}
+
 export const map = check(
   z.looseObject({
     triples: listOf(
@@ -81,9 +98,43 @@ export const map = check(
         `no triple has the index ${triple_index}; cite one of ${indexes.join(", ")}`,
       )
     );
+    demandJoined(traversal.map(({ triple_index }) => triples[indexes.indexOf(triple_index)]));
     return { triple_count: triples.length };
   },
 );
+
+/** Letter case, spacing and quotes make no new action. */
+export const actionKey = (action: string): string => normalised(action.replace(/["'`]/g, ""));
+
+export const investigate = check(
+  z.looseObject({
+    question: filled(),
+    steps: listOf(z.looseObject({ reasoning: filled(), action: filled(), observation: z.optional(z.string()) }), 1),
+  }),
+  ({ steps }) => {
+    demandNewSteps([], steps.map(({ action }) => actionKey(action)));
+    return { steps: steps.length };
+  },
+);
+
+/** Returns how many steps are left. */
+export function demandNewSteps(earlier: string[], actions: string[]): number {
+  const all = [...earlier, ...actions];
+  const wayOut = "conclude from what you have, and say what is still open";
+  demand(
+    all.length <= MAX_INVESTIGATION_STEPS,
+    "steps",
+    `an investigation has at most ${MAX_INVESTIGATION_STEPS}; ${wayOut}`,
+  );
+  actions.forEach((action, at) =>
+    demand(
+      all.indexOf(action) === earlier.length + at,
+      `steps.${at}.action`,
+      `it repeats step ${all.indexOf(action) + 1}; take another action, or ${wayOut}`,
+    )
+  );
+  return MAX_INVESTIGATION_STEPS - all.length;
+}
 
 export const verify = check(
   z.looseObject({

@@ -26,7 +26,7 @@ const passedSchema = z.object({
   check: z.string(),
   /** Tells a second sending of one input from a new one. */
   input: z.string(),
-  /** The criteria that a revision must fix, or the stages that were dispatched. */
+  /** The criteria that a revision must fix, the stages that were dispatched, or an investigation's actions. */
   names: z.array(z.string()),
 });
 

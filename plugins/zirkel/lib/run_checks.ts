@@ -6,9 +6,22 @@ import { UsageError } from "#kit/util/errors.ts";
 import { basename, dirname, relative, resolve } from "#kit/util/path.ts";
 import { mask } from "#kit/util/secrets.ts";
 import { PHASES } from "./bounds.ts";
+import { branchScores, overruleSchema } from "./branches.ts";
 import { type Check, check, demand, type Folders } from "./check.ts";
 import { append, noteSolving, progressOf, solvingIn } from "./records.ts";
-import { findState, FOLDER, ownPath, readState, runId, stateCheck, stateFile, writeState } from "./state.ts";
+import { masked } from "./sections.ts";
+import {
+  findState,
+  FOLDER,
+  outputFolder,
+  ownPath,
+  readState,
+  runId,
+  stateCheck,
+  stateFile,
+  statePath,
+  writeState,
+} from "./state.ts";
 
 const SESSION_RECORDS = retention("sessions", { days: 30 });
 
@@ -31,7 +44,7 @@ export function runChecks({ session, run, from, to, outputDir }: Given): Record<
       run(state, place): object {
         stateCheck.run(state, place);
         demand(to?.endsWith(".json") ?? true, "--to", "expected a name that ends in .json, such as runs/r1/state.json");
-        const file = ownPath(place, to ?? (run ? `runs/${run}/state.json` : "state.json"), outputDir);
+        const file = statePath(place, to ?? (run ? `runs/${run}/state.json` : "state.json"), outputDir);
         writeState(file, state, place);
         return { written: shown(file, place) };
       },
@@ -42,7 +55,11 @@ export function runChecks({ session, run, from, to, outputDir }: Given): Record<
       return { valid: true, phase: state.phase, explore_ran: state.explore_ran, state };
     }),
     "state-find": check(task, ({ raw_task }, place) => {
-      const { file, state, skipped } = findState(raw_task, place, outputDir ? [outputDir] : undefined);
+      const { file, state, skipped } = findState(
+        raw_task,
+        place,
+        outputDir ? [outputFolder(place, outputDir)] : undefined,
+      );
       return {
         found: !!file,
         path: file && shown(file, place),
@@ -73,6 +90,17 @@ export function runChecks({ session, run, from, to, outputDir }: Given): Record<
         return { run_id, resumed: !!file, ...progressOf(place, run_id) };
       },
     ),
+    overrule: check(overruleSchema, ({ branch, reason }, place) => {
+      if (!run) throw new UsageError("overrule needs --run <id>");
+      const file = ownPath(place, ".", relative(place.root, stateFile(place, run)));
+      const state = readState(file, place);
+      demand(state.explore?.branches, "run", "it has no branches; run branch-scores first");
+      const winner = branchScores.run({ branches: state.explore.branches }, place).selected;
+      // Choosing the winner takes an earlier overrule back.
+      const overrule = branch === winner ? undefined : masked({ branch, reason });
+      writeState(file, { ...state, explore: { ...state.explore, overrule } }, place);
+      return { selected: branch, winner, overruled: !!overrule, decompose_again: !!state.dag };
+    }),
     "run-event": check(
       z.looseObject({
         run_id: runId,
@@ -90,10 +118,7 @@ export function runChecks({ session, run, from, to, outputDir }: Given): Record<
           span: `phase ${phase}`,
           node_id: phase,
         };
-        const record = JSON.parse(
-          JSON.stringify({ v: 1, ts: new Date().toISOString(), ...ids, status, reason, detail }),
-          (_, value) => typeof value === "string" ? mask(value) : value,
-        );
+        const record = masked({ v: 1, ts: new Date().toISOString(), ...ids, status, reason, detail });
         append(place, run_id, "run.jsonl", record);
         const solving = solvingIn(place, session);
         if (solving) noteSolving(place, session!, { ...solving, halted: status === "halted" });

@@ -1,16 +1,19 @@
-/** What holds for a check that is part of a run: the order of phases, the pause, and the cap on revisions. */
+/** What holds for a check that is part of a run: the order of phases, the pause, and the caps on revisions and investigations. */
 import { sha256 } from "#kit/util/hash.ts";
 import { relative } from "#kit/util/path.ts";
 import { MAX_CYCLES, PHASES } from "./bounds.ts";
 import { demand, type Folders, quoted } from "./check.ts";
-import { append, CHECK_OF, type Passed, passedIn, type Phase, progressOf } from "./records.ts";
+import { append, CHECK_OF, type Passed, passedIn, progressOf } from "./records.ts";
+import { actionKey, demandNewSteps } from "./reasoning.ts";
+import { type Fields, masked, SECTIONS, stagesOf } from "./sections.ts";
 import { ownPath, stateFile, writeState } from "./state.ts";
 
-type Fields = Record<string, unknown>;
-
-const KEPT_AS: Partial<Record<Phase, string>> = { Clarify: "clarify", Explore: "explore", Decompose: "dag" };
+const digest = (text: unknown): string => sha256(actionKey(String(text))).slice(0, 16);
 
 function namesOf(check: string, input: Fields, result: Fields): string[] {
+  if (check === "investigate") {
+    return (input.steps as Fields[]).map(({ action }) => `${digest(input.question)} ${digest(action)}`);
+  }
   const list = check === "revise-plan"
     ? result.revise
     : check === "revise-report"
@@ -72,14 +75,27 @@ export function recordInRun(place: Folders, run: string, check: string, input: F
     );
   }
   if (phase === "Revise") demandCycleLeft(record, passedIn(place, run));
+  if (check === "investigate") {
+    const earlier = passedIn(place, run).flatMap((each) => each.check === check ? each.names : []);
+    const steps_left = demandNewSteps(earlier.filter((name) => name.startsWith(digest(input.question))), record.names);
+    append(place, run, "checks.jsonl", record);
+    return { run_id: run, steps_left };
+  }
+  demand(state || check !== "stage-output", "run", `${run} has no state to keep an output in; use run-start first`);
+  const { run_id: _, ...given } = input;
+  const sections = state && Object.hasOwn(SECTIONS, check) && SECTIONS[check](state, masked(given));
   append(place, run, "checks.jsonl", record);
-  if (!state || !phase) return { run_id: run };
+  if (!sections) return { run_id: run };
   const file = ownPath(place, ".", relative(place.root, stateFile(place, run)));
-  const { run_id: _, ...section } = input;
-  const key = KEPT_AS[phase];
-  const kept = { ...state, ...key && { [key]: section }, explore_ran: state.explore_ran || phase === "Explore", phase };
+  const kept = { ...state, ...sections, phase: phase ?? state.phase };
   writeState(file, kept, place);
   const after = progressOf(place, run);
   if (!after.unchecked.length) writeState(file, { ...kept, phase: "Done" }, place);
-  return { run_id: run, paused: after.paused, unchecked: after.unchecked };
+  const without_output = stagesOf(kept).filter(({ output }) => !output).map(({ id }) => id);
+  return {
+    run_id: run,
+    paused: after.paused,
+    unchecked: after.unchecked,
+    ...without_output.length && { without_output },
+  };
 }

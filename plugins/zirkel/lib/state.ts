@@ -3,11 +3,12 @@ import { readDocument } from "#kit/formats/json_documents.ts";
 import { filled, type Infer, isObject, z } from "#kit/formats/schema.ts";
 import { createExclusive, entriesOf, exists, replaceFile, statOf } from "#kit/fs/files.ts";
 import { isInside, realPath } from "#kit/fs/real_path.ts";
+import { LAYOUT } from "#kit/project/layout.ts";
 import { foldersAround, projectAt } from "#kit/project/project.ts";
 import { Unreadable } from "#kit/util/errors.ts";
-import { join } from "#kit/util/path.ts";
+import { isAbsolute, join, relative } from "#kit/util/path.ts";
 import { PHASES } from "./bounds.ts";
-import { branchScores } from "./branches.ts";
+import { branchScores, overruled } from "./branches.ts";
 import { type Check, check, demand, type Folders, Violation } from "./check.ts";
 import { clarify, decompose } from "./planning.ts";
 
@@ -38,10 +39,18 @@ function inside(path: string, field: string): string {
   return normal;
 }
 
+/** From the project's root, which an absolute folder must lie in. */
+export function outputFolder({ root }: Folders, folder: string): string {
+  if (!isAbsolute(folder) || folder.includes("\0")) return inside(folder, "output_dir");
+  const [real, top] = [realPath(folder), realPath(root)];
+  demand(isInside(real, top), "output_dir", `expected a folder inside the project, such as ${join(root, FOLDER)}`);
+  return relative(top, real) || ".";
+}
+
 export const writeScope = check(
   z.looseObject({ target: z.string(), output_dir: z.optional(z.string()) }),
-  ({ target, output_dir = FOLDER }) => ({
-    safe_path: join(inside(output_dir, "output_dir"), inside(target, "target")),
+  ({ target, output_dir = FOLDER }, place) => ({
+    safe_path: join(outputFolder(place, output_dir), inside(target, "target")),
   }),
 );
 
@@ -82,6 +91,7 @@ export const stateCheck = check(stateSchema, (state, place): void => {
   };
   recheck("clarify", clarify, "flagged_uncertainties", "known_facts");
   recheck("explore", branchScores, "branches");
+  if (state.explore?.overrule) recheck("explore", overruled, "branches", "overrule");
   recheck("dag", decompose, "stages");
 }, true);
 
@@ -98,6 +108,22 @@ export function readState(file: string, place: Folders): State {
       error instanceof Violation ? error.problems.map((problem) => `${file}: ${problem}`) : [error.message],
     );
   }
+}
+
+/** Outside zirkel's own folder, a state takes no name that a program reads, and the place of no other file. */
+export function statePath(place: Folders, target: string, output_dir = FOLDER): string {
+  const path = writeScope.run({ target, output_dir }, place).safe_path;
+  if (FOLDERS.includes(path.split("/")[0])) return ownPath(place, target, output_dir);
+  const file = realPath(join(place.root, path));
+  const parts = relative(realPath(place.root), file).split("/");
+  demand(
+    parts[0] !== LAYOUT.code && !parts.some((part) => part[0] === "."),
+    "--output-dir",
+    `expected ${FOLDER}, or a folder of the project that is neither hidden nor Riegel's`,
+  );
+  demand(parts.at(-1) === "state.json", "--to", `outside ${FOLDER}, the file must be called state.json`);
+  if (exists(file)) readState(file, place);
+  return file;
 }
 
 export function writeState(file: string, state: unknown, place: Folders): void {

@@ -4,7 +4,7 @@ import { problemsOf } from "#kit/formats/schema.ts";
 import { replaceFile } from "#kit/fs/files.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { basename, dirname, resolve } from "#kit/util/path.ts";
-import { branchScores } from "../lib/branches.ts";
+import { branchScores, overruled } from "../lib/branches.ts";
 import { Violation } from "../lib/check.ts";
 import { comparisonPage } from "../lib/comparison_page.ts";
 import { ownPath, placeAround, readState, runId, stateFile, stateFiles } from "../lib/state.ts";
@@ -25,7 +25,8 @@ export const script = command({
       const { explore, raw_task } = readState(file, place);
       if (!explore?.branches) throw new Refusal(`${file} has no explore.branches`);
       const out = ownPath(place, `runs/${basename(dirname(file))}/branch-comparison.html`);
-      replaceFile(out, comparisonPage(raw_task, branchScores.run({ branches: explore.branches }, place)));
+      const scores = branchScores.run({ branches: explore.branches }, place);
+      replaceFile(out, comparisonPage(raw_task, scores, explore.overrule ? overruled.run(explore, place) : undefined));
       print(out);
     } catch (error) {
       throw error instanceof Violation ? new Refusal(error.message) : error;

@@ -15,8 +15,8 @@ import { mask } from "#kit/util/secrets.ts";
 import { readStdin, writeAll } from "#kit/util/stdio.ts";
 import { branchCap, branchScores, negotiate } from "../lib/branches.ts";
 import { type Check, demand, type Folders, Violation } from "../lib/check.ts";
-import { clarify, decompose, phaseOrder, stageDispatch, trace } from "../lib/planning.ts";
-import { ground, map, rung, selfConsistency, verify } from "../lib/reasoning.ts";
+import { clarify, decompose, phaseOrder, stageDispatch, stageOutput, trace } from "../lib/planning.ts";
+import { ground, investigate, map, rung, selfConsistency, verify } from "../lib/reasoning.ts";
 import { progressOf, solvingIn } from "../lib/records.ts";
 import { calibrate, candidates, critique, revisePlan, reviseReport } from "../lib/revision.ts";
 import { runChecks } from "../lib/run_checks.ts";
@@ -47,6 +47,8 @@ const CHECKS: Record<string, Check<unknown, object>> = {
   ground,
   "phase-order": phaseOrder,
   "stage-dispatch": stageDispatch,
+  "stage-output": stageOutput,
+  investigate,
   "write-scope": writeScope,
 };
 
@@ -76,10 +78,12 @@ function inputOf(source: string, cwd: string, stdin: () => string | undefined): 
   }
 }
 
-/** The run that this session is revising, so that leaving `--run` out does not lift the cap on revisions. */
-function impliedRun(place: Folders, session: string | undefined): string | undefined {
+/** The run that this session is solving, so that leaving `--run` out lifts no cap and loses no output. */
+function impliedRun(place: Folders, session: string | undefined, check: string): string | undefined {
+  const revises = check.startsWith("revise-");
+  if (!revises && check !== "investigate" && check !== "stage-output") return;
   const { run, halted } = solvingIn(place, session) ?? {};
-  return run && !halted && !progressOf(place, run).unchecked.includes("Execute") ? run : undefined;
+  return run && !halted && !(revises && progressOf(place, run).unchecked.includes("Execute")) ? run : undefined;
 }
 
 function answer(args: string[], { cwd, env }: Surroundings, stdin: () => string | undefined): object {
@@ -109,7 +113,8 @@ function answer(args: string[], { cwd, env }: Surroundings, stdin: () => string 
   const place = placeAround(cwd);
   const isRecorded = Object.hasOwn(CHECKS, name);
   const run = value("--run") ?? (isRecorded ? input.run_id : undefined) ??
-    (name.startsWith("revise-") ? impliedRun(place, session) : undefined);
+    impliedRun(place, session, name);
+  if (!run && name === "stage-output") throw new UsageError("stage-output needs --run <id>");
   demand(
     run === undefined || !problemsOf(runId, run).length,
     "run_id",

@@ -74,6 +74,14 @@ const summary = (more: object): object => ({
 const dispatch = (...ids: string[]): object => ({
   stages: ids.map((id) => ({ id, mode: "ground-evidence", mode_decided_at: "runtime" })),
 });
+const hops = (...links: string[]): object => ({
+  triples: links.map(([subject, object], index) => ({ index, subject, predicate: "calls", object })),
+  traversal: links.map((_, triple_index) => ({ triple_index })),
+});
+const steps = (...actions: string[]): object => ({
+  question: "Why?",
+  steps: actions.map((action) => ({ reasoning: "r", action })),
+});
 const STATE = { run_id: "r", raw_task: "t", phase: "Clarify", explore_ran: false, mine: 1 };
 
 const ROWS: [check: string, input: unknown, code: number, says: string][] = [
@@ -148,6 +156,14 @@ const ROWS: [check: string, input: unknown, code: number, says: string][] = [
     2,
     "cite one of 1",
   ],
+  ["map", hops("ab", "Bc", "dc"), 0, "triple_count:3"],
+  ["map", hops("ab", "cd"), 2, "traversal.1: it links c, d, but the path has reached b"],
+  ["map", hops("ab", "bc", "ad"), 2, "traversal.2"],
+  ["investigate", steps(..."abcdefghijkl"), 0, "steps:12"],
+  ["investigate", steps(..."abcdefghijklm"), 2, "at most 12"],
+  ["investigate", steps("grep x a", "ls", "Grep  'x' a"), 2, "steps.2.action: it repeats step 1"],
+  ["state-write --output-dir src --to package.json", STATE, 2, "must be called state.json"],
+  ["state-write --output-dir /", STATE, 2, "inside the project"],
   ["rung", { large_numbers: true, single_correct_answer: true, costly_wrong_assumption: true }, 0, "rung-2b"],
   ["rung", { single_correct_answer: true, costly_wrong_assumption: true }, 0, "self_consistency_paths:3"],
   [
@@ -268,5 +284,60 @@ selftest(import.meta, {
     expect(project, "revise-plan", criteria(1, 5, 5), 2, "used its 2 revision cycles");
     expect(project, "revise-report --run r", report(["tone"], ["colder"]), 2, "used its 2");
     expect(project, "state-read --run r", {}, 0, "phase:Done");
+    expect(project, "state-read --run r", {}, 0, "changes:[softer]},{criteria");
+  },
+  "the state keeps each stage's mode, output and revisions, without secrets"() {
+    const project = scratchProject();
+    expect(project, "run-start --run r", { raw_task: "t" }, 0, "r");
+    expect(project, "clarify --run r", unsure(90, false), 0, "r");
+    expect(project, "decompose --run r", stages("", "a"), 0, "r");
+    expect(project, "stage-dispatch --run r", dispatch("a", "b"), 0, "without_output:[a,b]");
+    expect(project, "stage-output --run r", { stages: [{ id: "z", output: "x" }] }, 2, "z is no stage");
+    const output = `key ghp_${"a1B2c3D4e".repeat(4)}`;
+    expect(project, "stage-output --run r", { stages: [{ id: "a", output }] }, 0, "without_output:[b]");
+    expect(project, "revise-plan --run r", criteria(1, 5, 5), 0, "r");
+    const change = { criterion: "tone", change: "softer" };
+    for (const _ of [1, 2]) {
+      expect(project, "revise-report --run r", report(["tone"], [{ ...change, stage: "a" }]), 0, "r");
+    }
+    const { execute, revise } = JSON.parse(readText(`${project.root}/.zirkel/runs/r/state.json`)!);
+    assert.deepEqual(execute.stages[0], {
+      id: "a",
+      mode: "ground-evidence",
+      output: "key [masked]",
+      revisions: [change],
+    });
+    assert.equal(revise.cycles.length, 1);
+  },
+  "a run counts an investigation's steps over all calls"() {
+    const project = scratchProject();
+    expect(project, "investigate --run r", steps(..."abcdefghijk"), 0, "steps_left:1");
+    expect(project, "investigate --run r", steps("C"), 2, "repeats step 3");
+    expect(project, "investigate --run r", steps("l"), 0, "steps_left:0");
+    expect(project, "investigate --run r", steps("m"), 2, "at most 12");
+    expect(project, "investigate --run r", { ...steps("a"), question: "Who?" }, 0, "steps_left:11");
+  },
+  "the user overrules the winner, with a reason, and can take that back"() {
+    const project = scratchProject();
+    const branches = { branches: [[9, 9, 1], [2, 2, 1]].map(axes) };
+    expect(project, "run-start --run r", { raw_task: "t" }, 0, "r");
+    expect(project, "clarify --run r", unsure(90, false), 0, "r");
+    expect(project, "overrule --run r", { branch: "b1", reason: "cheap" }, 2, "no branches");
+    expect(project, "branch-scores --run r", branches, 0, "selected:b0");
+    expect(project, "overrule --run r", { branch: "b1" }, 2, "reason");
+    expect(project, "overrule --run r", { branch: "b7", reason: "cheap" }, 2, "unknown branch");
+    expect(project, "overrule --run r", { branch: "b1", reason: "cheap" }, 0, "selected:b1,winner:b0,overruled:true");
+    expect(project, "branch-scores --run r", branches, 0, "r");
+    expect(project, "state-read --run r", {}, 0, "overrule:{branch:b1,reason:cheap}");
+    expect(project, "overrule --run r", { branch: "b0", reason: "after all" }, 0, "overruled:false");
+  },
+  "an absolute output folder inside the project works, and replaces no other file"() {
+    const project = scratchProject({ "app/state.json": "{}" });
+    for (const folder of [".zirkel", "notes/zirkel"]) {
+      const option = `--output-dir ${project.root}/${folder}`;
+      expect(project, `state-write ${option} --to runs/r/state.json`, STATE, 0, `written:${folder}/runs/r/state.json`);
+      expect(project, `state-find ${option}`, { raw_task: "t" }, 0, `path:${folder}/runs`);
+    }
+    expect(project, `state-write --output-dir ${project.root}/app`, STATE, 2, "app/state.json");
   },
 });

@@ -117,14 +117,15 @@ for (let waiting = dag.stages; waiting.length;) {
       )
     ),
   );
-  if (results.some((result) => !result)) {
-    return halted(`stage ${wave[results.findIndex((result) => !result)].id} gave no answer`);
+  if (results.some((result) => !isText(result?.output))) {
+    return halted(`stage ${wave[results.findIndex((result) => !isText(result?.output))].id} gave no answer`);
   }
   wave.forEach(({ id }, index) => outputs.set(id, results[index].output));
   checks.push({
     check: "stage-dispatch",
     input: { stages: wave.map(({ id }, index) => ({ id, mode: results[index].mode, mode_decided_at: "runtime" })) },
   });
+  checks.push({ check: "stage-output", input: { stages: wave.map(({ id }) => ({ id, output: outputs.get(id) })) } });
   waiting = waiting.filter((stage) => !wave.includes(stage));
 }
 
