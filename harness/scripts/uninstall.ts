@@ -25,7 +25,7 @@ import {
 import { tendStateLink, withRecordsMoved } from "#kit/project/state_upkeep.ts";
 import { cacheFolder } from "#kit/start/code_cache.ts";
 import { Refusal } from "#kit/util/errors.ts";
-import { dirname, join, relative, resolve } from "#kit/util/path.ts";
+import { basename, dirname, join, relative, resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { requireHuman } from "../lib/require_human.ts";
 
@@ -56,17 +56,19 @@ function removalsFor(project: Project, keepRecords: boolean): Map<string, string
   const plan = new Map<string, string | undefined>();
   // With a harness/ of the project's own, the lines that name it are the project's too.
   if (statOf(layoutAt(root).code) && !wasInstalledAt(root)) return plan;
+  const links = entriesOf(join(root, HOST_SETUP.skillsFolder)).filter((each) => each.isSymbolicLink())
+    .map(({ name }) => join(root, HOST_SETUP.skillsFolder, name))
+    .filter((link) => readlinkSync(link).endsWith(`${LAYOUT.plugins}/${basename(link)}`));
+  const settings = HOST_SETUP.registrationEdits(project, {});
+  if (links.length) HOST_SETUP.editAllowRules(root, settings, links.map((link) => basename(link)), []);
   const texts = [
-    ...HOST_SETUP.registrationEdits(project, {}),
+    ...settings,
     ...[...toolIgnores(root, []).edits].map(([name, text]) => [join(root, name), text]),
   ];
   for (const [path, text] of texts) {
     plan.set(path, /^\ufeff?\s*(?:\{\s*\})?\s*$/.test(text) && statOf(path, false)?.isFile() ? undefined : text);
   }
-  for (const entry of entriesOf(join(root, HOST_SETUP.skillsFolder)).filter((each) => each.isSymbolicLink())) {
-    const link = join(root, HOST_SETUP.skillsFolder, entry.name);
-    if (readlinkSync(link).endsWith(`${LAYOUT.plugins}/${entry.name}`)) plan.set(link, undefined);
-  }
+  for (const link of links) plan.set(link, undefined);
   if (isInstalledAt(root)) plan.set(layoutAt(root).code, undefined);
   for (const { name } of entriesOf(root)) if (name.startsWith(STAGING)) plan.set(join(root, name), undefined);
   const cache = cacheFolder(root);

@@ -31,6 +31,15 @@ export interface ProbeAnswer {
   failure?: string;
 }
 
+/** What an agent may use of one plugin without a prompt. */
+export interface Allowance {
+  plugin: string;
+  /** Paths inside the plugin, each perhaps followed by a verb. */
+  scripts: string[];
+  skills: string[];
+  workflows: string[];
+}
+
 export interface HostSetup {
   host: Host;
   /** The settings files that hold the registration, from the project's root: the committed one, and each clone's own. */
@@ -41,6 +50,8 @@ export interface HostSetup {
   registration(events: string[], form: Manifest["form"]): Registration;
   /** New texts by absolute path, after which exactly `wanted` is registered. Throws, naming a file that does not parse. */
   registrationEdits(project: Project, wanted: Registration): Map<string, string>;
+  /** Adds to `edits` the rules that allow `wanted`. With none wanted, it takes out those that name one of `plugins`. */
+  editAllowRules(root: string, edits: Map<string, string>, plugins: string[], wanted: Allowance[]): void;
   /** How one settings file departs from `wanted`. Throws when the host would not load it. */
   registrationProblems(path: string, wanted: Registration): string[];
   /** The keys in one settings file that switch hooks off. Throws when the host would not load it. */

@@ -30,6 +30,9 @@ export const INSTALL_OPTIONS = {
   "--plugins <a,b>": "the plugins to install; a new install gets all, an upgrade keeps its own",
   "--source": "install the TypeScript files and run them under tsx; give it again to upgrade in that form",
   "--import-from <folder>": "carry over the YAML settings of an older harness",
+  "--allow-scripts":
+    "in this clone, let agents call the plugins' scripts that run none of your commands without a prompt",
+  "--no-allow-scripts": "take those allow rules out again",
   "--dry-run": "only say what would change",
 };
 
@@ -42,7 +45,8 @@ function choicesOf({ value, flag, cwd }: Context): Choices {
   }
   const from = value("import-from");
   const importFrom = from === undefined ? undefined : resolve(cwd, from);
-  return { form: flag("source") ? "source" : "built", profile, plugins: value("plugins"), importFrom };
+  const allowsScripts = flag("no-allow-scripts") ? false : flag("allow-scripts") || undefined;
+  return { allowsScripts, form: flag("source") ? "source" : "built", profile, plugins: value("plugins"), importFrom };
 }
 
 function headline({ manifest, old, touched }: Plan, root: string, dry: boolean): string {
@@ -114,7 +118,12 @@ export async function install(
     say("", `Keep ${LAYOUT.code}/ away from these tools, or they will change or report it:`);
     say(...plan.advice.map((line) => `  ${line}`));
   }
-  for (const warning of warningsFor(project, context.env)) context.err(`\nWarning: ${printable(warning)}\n`);
+  if (!plan.old && plan.manifest.plugins.length && choices.allowsScripts === undefined) {
+    say("", "To spare the plugins' own scripts a permission prompt, install again with --allow-scripts.");
+  }
+  for (const warning of [...warningsFor(project, context.env), ...plan.notAllowed]) {
+    context.err(`\nWarning: ${printable(warning)}\n`);
+  }
   if (proof?.live === false) throw new Refusal("the registered hook did not answer as it must; see above");
   const commit = dry ? undefined : commitLine(project, plan, context.cwd);
   if (commit) say("", "Commit it, so that every clone and work tree is guarded:", `  ${commit}`);

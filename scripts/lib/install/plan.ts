@@ -26,6 +26,7 @@ import { dirname, join, relative } from "#kit/util/path.ts";
 import { dropOldHooks, oldPrePush } from "../import/leftovers.ts";
 import { importInto, type ImportReport, refuseOldHarness } from "../import/plan.ts";
 import { pluginNames } from "../source.ts";
+import { allowancesFor } from "./allowances.ts";
 import { keepSettings } from "./kept_settings.ts";
 import { LOCAL, localGuards } from "./local_guards.ts";
 import { type InstallTree, installTree } from "./tree.ts";
@@ -39,6 +40,8 @@ export interface Choices {
   importFrom?: string;
   /** Take new and changed guards in `harness/local/` in. */
   acceptsLocal?: boolean;
+  /** Add the allow rules, or take them out. By default they stay as they are. */
+  allowsScripts?: boolean;
 }
 
 export interface Plan extends InstallTree {
@@ -60,6 +63,8 @@ export interface Plan extends InstallTree {
   imported: ImportReport | undefined;
   /** Settings files that lose an older harness's hooks. */
   unhooked: string[];
+  /** Why a plugin gets no allow rules. */
+  notAllowed: string[];
 }
 
 /** The manifest of the install that is there, if one can be read and believed. */
@@ -136,7 +141,7 @@ function requireWritable(path: string): void {
 }
 
 export async function planInstall(project: Project, choices: Choices): Promise<Plan> {
-  const { form, profile, plugins, importFrom, acceptsLocal = false } = choices;
+  const { form, profile, plugins, importFrom, acceptsLocal = false, allowsScripts } = choices;
   const { root } = project;
   refuseOldHarness(root);
   const old = existingInstall(project);
@@ -150,6 +155,8 @@ export async function planInstall(project: Project, choices: Choices): Promise<P
   const { edits: ignores, advice } = toolIgnores(root, ignoredPaths(project, manifest.plugins), form === "built");
   const edits = HOST_SETUP.registrationEdits(project, manifest.registration);
   const unhooked = imported ? dropOldHooks(project, edits) : [];
+  const { allowances, notes: notAllowed } = allowancesFor(root, allowsScripts ? manifest.plugins : []);
+  if (allowsScripts !== undefined) HOST_SETUP.editAllowRules(root, edits, pluginNames(), allowances);
   for (const [name, text] of ignores) edits.set(join(root, name), text);
   const links = linkChanges(root, manifest.plugins, old);
   const replaces = !isInPlace(root, next);
@@ -161,5 +168,5 @@ export async function planInstall(project: Project, choices: Choices): Promise<P
   const prePush = prePushPlan(project, true).edits;
   touched.push(...prePush.map(({ path }) => path));
   for (const path of touched) requireWritable(realPath(path, !links.has(path)));
-  return { ...next, old, replaces, foreign, edits, links, prePush, touched, advice, imported, unhooked };
+  return { ...next, old, replaces, foreign, edits, links, prePush, touched, advice, imported, unhooked, notAllowed };
 }

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import type { HostSetup, ProbeAnswer } from "../../engine/host_setup.ts";
 import type { Environment } from "../../fs/real_path.ts";
 import { join } from "../../util/path.ts";
+import { editAllowRules, SKILLS_FOLDER } from "./allow_rules.ts";
 import { type Handler, isOurHandler, projectHandler } from "./hook_command.ts";
 import { claude } from "./host.ts";
 import { managedProblems } from "./managed_settings.ts";
@@ -60,7 +61,8 @@ export const claudeSetup: HostSetup = {
   host: claude,
   sharedFile: SHARED_SETTINGS,
   localFile: LOCAL_SETTINGS,
-  skillsFolder: ".claude/skills",
+  skillsFolder: SKILLS_FOLDER,
+  editAllowRules,
   registration: (events, form) => Object.fromEntries(events.map((event) => [event, projectHandler(event, form)])),
   registrationEdits,
   registrationProblems: (path, wanted) => registrationProblems(readHostSettings(path), wanted),
