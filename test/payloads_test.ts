@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { bash, installedProject, read, REPO, send, traceOf } from "./support/projects.ts";
+import { bash, GREETING, installedProject, read, REPO, send, traceOf } from "./support/projects.ts";
 
 const root = installedProject();
 const SAMPLES = join(REPO, "test/fixtures/payloads");
@@ -51,7 +51,9 @@ test.each(readdirSync(SAMPLES).filter((name) => /^(?:PreToolUse|SessionStart|Con
   "the real %s passes",
   (name) => {
     const text = read(SAMPLES, name).replaceAll('"/repo', `"${root}`);
-    expect(send(root, text, { event: name.split(".")[0] })).toMatchObject({ status: 0, stdout: "", stderr: "" });
+    const [event] = name.split(".");
+    const stdout = event === "SessionStart" ? expect.stringMatching(GREETING) : "";
+    expect(send(root, text, { event })).toMatchObject({ status: 0, stdout, stderr: "" });
   },
 );
 

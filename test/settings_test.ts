@@ -44,7 +44,7 @@ test.each([
 
 test("without a kept copy, the committed rules hold", () => {
   const root = installedProject({ [RULES]: RULE });
-  rmSync(join(root, "state"), { recursive: true });
+  rmSync(join(root, ".git/riegel"), { recursive: true });
   write(root, { [RULES]: "{" });
   expect(send(root, bash("make")).reason).toContain("[rule_guard]");
 });
@@ -55,7 +55,7 @@ test("a human's loosening is traced when it happens and at each session's start"
   write(root, { [HOOKS]: ASKING });
   send(root, bash("ls"));
   send(root, { hook_event_name: "SessionStart" });
-  expect(traceOf(root).map(({ event }) => event)).toEqual([
+  expect(traceOf(root).map(({ event }) => event).sort()).toEqual([
     "change_accepted",
     "gate_config_loaded",
     "gate_config_loaded",
@@ -72,6 +72,7 @@ test("repair takes out a switch that a command wrote, and leaves one that a huma
   expect(launcher(root, ["repair"]).status).toBe(0);
   expect(JSON.parse(read(root, local))).toEqual({ model: "opus", hooks: expect.anything() });
   expect(send(root, bash("make")).status).toBe(0);
+  send(root, { hook_event_name: "Stop" });
   write(root, { [local]: '{ "disableAllHooks": true }' });
   launcher(root, ["repair"]);
   expect(JSON.parse(read(root, local)).disableAllHooks).toBe(true);

@@ -77,8 +77,8 @@ test("where no record can be written, ordinary work goes on and the user is told
   const root = installedProject();
   rmSync(join(root, "state/calls"), { recursive: true, force: true });
   write(root, { "state/calls": "", "state/trace": "" });
-  const { status, answer } = send(root, bash("npm test"));
-  expect(status).toBe(0);
+  const { status, answer, reason } = send(root, bash("npm test"));
+  expect([status, reason]).toEqual([0, ""]);
   expect(answer.systemMessage).toMatch(/integrity_guard.*unchecked/);
   expect(send(root, RESET).status).toBe(2);
 });

@@ -35,8 +35,7 @@ test("an ordinary call of any tool starts Node once, and its output is not store
 });
 
 test("Node also judges the end of a call that fails or changes a guarded file", () => {
-  const root = installedProject();
-  write(root, { "loosen.sh": "echo '{}' > harness/data/rules.jsonc\n" });
+  const root = installedProject({ "loosen.sh": "echo '{}' > harness/data/rules.jsonc\n" });
   expect(counted(root, [shell("false"), shell("sh loosen.sh")]).starts)
     .toEqual(["PreToolUse", "PostToolUseFailure", "PreToolUse", "PostToolUse"]);
 });

@@ -15,7 +15,8 @@ const steps = () =>
   commandsOf("zirkel", "zirkel-solve", plugin()).map((command) =>
     shell(command.replace(/\bRUN\b/, "r").replace("run-start", "run-start --run r"))
   );
-const holds = ({ hooks }) => hooks.filter(({ hook_event, exit_code }) => hook_event === "Stop" && exit_code === 2);
+const holds = ({ hooks }) =>
+  hooks.filter(({ hook_event, stdout }) => hook_event === "Stop" && stdout.includes('"decision":"block"'));
 
 test("a solve that is cut short is held once; another session resumes it, and ends freely", () => {
   const root = newRepository();

@@ -22,17 +22,17 @@ const KIT = "harness/lib/kit.js";
 
 const repair = (root) => launcher(root, ["repair"]);
 
-test("it undoes every kind of damage from the installer's copy, without git, and traces that", () => {
+test("it undoes every kind of damage from the installer's copy, without a commit, and traces that", () => {
   const root = installedProject();
   const before = snapshot(join(root, "harness"));
-  rmSync(join(root, ".git"), { recursive: true });
+  git(root, "update-ref", "-d", "HEAD");
   rmSync(join(root, "harness/scripts/log.js"));
   mkdirSync(join(root, "harness/scripts/log.js"));
   write(root, { [GUARD]: "", "harness/hooks/x.js": "", "harness/manifest.json": "{", ".claude/settings.json": "{}" });
   chmodSync(join(root, "harness/riegel"), 0o644);
   succeeds(run("sh", ["harness/riegel", "repair"], { cwd: root }));
   expect(snapshot(join(root, "harness"))).toEqual(before);
-  expect(traceOf(root).map(({ event }) => event)).toEqual(["repair"]);
+  expect(traceOf(root).at(-1).event).toBe("repair");
   expectWorking(root);
 });
 

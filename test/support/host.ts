@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { reasonWithRule } from "#kit/engine/decision.ts";
 import { expect } from "vitest";
 import { claude, jsonLines } from "./host_process.ts";
-import { read, traceOf, write } from "./projects.ts";
+import { GREETING, read, traceOf, write } from "./projects.ts";
 
 /** Root may not use bypassPermissions. With these allowed, only a hook can refuse a call. */
 const ALLOWED_TOOLS = "Bash Read Write Edit NotebookEdit Monitor Agent Skill EnterWorktree".split(" ");
@@ -93,9 +93,9 @@ export function expectRan(...results) {
   expect(results.filter(({ failed }) => failed)).toEqual([]);
 }
 
-/** Expects that no hook failed or said anything, to the user or to the model. */
+/** Expects that no hook failed or said anything, to the user or to the model, but that Riegel is on. */
 export function expectSilent({ hooks, stderr, told }) {
-  expect(hooks.filter((hook) => hook.exit_code !== 0 || hook.stdout || hook.stderr)).toEqual([]);
+  expect(hooks.filter((hook) => hook.exit_code !== 0 || hook.stdout.replace(GREETING, "") || hook.stderr)).toEqual([]);
   expect(stderr).toBe("");
   expect(told).not.toMatch(/hook (?:blocking )?error|_guard\]/);
 }

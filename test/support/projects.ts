@@ -101,6 +101,9 @@ export function registeredLine(root, event) {
   return handlers.find(({ command }) => command.includes("harness/hooks/dispatch")).command;
 }
 
+/** What a session's start prints when all is well. */
+export const GREETING = /^\{"systemMessage":"Riegel: on, [^"\\]*"\}\n$/;
+
 let calls = 0;
 
 /** Sends a payload, or raw text, to the registered line as Claude Code does. */

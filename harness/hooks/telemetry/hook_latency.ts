@@ -23,6 +23,7 @@ export const hook = telemetry({
     SubagentStart: ["*"],
     SubagentStop: ["*"],
     ConfigChange: ["*"],
+    UserPromptSubmit: ["*"],
     UserPromptExpansion: ["*"],
     PostCompact: ["*"],
     PermissionRequest: ["*"],

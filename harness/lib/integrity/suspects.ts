@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { isKnown } from "#kit/activity.ts";
 import { onlyReadsOrRepairs } from "#kit/engine/riegel_calls.ts";
 import { stampOf } from "#kit/fs/file_stamp.ts";
-import { exists } from "#kit/fs/files.ts";
+import { isFolder } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
 import { gitCalls } from "#kit/git.ts";
 import type { Call } from "#kit/hook.ts";
@@ -53,7 +53,9 @@ function isTransparent(call: Call): boolean {
 
 /** How long the trace is, so that a cut shows. */
 export function traceExtent({ state }: Project): NonNullable<CallRecord["trace"]> {
-  const names = exists(`${state}/trace`) ? readdirSync(`${state}/trace`).filter((name) => name.endsWith(".jsonl")) : [];
+  const names = isFolder(`${state}/trace`)
+    ? readdirSync(`${state}/trace`).filter((name) => name.endsWith(".jsonl"))
+    : [];
   const newest = names.reduce<string | undefined>((last, name) => last && last > name ? last : name, undefined);
   return { count: names.length, newest, size: newest ? stampOf(`${state}/trace/${newest}`)?.size ?? 0 : 0 };
 }

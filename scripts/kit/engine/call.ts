@@ -11,7 +11,6 @@ import { exists, peek } from "../fs/files.ts";
 import { type Environment, foldsCase, homeFolder, isInside } from "../fs/real_path.ts";
 import { actorOf } from "../project/actor.ts";
 import { type OpenTrip, openTrips } from "../project/held_changes.ts";
-import { cacheGitAnswers } from "../project/git_cache.ts";
 import { findProject, foldersAround, launcherLine, type Project, rootsOf } from "../project/project.ts";
 import { projectSettings } from "../project/project_settings.ts";
 import { type LoadedSettings, loadSettings, type SettingsFile } from "../project/settings.ts";
@@ -98,7 +97,6 @@ export class Call {
     this.startFolder = env[host.startFolderVariable] || undefined;
     this.cwd = resolve(request.cwd || this.startFolder || process.cwd());
     this.project = project ?? findProject(this.cwd, this.startFolder);
-    cacheGitAnswers(this.project);
     this.id = request.id;
     this.session = request.session;
     this.agentId = request.agentId;

@@ -7,6 +7,7 @@
  * ```
  */
 import type { Environment } from "../fs/real_path.ts";
+import { cacheGitAnswers } from "../project/git_cache.ts";
 import { withRecordsMoved } from "../project/state_upkeep.ts";
 import { messageOf, Refusal } from "../util/errors.ts";
 import { excerpt } from "../util/quote.ts";
@@ -72,6 +73,7 @@ export async function answer(
     if (source === undefined) throw new Refusal(`it is larger than ${MAX_PAYLOAD_BYTES / 2 ** 20} MB`);
     const request = host.parse(source, event);
     let call = new Call(host, request, env);
+    cacheGitAnswers(call.project);
     const notices: string[] = [];
     try {
       const project = withRecordsMoved(call.project);

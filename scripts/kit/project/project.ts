@@ -8,7 +8,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { appendLine, createExclusive, entriesOf, exists, peek, replaceFile, statOf } from "../fs/files.ts";
 import { withMarkedLines } from "../fs/managed_block.ts";
-import { findUp } from "../fs/real_path.ts";
+import { findUp, realPath } from "../fs/real_path.ts";
 import { findRepository, mainCheckout, type Repository, workTrees } from "../git/repository.ts";
 import { dirname, join, relative, resolve } from "../util/path.ts";
 import { shellLine } from "../util/quote.ts";
@@ -105,10 +105,12 @@ export function foldersAround({ root, repository }: Project, ...starts: (string 
   return [...main ? folders.add(join(main, relative(repository.top, root))).add(main) : folders];
 }
 
-/** Makes `state` lead to the records, if that name is free. */
+/** Makes `state` lead to the records, if that name is free, and keeps git from showing it. */
 export function linkState({ root, repository, state }: Project): void {
   const link = repository && stateLinkOf(root, repository);
-  if (!link || link === state || statOf(link, false) || !exists(dirname(link))) return;
+  if (!link || link === state || !exists(dirname(link))) return;
+  const isTaken = !!statOf(link, false);
+  if (isTaken && realPath(link) !== realPath(state)) return;
   const exclude = join(repository.commonDir, "info/exclude");
   const name = `/${relative(mainCheckout(repository)!, link).replace(/[\\*?[\]]/g, "\\$&")}`;
   try {
@@ -116,7 +118,7 @@ export function linkState({ root, repository, state }: Project): void {
     // The second line keeps a folder of that name in git's sight, should the project gain one.
     const wanted = withMarkedLines(text, [name, `!${name}/`], linkLabel(root, repository));
     if (wanted !== text) replaceFile(exclude, wanted);
-    symlinkSync(relative(dirname(link), state), link);
+    if (!isTaken) symlinkSync(relative(dirname(link), state), link);
   } catch {
     // The link is for people. Another process has just made it, or the main checkout is read-only here.
   }

@@ -8,11 +8,12 @@
 import { Buffer } from "node:buffer";
 import { readdirSync } from "node:fs";
 import { type Infer, validate, z } from "../formats/schema.ts";
-import { appendLine, isFolder, readText } from "../fs/files.ts";
+import { appendLine, exists, isFolder, readText } from "../fs/files.ts";
 import { once } from "../util/lazy.ts";
 import { join } from "../util/path.ts";
 import { excerpt } from "../util/quote.ts";
-import { openState, type Project } from "./project.ts";
+import { STATE } from "./layout.ts";
+import { linkState, openState, type Project } from "./project.ts";
 
 const MAX_RECORD_BYTES = 4096;
 const MAX_FIELD_LENGTH = 1500;
@@ -56,6 +57,8 @@ export function appendTrace(project: Project, entry: TraceEntry): void {
     join(openState(project, "trace"), `trace-${ts.slice(0, 10).replaceAll("-", "")}.jsonl`),
     lineOf(entry, ts),
   );
+  // People and their programs read the trace through the link, which `git clean` may have removed.
+  if (!exists(join(project.root, STATE))) linkState(project);
 }
 
 /** The trace's files, oldest first. */

@@ -35,7 +35,9 @@ const cases = readings`
   rsync -a --delete src/ new ⇒ r src tree to new; w new{c.ts lib/d.ts}; d new{}; other
   ‹docker cp|podman cp|docker compose cp|kubectl -n k cp|rclone copyto|aws s3 cp› box:a b ⇒ w b; opaque
   ‹aws s3 sync|aws s3 cp --recursive|gsutil cp -r|gsutil rsync› src s3://k ⇒ r src tree; opaque
-  ‹docker exec box|docker run image|docker compose run|docker compose exec|kubectl get a b› cp a b ⇒ opaque
+  docker exec box cp a b ⇒ opaque; container box (r …/a to …/b; w …/b)
+  ‹docker compose run|docker compose exec› cp a b ⇒ opaque; container cp (opaque)
+  kubectl get a b cp a b ⇒ opaque
   aws s3 cp ‹--dryrun|--dry-run› a s3://k ⇒ opaque
   docker ‹ps|logs scp a b|logs cpu a b› ⇒ opaque
   docker cp run box:a ⇒ r run; opaque
