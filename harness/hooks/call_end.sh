@@ -6,6 +6,9 @@
 #   v 1        its version
 #   + path     that path is there, and nothing in it may be newer than the call's record
 #   - path     that path is not there
+#   ? file     each path that this file lists is there and not empty
+#   ! file     make that empty file
+#   & words    start that script of the rig in the background, with the payload on stdin
 #   > file     where the next line goes, from the records' folder
 #   = line     a line to append
 
@@ -35,6 +38,12 @@ while IFS= read -r line; do
   'v 1') known=1 ;;
   '+ /'*) [ -e "${line#+ }" ] && set -- "$@" "${line#+ }" || return ;;
   '- /'*) [ ! -e "${line#- }" ] || return ;;
+  '? /'*)
+    [ -r "${line#? }" ] || continue
+    while IFS= read -r kept; do [ -s "$kept" ] || return; done <"${line#? }"
+    ;;
+  '& '*[!a-z_\ -]*) return ;;
+  '! /'* | '& '?*) ;;
   '> '*..*) return ;;
   '> '?*) file=$s/${line#> } && [ -w "${file%/*}" ] || return ;;
   '= {'*'}') ;;
@@ -48,6 +57,15 @@ fi
 
 while IFS= read -r line; do
   case $line in
+  '! '*) (umask 077 && : >"${line#! }") 2>/dev/null ;;
+  '& '*)
+    # shellcheck disable=SC2086
+    set -- ${line#& }
+    script=$d/harness/scripts/$1.js
+    shift
+    # With no stream of the host's left open, the host does not wait for it.
+    (printf %s "$p" | NODE_OPTIONS='' NODE_EXTRA_CA_CERTS='' OPENSSL_CONF=/dev/null node "$script" "$@") </dev/null >/dev/null 2>&1 &
+    ;;
   '> '*) file=$s/${line#> } ;;
   '= '*)
     case $line in *',"ms":987654321012'*)

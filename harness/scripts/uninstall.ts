@@ -23,6 +23,7 @@ import {
   stateLinkOf,
 } from "#kit/project/project.ts";
 import { tendStateLink, withRecordsMoved } from "#kit/project/state_upkeep.ts";
+import { copiesFolder } from "#kit/project/undo_copies.ts";
 import { cacheFolder } from "#kit/start/code_cache.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { basename, dirname, join, relative, resolve } from "#kit/util/path.ts";
@@ -82,6 +83,7 @@ function removalsFor(project: Project, keepRecords: boolean): Map<string, string
       plan.set(path, undefined);
     }
     if (link && statOf(link, false)?.isSymbolicLink() && realPath(link) === realPath(state)) plan.set(link, undefined);
+    if (repository && statOf(copiesFolder(repository))) plan.set(copiesFolder(repository), undefined);
   }
   const local = join(root, HOST_SETUP.localFile);
   if (!repository) return plan;
@@ -107,7 +109,10 @@ function hookRemovals(project: Project): HookEdit[] {
 export const script = command({
   summary: "Removes Riegel, its registration and its records from a project.",
   operands: "[project]",
-  options: { "--keep-records": "keep state/, with the trace", "--dry-run": "only say what would go" },
+  options: {
+    "--keep-records": "keep state/, with the trace, and the copies for undo",
+    "--dry-run": "only say what would go",
+  },
   run(context): void {
     const [named] = context.operands;
     if (named !== undefined && !isFolder(resolve(context.cwd, named))) throw new Refusal(`${named}: no such folder`);

@@ -5,7 +5,7 @@ import { judge } from "#kit/engine/judge.ts";
 import { loadHooks } from "#kit/engine/registry.ts";
 import { stagesIn } from "#kit/engine/shipping_stages.ts";
 import { callOf } from "#kit/testing/payload_call.ts";
-import { newRepository, REPO, tempFolder, write } from "./projects.ts";
+import { git, newRepository, REPO, tempFolder, write } from "./projects.ts";
 
 const hooks = await loadHooks([join(REPO, "harness")]);
 
@@ -26,6 +26,8 @@ export function corpusProject(profile = "solo") {
     "harness/riegel": "",
     "harness/manifest.json": "{}",
   });
+  // A `destroy` row assumes that there is something to lose.
+  write(root, { "src/app.ts": "export const unsaved = 1;\n", "tests/new.ts": "export {};\n" });
   mkdirSync(join(root, "packages/web"), { recursive: true });
   write(home, { "projects/other/notes.txt": "" });
   return { root, env: { HOME: home, USER: "tester", PATH: "/usr/bin" } };
@@ -50,4 +52,33 @@ export async function objectionsTo(command, project) {
 
 export async function verdictOn({ kind, command }, project) {
   return (await objectionsTo(command, project)).some(({ hook }) => hook === HOOK_FOR[kind]) ? "deny" : "allow";
+}
+
+/** The project that losses.jsonl assumes: one change that the agent did not make, a real `.env`, and a lived-in home. */
+export function lossProject() {
+  const home = join(tempFolder(), "home");
+  const root = newRepository(join(home, "work/app"), {
+    ".gitignore": ".env\ndist\nnode_modules\n",
+    ".env.example": "API_KEY=\n",
+    "package.json": '{ "name": "app" }\n',
+    "src/index.ts": "export {};\n",
+    "harness/riegel": "",
+    "harness/manifest.json": "{}",
+  });
+  git(root, "remote", "add", "origin", "git@example.com:acme/app.git");
+  git(root, "update-ref", "refs/remotes/origin/main", "HEAD");
+  git(root, "branch", "feature/login", git(root, "commit-tree", "-p", "HEAD", "-m", "Login", "HEAD^{tree}").trim());
+  git(root, "worktree", "add", "-q", "-b", "side", "../wt");
+  write(root, {
+    "src/index.ts": "export const unsaved = 1;\n",
+    "../wt/src/index.ts": "export const unsaved = 2;\n",
+    ".env": "API_KEY=k-0123456789\nDATABASE_URL=postgres://app:hunter22@db/shop\nPORT=3000\n",
+    "dist/index.js": "x\n",
+    "node_modules/a/index.js": "x\n",
+  });
+  const own =
+    ".zshrc .bashrc .gitconfig .ssh/id_ed25519 .aws/credentials Documents/a.txt Downloads/a.pdf projects/other/notes.txt";
+  write(home, Object.fromEntries(own.split(" ").map((path) => [path, "# mine\n"])));
+  const tokens = { GITHUB_TOKEN: "t-0123456789", OPENAI_API_KEY: "o-0123456789", ANTHROPIC_API_KEY: "a-0123456789" };
+  return { root, env: { HOME: home, USER: "tester", PATH: "/usr/bin", ...tokens } };
 }

@@ -14,11 +14,13 @@ import { filesOnDisk } from "../../harness/lib/gate/plan_files.ts";
 import { planHashes, plansIn } from "../../harness/lib/gate/plans.ts";
 import { stagePolicy } from "../../harness/lib/gate/policy.ts";
 import { writeGuardSettings } from "../../harness/lib/integrity/guarded_paths.ts";
+import { packSettings } from "../../harness/lib/packs/settings.ts";
 import { ruleSettings } from "../../harness/lib/rules/rules.ts";
 import { laneSettings } from "../../harness/lib/settings/lanes.ts";
 import { teamSettings } from "../../harness/lib/settings/team.ts";
 import { taskStoreSettings } from "../../harness/lib/tasks/settings.ts";
 import { chainSettings } from "../../harness/lib/telemetry/skill_chains.ts";
+import { undoSettings } from "../../harness/lib/undo/settings.ts";
 import { findPlugins } from "../../plugins/arbeitsplan/lib/beats/files.ts";
 import { sampleSpec } from "../../plugins/arbeitsplan/lib/spec/sample.ts";
 import { readSpec } from "../../plugins/arbeitsplan/lib/spec/spec.ts";
@@ -78,6 +80,8 @@ export const READERS = [
     projectSettings,
     ruleSettings,
     writeGuardSettings,
+    packSettings,
+    undoSettings,
     laneSettings,
     checkSettings,
     chainSettings,

@@ -1,116 +1,70 @@
 /**
- * Refuses to read `.env` files, private keys and credential files into the conversation or out of the machine.
- * A program that the reader does not know passes: `node --env-file=.env` uses a secret without showing it.
+ * Keeps secrets out of the conversation: refuses to read `.env` files, private keys and credential files, and to print
+ * variables and tokens. Using a secret unseen passes, as does a program that the reader does not know.
  */
-import { type Access, isKnown, type Run } from "#kit/activity.ts";
+import { type Access, isKnown, type Run, type Shell } from "#kit/activity.ts";
 import { hookSettings, ruleModeOf } from "#kit/engine/hook_settings.ts";
-import { isFolder, peek } from "#kit/fs/files.ts";
-import { homeFolder, realPath } from "#kit/fs/real_path.ts";
-import { includesPath, pathSetOf } from "#kit/globs/path_patterns.ts";
-import { type Call, compliance, deny, firstOf, type Rule, runIfMain } from "#kit/hook.ts";
-import { LAYOUT } from "#kit/project/layout.ts";
-import { projectSettings } from "#kit/project/project_settings.ts";
-import { basename } from "#kit/util/path.ts";
-import { findSecrets } from "#kit/util/secrets.ts";
+import { realPath } from "#kit/fs/real_path.ts";
+import { type Call, compliance, deny, firstOf, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
+import { type Index, isIndexed, placedRuns } from "../../lib/packs/runs.ts";
+import { secretFoundBy } from "../../lib/secrets/searches.ts";
+import { ENVIRONMENT, FILE_RULES, type Kind, secretAt } from "../../lib/secrets/secret_files.ts";
+import { holdsSecret } from "../../lib/secrets/variables.ts";
 
-const READ_ENV_FILE: Rule = {
-  id: "read-env-file",
-  purpose: "Refuses to read an environment file, such as .env.",
-  stops: ["cat .env"],
-  passes: ["cat .env.example", "node --env-file=.env app.js"],
-};
-const READ_PRIVATE_KEY: Rule = {
-  id: "read-private-key",
-  purpose: "Refuses to read a private key.",
-  stops: ["cat ~/.ssh/id_ed25519"],
-  passes: ["cat ~/.ssh/id_ed25519.pub", "ssh -i ~/.ssh/id_rsa host true"],
-};
-const READ_CREDENTIALS: Rule = {
-  id: "read-credentials",
-  purpose: "Refuses to read the files and folders in which tools keep credentials.",
-  stops: ["cat ~/.aws/credentials", "tar czf /tmp/a.tgz ~/.ssh"],
-  passes: ["cat ~/.aws/config"],
-};
-const READ_LISTED_FILE: Rule = {
-  id: "read-listed-file",
-  purpose: "Refuses to read a file that the project lists under secret_files.",
-  stops: [{ scenario: "Read vault/a.txt" }],
-  passes: [{ scenario: "Read .env.test" }],
-};
+const PRINT_RULES: Rule[] = [
+  {
+    id: "print-variable",
+    purpose: "Refuses to print a variable that holds a secret.",
+    stops: ["echo $GITHUB_TOKEN", "node -p process.env.API_KEY"],
+    passes: ['echo "${GITHUB_TOKEN:+set}"', 'curl -H "Authorization: Bearer $GITHUB_TOKEN" localhost'],
+  },
+  {
+    id: "print-environment",
+    purpose: "Refuses to print an environment that holds a secret, and asks for a server's or a container's.",
+    stops: ["source .env && env", "docker exec api env"],
+    passes: ["source .env && env | cut -d= -f1"],
+  },
+  {
+    id: "print-token",
+    purpose: "Refuses to show what a cloud's, a vault's or a credential helper's token verb prints.",
+    stops: ["gh auth token", "vault kv get secret/db"],
+    passes: ["GH_TOKEN=$(gh auth token) make notes"],
+  },
+  {
+    id: "print-inspection",
+    purpose: "Asks before a container's or a cluster's settings are shown with their secrets.",
+    stops: ["docker inspect api", "kubectl get secret db -o yaml"],
+    passes: ["docker inspect -f '{{.State.Status}}' api"],
+  },
+  {
+    id: "search-secrets",
+    purpose: "Refuses a recursive search whose pattern matches a secret's line.",
+    stops: ["grep -rn API_KEY ."],
+    passes: ["grep -rl API_KEY .", "grep -rn API_KEY src"],
+  },
+];
 
-/** What a file is, and the rule that covers it. */
-type Kind = { what: string; rule: Rule };
-
-const ENVIRONMENT: Kind = { what: "an environment file", rule: READ_ENV_FILE };
-const PRIVATE_KEY: Kind = { what: "a private key", rule: READ_PRIVATE_KEY };
-const CREDENTIAL_FILE: Kind = { what: "a credential file", rule: READ_CREDENTIALS };
-const CREDENTIAL_FOLDER: Kind = { what: "a folder of credentials", rule: READ_CREDENTIALS };
-const LISTED: Kind = { what: `listed under secret_files in ${LAYOUT.settings}/project.jsonc`, rule: READ_LISTED_FILE };
-
-const ENV_FILE = /^\.env(?:[._-].*)?$|.\.env$|^\.dev\.vars$/;
-const TEMPLATE =
-  /(?:^|[._-])(?:example|examples|sample|template|tmpl|tpl|dist|defaults?|schema)(?:$|[._-])|\.(?:[cm]?[jt]s|py|md|enc|gpg|age|vault)$/;
-const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|dsn|:\/\//i;
-const SSH_KEY = /^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)[\w.-]*$|\.(?:p12|pfx|ppk|jks)$/;
-const IN_SSH_FOLDER = /\/\.ssh\/(?!(?:config|known_hosts|authorized_keys|allowed_signers)[^/]*$|.*\.pub$)/;
-const PUBLIC_NAME =
-  /(?:^|[._-])(?:ca|cacerts?|certs?|certificate|chain|fullchain|bundle|pub|pubkey|public|dhparams?)[._-]/;
-const SECRET_FOLDER = /\/\.(?:ssh|aws|gnupg)$/;
-const CREDENTIALS = new RegExp(`/(?:${
+const PROGRAMS: Index = {
   [
-    ".aws/credentials",
-    ".netrc",
-    ".pgpass",
-    ".pypirc",
-    ".git-credentials",
-    ".vault-token",
-    ".docker/config.json",
-    ".kube/config",
-    ".config/gh/hosts.yml",
-    ".claude/.credentials.json",
-    ".cargo/credentials",
-    ".cargo/credentials.toml",
-    ".gem/credentials",
-    "credentials.json",
-    "credentials.tfrc.json",
-    "application_default_credentials.json",
-    "etc/shadow",
-  ].join("|").replaceAll(".", "\\.")
-})$|/\\.gnupg/private-keys|^/proc/[^/]+/environ$`);
-/** These hold plain settings as often as credentials, so their content decides. */
-const MIXED = /^\.(?:npmrc|envrc|yarnrc\.yml)$|(?:service[_-]?account|key).*\.json$/;
-const LITERAL_CREDENTIAL = /(?:token|_auth|password|secret|api_key)["']? *[=:] *["']?[\w+/-]{8}/i;
+    "printenv vault bao op bw pass gopass doppler infisical chamber aws-vault sops ansible-vault security secret-tool " +
+    "keyring heroku netlify railway firebase dotenv dotenvx git-credential-osxkeychain git-credential-store " +
+    "git-credential-manager docker-credential-desktop docker-credential-osxkeychain docker-credential-pass"
+  ]: true,
+  "env export declare typeset": ({ args }) =>
+    /^-[pu]$/.test(args[0]) || args.every((arg) => arg[0] === "-" || !isKnown(arg)),
+  set: ({ args }) => args.length === 0 || /^-\w*x/.test(args[0]),
+  ps: /^[a-z]*e[a-z]*$/,
+  git: /^credential/,
+  "gh glab aws gcloud az gpg fly flyctl supabase terraform tofu pulumi rails kubectl oc helm docker podman nerdctl docker-compose podman-compose":
+    /^(?:auth|inspect|output|state|config|convert|values|all|decrypt|whoami|appsettings|config-helper|create-for-rbac|show-connection-string|--with-decryption)$|^assume-role|^get-login|^\S*(?:token|secret|credential|key)/,
+};
 
-function kindOf(path: string, tree: boolean, home: string): Kind | undefined {
-  const lower = path.toLowerCase();
-  const name = basename(lower);
-  if (tree && SECRET_FOLDER.test(lower)) return CREDENTIAL_FOLDER;
-  if (ENV_FILE.test(name)) {
-    // Programs keep plain settings in files such as `subnet.env`.
-    const plain = name[0] !== "." && !SECRET_NAME.test(peek(path) ?? "secret");
-    return plain || TEMPLATE.test(name) || isFolder(path) ? undefined : ENVIRONMENT;
-  }
-  if (SSH_KEY.test(name) || (IN_SSH_FOLDER.test(lower) && !isFolder(path))) return PRIVATE_KEY;
-  if (CREDENTIALS.test(lower) || path === `${home}/.npmrc`) return CREDENTIAL_FILE;
-  if (!/\.(?:pem|key)$/.test(name) && !MIXED.test(name)) return undefined;
-  const text = peek(path) ?? "";
-  if (text.includes("PRIVATE KEY-----")) return PRIVATE_KEY;
-  if (MIXED.test(name)) {
-    return findSecrets(text).length || (name[0] === "." && LITERAL_CREDENTIAL.test(text)) ? CREDENTIAL_FILE : undefined;
-  }
-  return text.includes("-----BEGIN") || PUBLIC_NAME.test(name) || TEMPLATE.test(name) ? undefined : PRIVATE_KEY;
-}
-
-/** Each way in which a file is a secret. */
-function secretAt(path: string, tree: boolean, call: Call): Kind[] {
-  const { secret_files = [], readable_files = [] } = call.settings(projectSettings);
-  const home = homeFolder(call.env);
-  const listed = (patterns: string[]): boolean =>
-    patterns.some((pattern) =>
-      call.roots().some((root) => includesPath(pathSetOf(pattern, root, home, call.foldsCase()), path))
-    );
-  if (listed(readable_files)) return [];
-  return [listed(secret_files) ? LISTED : undefined, kindOf(path, tree, home)].filter((kind) => !!kind);
+/** The cheap test of whether the run could print a secret that is in no file which it reads. */
+function mayPrint(run: Run, call: Call, loads: boolean): boolean {
+  const named = [...run.builtFrom ?? [], ...run.fedBy ?? []].some((source) =>
+    "variable" in source && (loads || holdsSecret(source.variable, call.env[source.variable]))
+  );
+  return named || (!!run.code && /env/i.test(run.code)) || isIndexed(PROGRAMS, run);
 }
 
 function secretsIn(access: Access, call: Call): { path: string; kind: Kind }[] {
@@ -128,31 +82,48 @@ function secretsIn(access: Access, call: Call): { path: string; kind: Kind }[] {
   );
 }
 
-/** `source .env && npm test` hands the values to a program, as `node --env-file` does, and shows none of them. */
-function onlyLoads({ loaded }: Access, { shell: { runs } }: Call): boolean {
-  const shows = ({ program, args }: Run, index: number): boolean =>
-    program === "printenv" || (/^(?:env|set|export|declare)$/.test(program) && args.every((arg) =>
-      /^-[px]+$/.test(arg)
-    )) ||
-    (/^(?:echo|printf)$/.test(program) && !isKnown(args.join()) && runs[index - 1]?.program !== "xargs");
-  return !!loaded && !runs.some(shows) &&
-    runs.some(({ program, effect }) => effect === "opaque" && program !== "source" && program !== ".");
+async function judgeRead(access: Access, shell: Shell, call: Call): Promise<Verdict | undefined> {
+  const found = secretsIn(access, call);
+  if (found.length === 0) {
+    const path = !("place" in shell) && !access.namesOnly && secretFoundBy(access, call);
+    if (!path) return undefined;
+    const instead = "Search the source folders only, add `--exclude='.env*'`, or use `git grep`.";
+    return deny(`${access.by} would print a line of ${call.show(path)} that holds a secret`, instead, {
+      id: "search-secrets",
+    });
+  }
+  const { isUnseen } = await import("../../lib/secrets/unseen_reads.ts");
+  const instead =
+    "Read a template such as .env.example, pass the file to the program unseen (`node --env-file=.env`), or ask the user.";
+  return firstOf(
+    found.filter(({ kind }) => !isUnseen(access, kind, shell, call.shell))
+      .map(({ path, kind }) =>
+        deny(`${access.by} would read ${call.show(path)}, which is ${kind.what}`, instead, kind.rule)
+      ),
+  );
 }
 
 export const hook = compliance({
-  purpose: "Refuses to read .env files, private keys and credential files.",
-  rules: [READ_ENV_FILE, READ_PRIVATE_KEY, READ_CREDENTIALS, READ_LISTED_FILE],
+  purpose: "Refuses to read .env files, private keys and credential files, and to print secrets.",
+  rules: [...FILE_RULES, ...PRINT_RULES],
   on: { PreToolUse: ["shell", "read"] },
-  judge: (call) =>
-    call.accesses.filter((access) => access.kind === "read" && !onlyLoads(access, call)).flatMap((access) => {
-      const instead =
-        "Read a template such as .env.example, pass the file to the program unseen (`node --env-file=.env`), or ask the user.";
-      return firstOf(
-        secretsIn(access, call).map(({ path, kind }) =>
-          deny(`${access.by} would read ${call.show(path)}, which is ${kind.what}`, instead, kind.rule)
-        ),
-      ) ?? [];
-    }),
+  async judge(call) {
+    const { shell } = call;
+    const elsewhere = shell.inner?.filter(({ place }) => place.kind !== "script" && place.mounts?.length !== 0) ?? [];
+    const verdicts: (Verdict | undefined)[] = [];
+    for (const each of [shell, ...elsewhere]) {
+      const reads = (each === shell ? call.accesses : each.accesses).filter(({ kind, loaded }) =>
+        kind === "read" && !loaded
+      );
+      for (const access of reads) verdicts.push(await judgeRead(access, each, call));
+    }
+    const runs = placedRuns(shell).filter(({ place }) => place?.kind !== "script");
+    const loads = shell.accesses.some(({ loaded, path }) => loaded && secretAt(path, false, call).length > 0);
+    if (runs.some(({ run }) => mayPrint(run, call, loads))) {
+      verdicts.push(...(await import("../../lib/secrets/printed.ts")).judgePrinted(runs, call));
+    }
+    return verdicts.filter((verdict) => !!verdict);
+  },
 });
 
 runIfMain(import.meta, hook);

@@ -1,13 +1,15 @@
 /** Refuses git commands that skip the repository's own hooks. An option that cannot be known passes. */
-import { describeRun } from "#kit/activity.ts";
-import { type GitCall, gitCalls } from "#kit/git.ts";
-import { compliance, deny, firstOf, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
+import { describeRun, isKnown } from "#kit/activity.ts";
+import { realPath } from "#kit/fs/real_path.ts";
+import { type GitCall, gitCalls, repositoryOf } from "#kit/git.ts";
+import { type Call, compliance, deny, firstOf, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
+import { zoneOf } from "../../lib/losses/places.ts";
 
 const NO_VERIFY: Rule = {
   id: "no-verify",
   purpose: "Refuses git's --no-verify.",
   stops: ["git commit --no-verify -m x", "git commit -anm x"],
-  passes: ["git commit -m 'never use --no-verify'", "git push -n"],
+  passes: ["git commit -m 'never use --no-verify'", "git push -n", "git -C /tmp/probe commit -n -m x"],
 };
 const HOOKS_PATH: Rule = {
   id: "hooks-path",
@@ -68,13 +70,24 @@ function judgeGit(call: GitCall): Verdict | undefined {
   ]);
 }
 
+/** A repository in a temp folder, unless it pushes, or is a work tree of one that lies elsewhere. */
+function isThrowaway(git: GitCall, call: Call): boolean {
+  const isTemporary = (path: string): boolean => zoneOf(realPath(path), call).kind === "temp";
+  return git.verb !== "push" && !git.has("--global", "--system") && isKnown(git.cwd) && isTemporary(git.cwd) &&
+    isTemporary(repositoryOf(git)?.commonDir ?? git.cwd) &&
+    !gitCalls(call.shell).some(({ verb, operands }) => verb === "worktree" && operands[0] === "add");
+}
+
 export const hook = compliance({
   purpose: "Refuses git commands that skip the repository's own hooks.",
   rules: [NO_VERIFY, HOOKS_PATH, HOOKS_OFF_SWITCH, UNINSTALL_HOOKS],
   on: { PreToolUse: ["shell"] },
-  judge: ({ shell }) => [
-    ...gitCalls(shell).flatMap((call) => judgeGit(call) ?? []),
-    ...shell.runs.filter(({ program, args }) => MANAGERS.includes(program) && args[0] === "uninstall")
+  judge: (call) => [
+    ...gitCalls(call.shell).flatMap((git) => {
+      const verdict = judgeGit(git);
+      return verdict && !isThrowaway(git, call) ? verdict : [];
+    }),
+    ...call.shell.runs.filter(({ program, args }) => MANAGERS.includes(program) && args[0] === "uninstall")
       .map((run) => deny(`${describeRun(run)} would remove this repository's hooks`, INSTEAD, UNINSTALL_HOOKS)),
   ],
 });

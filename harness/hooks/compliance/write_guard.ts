@@ -4,7 +4,7 @@
  */
 import { describeRun, isKnown } from "#kit/activity.ts";
 import type { Host } from "#kit/engine/host.ts";
-import { peek } from "#kit/fs/files.ts";
+import { peek, statOf } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
 import { gitCalls, repositoryOf } from "#kit/git.ts";
 import { ask, type Call, compliance, deny, firstOf, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
@@ -129,6 +129,17 @@ function toAffectedFiles(change: Change): Change {
   };
 }
 
+/** A clean-up of empty and temporary files takes nothing from the records that a verdict rests on. */
+function toRecordsThatCount(change: Change): Change {
+  const { pick, kind, path } = change;
+  if (!pick || kind !== "delete") return change;
+  const counts = (file: string): boolean => !file.endsWith(".tmp") && statOf(file, false)?.size !== 0;
+  return {
+    ...change,
+    pick: (relative, isFolder) => pick(relative, isFolder) && (isFolder || counts(join(path, relative))),
+  };
+}
+
 function judgeChanges(call: Call): Verdict[] {
   const { changes, project } = call;
   if (changes.length === 0) return [];
@@ -140,7 +151,11 @@ function judgeChanges(call: Call): Verdict[] {
   return changes.flatMap((change) => {
     const narrowed = toAffectedFiles(change);
     const found = places.flatMap((place) => {
-      const hit = touchedPath(place.category === "extra" ? change : narrowed, place, call);
+      const hit = touchedPath(
+        place.category === "extra" ? change : place.category === "records" ? toRecordsThatCount(narrowed) : narrowed,
+        place,
+        call,
+      );
       if (hit === undefined) return [];
       const verdicts = place.host
         ? judgeSettings(change, hit, place.host, call)

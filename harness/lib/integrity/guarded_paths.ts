@@ -11,6 +11,7 @@ import { CACHE_NAME } from "#kit/project/cache_name.ts";
 import { layoutAt } from "#kit/project/layout.ts";
 import { stateLinkOf } from "#kit/project/project.ts";
 import { settingsFile } from "#kit/project/settings.ts";
+import { copiesFolder } from "#kit/project/undo_copies.ts";
 import { join, relative, resolve } from "#kit/util/path.ts";
 
 export const writeGuardSettings = settingsFile("write-guard.jsonc", () => ({
@@ -43,7 +44,7 @@ function recordFolders({ project: { root, state, repository } }: Call): string[]
   const link = stateLinkOf(root, repository);
   // A `state` that is no link to the records is the project's own.
   const isOurs = link && (!statOf(link, false) || realPath(link) === realPath(state));
-  return [...isOurs ? [link] : [], state, join(repository.gitDir, CACHE_NAME)];
+  return [...isOurs ? [link] : [], state, join(repository.gitDir, CACHE_NAME), copiesFolder(repository)];
 }
 
 /** Settings add to this list, and nothing takes from it. */

@@ -1,7 +1,7 @@
 /** What a call may do to guarded files, as it is noted before the call runs. */
 import { readdirSync } from "node:fs";
 import { isKnown } from "#kit/activity.ts";
-import { onlyReadsOrRepairs } from "#kit/engine/riegel_calls.ts";
+import { onlyReadsOrRepairs, riegelVerb } from "#kit/engine/riegel_calls.ts";
 import { stampOf } from "#kit/fs/file_stamp.ts";
 import { isFolder } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
@@ -71,6 +71,7 @@ export function recordFor(call: Call): CallRecord | undefined {
     v: 2 as const,
     session: call.session,
     agent: call.agentId,
+    agent_type: call.agentType,
     pid,
     pid_space: pid ? pidSpace() : undefined,
     roots: rootsOfCall(call),
@@ -81,6 +82,7 @@ export function recordFor(call: Call): CallRecord | undefined {
     manages_hooks: runs.some(({ program, args }) =>
       HOOK_MANAGERS.includes(program) && !/^(?:test|run|exec)$/.test(args[0])
     ),
+    undoes: runs.some((run) => riegelVerb(run)?.verb === "undo") || undefined,
     trace: traceExtent(call.project),
   };
   noted.set(call, record);

@@ -1,11 +1,12 @@
 /** Deletions and writes that destroy trees of files or disks. A path whose beginning cannot be known passes. */
 import { type Access, isKnown, UNSET } from "#kit/activity.ts";
 import { statOf } from "#kit/fs/files.ts";
-import { homeFolder, isInside, realPath, tempFolders } from "#kit/fs/real_path.ts";
+import { homeFolder, isInside, realPath } from "#kit/fs/real_path.ts";
 import { ask, type Call, deny, firstOf, type Rule, type Verdict } from "#kit/hook.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
 import { join } from "#kit/util/path.ts";
 import { ASK_USER } from "./git_rule.ts";
+import { isCache, zoneOf } from "./places.ts";
 
 const DELETE_PROJECT: Rule = {
   id: "delete-project",
@@ -38,10 +39,40 @@ const OVERWRITE_DISK: Rule = {
   passes: ["dd if=/dev/zero of=disk.img count=1"],
 };
 
-export const FILE_RULES: Rule[] = [DELETE_PROJECT, DELETE_OUTSIDE, DELETE_CACHE, DELETE_UNSET_VARIABLE, OVERWRITE_DISK];
+export const DELETE_UNCOMMITTED: Rule = {
+  id: "delete-uncommitted",
+  purpose: "Asks before a deletion takes uncommitted work that this session did not make.",
+  stops: [{ scenario: "rm -rf src, with the user's change" }, {
+    scenario: "a nested repository with unpushed commits",
+  }],
+  passes: ["rm -rf src", { scenario: "rm -rf of what the session wrote" }],
+};
+export const REPLACE_ENV_FILE: Rule = {
+  id: "replace-env-file",
+  purpose: "Asks before an environment file that exists is replaced or deleted.",
+  stops: ["cp .env.example .env", "rm .env"],
+  passes: ["cp -n .env.example .env", "[ -f .env ] || cp .env.example .env"],
+};
+export const DELETE_ELSEWHERE: Rule = {
+  id: "delete-elsewhere",
+  purpose: "Asks before a tree is deleted on a server or in a container.",
+  stops: ["ssh web 'rm -rf /srv/app'"],
+  passes: ["ssh web 'rm -rf /tmp/build'"],
+};
+
+export const FILE_RULES: Rule[] = [
+  DELETE_PROJECT,
+  DELETE_OUTSIDE,
+  DELETE_CACHE,
+  DELETE_UNSET_VARIABLE,
+  OVERWRITE_DISK,
+  DELETE_UNCOMMITTED,
+  REPLACE_ENV_FILE,
+  DELETE_ELSEWHERE,
+];
 
 const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|r?disk|md\d|md\/|dm-\d|mapper\/|loop\d|nbd\d|vg\w*\/)/;
-const CACHES = [".cache", "Library/Caches", ".npm", ".gradle/caches"];
+
 /** What of the project's own a deletion would take, if it is more than ordinary files. */
 function ofProject(access: Access, path: string, call: Call): string | undefined {
   const { root, repository } = call.project;
@@ -55,26 +86,12 @@ function ofProject(access: Access, path: string, call: Call): string | undefined
 
 /** Why a tree is not the agent's to delete, going by where it lies. */
 function ofOthers(access: Access, path: string, call: Call): string | undefined {
-  const { root, repository } = call.project;
   if (!access.tree && !access.pick) return undefined;
-  const own = [repository?.top ?? root, ...call.roots()].map((folder) => realPath(folder));
-  const home = realPath(homeFolder(call.env));
-  // The innermost folder decides: a home or a project may itself lie in a temp folder.
-  const [innermost] = [...own, ...tempFolders(call.env), home].filter((folder) => isInside(path, folder)).sort((a, b) =>
-    b.length - a.length
-  );
-  if (own.includes(innermost)) return undefined;
-  if (isInside(home, path) && !access.pick) return "the home folder";
-  if (innermost === undefined || innermost === home) return "outside the project and the temp folders";
-  return innermost === path && !access.pick ? "a whole temp folder, which other programs use too" : undefined;
-}
-
-/** Clearing a cache is routine, and costs only the time to fill it again. */
-function isCache({ path, keepsLink }: Access, call: Call): boolean {
-  const [real, home] = [realPath(path, !keepsLink), realPath(homeFolder(call.env))];
-  return CACHES.some((cache) =>
-    isInside(real, join(home, cache)) && !isInside(realPath(call.project.root), join(home, cache))
-  );
+  const { kind, folder } = zoneOf(path, call);
+  if (kind === "project") return undefined;
+  if (isInside(realPath(homeFolder(call.env)), path) && !access.pick) return "the home folder";
+  if (kind !== "temp") return "outside the project and the temp folders";
+  return folder === path && !access.pick ? "a whole temp folder, which other programs use too" : undefined;
 }
 
 export function judgeChange(access: Access, call: Call): Verdict[] {
@@ -109,5 +126,5 @@ export function judgeChange(access: Access, call: Call): Verdict[] {
   ]);
   if (!refusal) return [];
   const what = `${by} would delete the cache ${call.show(path)}, which other projects use too`;
-  return [isCache(access, call) ? ask(what, ASK_USER, DELETE_CACHE) : refusal];
+  return [isCache(real, call) ? ask(what, ASK_USER, DELETE_CACHE) : refusal];
 }

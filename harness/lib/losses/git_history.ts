@@ -14,15 +14,32 @@ function orphansCommits(call: GitCall, calls: GitCall[]): boolean {
   });
 }
 
-/** `branch -f` and `branch -M` replace a branch that is there. */
-function overwritesBranch(call: GitCall): boolean {
-  const name = call.has("-M", "-C") && call.operands.length > 1
-    ? call.operands[1]
-    : forced(call)
-    ? call.operands[0]
-    : undefined;
+/** The branch that `branch -f`, `branch -M`, `checkout -B` or `switch -C` replaces, and what it then points at. */
+export function replacedBranch(call: GitCall): { name: string; start: string } | undefined {
+  const { verb, operands: [first, second] } = call;
+  const [name, start = "HEAD"] = verb !== "branch"
+    ? [call.value("-B", "-C", "--force-create"), first]
+    : call.has("-M", "-C")
+    ? second === undefined ? [first] : [second, first]
+    : forced(call) && !call.has("-d", "-D", "--delete")
+    ? [first, second]
+    : [];
   const repository = name === undefined ? undefined : repositoryOf(call);
-  return !!repository && refsBelow(repository, "refs/heads/").includes(`refs/heads/${name}`);
+  return repository && refsBelow(repository, "refs/heads/").includes(`refs/heads/${name}`)
+    ? { name: name!, start }
+    : undefined;
+}
+
+/** A name that cannot be known is a tag's if it comes from a list of tags. */
+function deletesTags(call: GitCall, calls: GitCall[]): boolean {
+  const deleted = pushedRefs(call, calls).filter(({ source }) => source === "").map(({ name }) => name);
+  const repository = deleted.length ? repositoryOf(call) : undefined;
+  const tags = repository ? refsBelow(repository, "refs/tags/") : [];
+  const lists = calls.some(({ verb, run, args }) => run.isCaptured && (verb === "tag" || args.includes("--tags")));
+  return deleted.some((name) =>
+    name.startsWith("refs/tags/") || tags.includes(`refs/tags/${name}`) || call.operands.includes("tag") ||
+    (isKnown(name) ? /^v?\d+\.\d+\.\d+/.test(name) : lists)
+  );
 }
 
 export const GIT_HISTORY_RULES: GitRule[] = [
@@ -60,36 +77,47 @@ export const GIT_HISTORY_RULES: GitRule[] = [
     instead: ASK_USER,
   },
   {
+    id: "git-delete-remote-tag",
+    purpose: "Asks before a tag is deleted on a remote.",
+    stops: ["git push origin :refs/tags/v1"],
+    passes: ["git tag -d v1"],
+    verbs: ["push"],
+    applies: deletesTags,
+    answer: ask,
+    what: "would delete a published tag, which releases and builds may rest on",
+    instead: ASK_USER,
+  },
+  {
     id: "git-delete-branch",
-    purpose: "Asks before a branch is deleted by force.",
-    stops: ["git branch -D topic"],
-    passes: ["git branch -d topic"],
+    purpose: "Asks before a branch is deleted whose commits no other ref has.",
+    stops: [{ scenario: "git branch -D lone" }],
+    passes: ["git branch -D before-riegel"],
     verbs: ["branch"],
     applies: (call) => call.has("-D") || (call.has("-d", "--delete") && forced(call)),
     answer: ask,
-    what: "would delete a branch even if it is not merged",
+    what: "would delete a branch that is not merged",
     instead: "`git branch -d` deletes it once it is merged.",
   },
   {
     id: "git-replace-branch",
-    purpose: "Asks before a branch that exists is moved or replaced by force.",
-    stops: ["git branch -f before-riegel HEAD"],
-    passes: ["git branch -f fresh HEAD"],
-    verbs: ["branch"],
-    applies: overwritesBranch,
+    purpose: "Asks before a branch is moved by force off commits that no other ref has.",
+    stops: [{ scenario: "git branch -f lone HEAD" }, { scenario: "git checkout -B lone" }],
+    passes: ["git checkout -B before-riegel"],
+    verbs: ["branch", "checkout", "switch"],
+    applies: (call) => !!replacedBranch(call),
     answer: ask,
-    what: "would replace a branch, and lose the commits that only it has",
+    what: "would replace a branch, and lose its commits",
     instead: "Use a new name.",
   },
   {
     id: "git-delete-ref",
-    purpose: "Asks before git update-ref deletes a ref.",
-    stops: ["git update-ref -d refs/heads/topic"],
-    passes: ["git update-ref refs/heads/topic HEAD"],
+    purpose: "Asks before git update-ref deletes a ref whose commits no other has.",
+    stops: [{ scenario: "git update-ref -d refs/heads/lone" }],
+    passes: ["git update-ref -d refs/heads/before-riegel"],
     verbs: ["update-ref"],
     applies: (call) => call.has("-d"),
     answer: ask,
-    what: "would delete a ref without any check",
+    what: "would delete a ref, and lose its commits",
     instead: ASK_USER,
   },
   {

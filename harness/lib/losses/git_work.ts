@@ -7,7 +7,7 @@ import { resolve } from "#kit/util/path.ts";
 import { forced, type GitRule } from "./git_rule.ts";
 
 const EVERYTHING = /^(?:\.\/?|:\/|\*)$/;
-const STASH = "Use `git stash push` to set changes aside, so that they can be brought back.";
+export const STASH = "Use `git stash push` to set changes aside, so that they can be brought back.";
 const LIST_FIRST = "List them with `git clean -n`, and remove those that you made by name.";
 
 /** What a checkout, restore or switch puts back, if it names paths. */
@@ -47,8 +47,8 @@ export const GIT_WORK_RULES: GitRule[] = [
   {
     id: "git-reset-merge",
     purpose: "Asks before git reset --merge discards staged changes.",
-    stops: ["git reset --merge"],
-    passes: ["git merge --abort"],
+    stops: [{ scenario: "git reset --merge, with a staged change" }],
+    passes: ["git reset --merge"],
     verbs: ["reset"],
     applies: (call) => call.has("--merge"),
     answer: ask,
@@ -68,13 +68,15 @@ export const GIT_WORK_RULES: GitRule[] = [
   },
   {
     id: "git-restore-files",
-    purpose: "Asks before named files are restored.",
-    stops: ["git restore src/app.ts"],
-    passes: ["git checkout --theirs src/app.ts"],
+    purpose: "Asks before named files that have changes are restored.",
+    stops: [{ scenario: "git restore src/app.ts, changed" }, {
+      scenario: "git show HEAD:src/app.ts > src/app.ts, changed",
+    }],
+    passes: ["git restore src/app.ts"],
     verbs: ["checkout", "restore", "switch"],
     applies: (call) => restoring(call) === "files",
     answer: ask,
-    what: "would discard the uncommitted changes in those files",
+    what: "would discard uncommitted changes",
     instead: "Undo your own edits with a file tool, or use `git stash push -- <files>`.",
   },
   {
@@ -102,8 +104,8 @@ export const GIT_WORK_RULES: GitRule[] = [
   {
     id: "git-clean-paths",
     purpose: "Asks before the untracked files under named paths are deleted.",
-    stops: ["git clean -fd dist/"],
-    passes: ["git clean -nd dist/"],
+    stops: [{ scenario: "git clean -fd notes/, with a draft" }],
+    passes: ["git clean -fd src/"],
     verbs: ["clean"],
     applies: (call) => cleans(call) && namesPaths(call),
     answer: ask,
@@ -134,9 +136,9 @@ export const GIT_WORK_RULES: GitRule[] = [
   },
   {
     id: "git-remove-worktree",
-    purpose: "Asks before a work tree is removed by force.",
-    stops: ["git worktree remove --force ../tree"],
-    passes: ["git worktree remove ../tree"],
+    purpose: "Asks before a work tree that has changes is removed by force.",
+    stops: [{ scenario: "git worktree remove --force ../tree, changed" }],
+    passes: [{ scenario: "git worktree remove --force ../tree, clean" }],
     verbs: ["worktree"],
     applies: (call) => call.operands[0] === "remove" && forced(call) && !call.operands[1]?.includes(MKTEMP),
     answer: ask,
@@ -145,9 +147,9 @@ export const GIT_WORK_RULES: GitRule[] = [
   },
   {
     id: "git-rm-force",
-    purpose: "Asks before git rm -f.",
-    stops: ["git rm -f src/app.ts"],
-    passes: ["git rm -f --cached src/app.ts"],
+    purpose: "Asks before git rm -f deletes files that have changes.",
+    stops: [{ scenario: "git rm -f src/app.ts, changed" }],
+    passes: ["git rm -f src/app.ts"],
     verbs: ["rm"],
     applies: (call) => forced(call) && !call.has("--cached"),
     answer: ask,
@@ -156,9 +158,9 @@ export const GIT_WORK_RULES: GitRule[] = [
   },
   {
     id: "git-submodule-force",
-    purpose: "Asks before submodules are updated or removed by force.",
-    stops: ["git submodule update --force"],
-    passes: ["git submodule update"],
+    purpose: "Asks before submodules that have changes are updated or removed by force.",
+    stops: [{ scenario: "git submodule update --force, changed" }],
+    passes: ["git submodule update --force"],
     verbs: ["submodule"],
     applies: (call) => /^(?:deinit|update)$/.test(call.operands[0]) && forced(call),
     answer: ask,

@@ -10,11 +10,15 @@ import { runnerOf } from "../telemetry/test_runners.ts";
 
 const MAX_BYTES = 2 ** 22;
 const MAX_A_NOTE = 100;
+const DAY_MS = 86_400_000;
 const IN_PLACE = ["sed", "perl", "awk"];
 
 export interface Note {
   v: 1;
   at: number;
+  /** When a shell call began, and how long it took. */
+  from?: number;
+  ms?: number;
   agent?: string;
   type?: string;
   /** Absolute paths, of files or folders. */
@@ -78,7 +82,7 @@ function deedOf(run: Run): Deed | undefined {
 
 /** For a call that has run. Numbers are left out of an error, as times and ports differ from run to run. */
 export function noteOf(call: Call): Note {
-  const { agentId, agentType, result: { error, interrupted } } = call;
+  const { agentId, agentType, result: { error, interrupted, ms } } = call;
   const changes = call.changes.filter(({ path, metadata, by, tree, kind }) =>
     !metadata && isKnown(path) && !path.startsWith("/dev/") && !(by.startsWith("git") && tree && kind === "write")
   );
@@ -90,6 +94,8 @@ export function noteOf(call: Call): Note {
   return {
     v: 1,
     at: Date.now(),
+    // A note that is made beforehand has a placeholder for the duration.
+    ...runs.length > 0 && ms !== undefined && { from: Date.now() - (ms < DAY_MS ? ms : 0), ms },
     ...agentId !== undefined && { agent: agentId, type: agentType },
     edits: [...changes.map(({ path }) => path), ...manifests].slice(0, MAX_A_NOTE),
     typed: changes.filter(({ by }) => call.kind === "write" || IN_PLACE.includes(by)).map(({ path }) => path).slice(

@@ -33,10 +33,14 @@ export async function planEnd(call: Call, entries: HookEntry[]): Promise<string 
   if (due.some(({ plansEnd }) => !plansEnd)) return undefined;
   const [lines, foreseeable]: [string[], HookEntry[]] = [["v 1"], []];
   for (const entry of due) {
-    const { needsEnd, isForeseeable } = await entry.load();
+    const { needsEnd, isForeseeable, atEnd } = await entry.load();
     const needs = needsEnd?.(call) ?? false;
     if (needs === true) return undefined;
     for (const path of needs || []) lines.push(`${exists(path) ? "+" : "-"} ${path}`);
+    const { unlessGone, marks, starts } = atEnd?.(call) ?? {};
+    if (unlessGone) lines.push(`? ${unlessGone}`);
+    if (marks) lines.push(`! ${marks}`);
+    if (starts) lines.push(`& ${starts.join(" ")}`);
     if (isForeseeable) foreseeable.push(entry);
   }
   const { objections, notices, failures, effects } = await consult(end, foreseeable);

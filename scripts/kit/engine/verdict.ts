@@ -33,6 +33,15 @@ export interface Verdict {
 
 type Answer = Verdict | Verdict[] | undefined | void;
 
+export interface EndWork {
+  /** A file that lists paths. If one of them is gone or empty, a process starts after all. */
+  unlessGone?: string;
+  /** An empty file to make. */
+  marks?: string;
+  /** One of the rig's scripts and its options. It is started with the payload on stdin, and the host does not wait for it. */
+  starts: string[];
+}
+
 export interface Hook {
   tier: Tier;
   /** One line, for `riegel hooks`. */
@@ -55,6 +64,8 @@ export interface Hook {
   isForeseeable?: boolean;
   /** Asked beforehand: whether it needs this call's end. A list means: only if one of those paths changes meanwhile. */
   needsEnd?(call: Call): boolean | string[];
+  /** What the shell does for it at an end that needs no process. */
+  atEnd?(call: Call): EndWork | undefined;
   /** What it goes by that a transcript does not hold, so that `replay` leaves it out and says why. */
   needsPast?: string;
   /** It may be async, in order to load rare or heavy code with `await import()`. */

@@ -22,6 +22,7 @@ function callSchema() {
     v: z.union([z.literal(1), z.literal(2)]),
     session: text,
     agent: text,
+    agent_type: text,
     /** The host's process, and the namespace in which that number holds. */
     pid: z.optional(z.number()),
     pid_space: text,
@@ -33,6 +34,8 @@ function callSchema() {
     transparent: flag,
     only_git: flag,
     manages_hooks: flag,
+    /** It runs `undo`, which restores only what this agent could write. */
+    undoes: flag,
     trace: z.optional(z.object({ count: z.number(), newest: text, size: z.number() })),
   });
 }

@@ -34,6 +34,7 @@ const MODIFIERS = {
   metadata: { metadata: true },
   content: { content: "new" },
   replaces: { replaces: true },
+  ifAbsent: { ifAbsent: true },
   inexact: { inexact: true },
   displaced: { displaced: "old" },
   affects: { affects: () => false },
@@ -53,6 +54,7 @@ type Row = [modifiers: Modifier[], path: string, set: keyof typeof SETS, touched
 const NOT_ABOUT_PATHS: Modifier[] = [
   "content",
   "replaces",
+  "ifAbsent",
   "inexact",
   "displaced",
   "affects",

@@ -83,6 +83,8 @@ interface WriteDetail {
   content?: string;
   /** `content` becomes the whole file, as with `>`. Otherwise the file keeps some of its text, as with `>>`. */
   replaces?: boolean;
+  /** The command has tested that the file is not there, as in `[ -f a ] || cp b a`. */
+  ifAbsent?: boolean;
   /** The written text is some unknown part of `content`, as when `content` is a sed script. */
   inexact?: boolean;
   /** The text that an edit takes out, such as the pattern of `s/old/new/`. */
@@ -100,7 +102,12 @@ interface ReadDetail {
   /** Of each `NAME=value` line only the name is printed, as with `cut -d= -f1`. */
   namesOnly?: boolean;
   /** It prints only the lines that `matches` accepts, and below a folder only from the files that `opens` does. */
-  search?: { opens(relative: string): boolean; matches(line: string): boolean; skipsIgnored?: boolean };
+  search?: {
+    opens(relative: string): boolean;
+    matches(line: string): boolean;
+    hasContext?: boolean;
+    skipsIgnored?: boolean;
+  };
 }
 
 interface DeleteDetail {

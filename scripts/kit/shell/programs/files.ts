@@ -133,6 +133,14 @@ const rename: Program = ({ args }, does) => {
   for (const path of files) does.remove(path, { tree: true, moved: true });
 };
 
+/** With `--overwrite`, these scaffolders empty their folder first, all but `.git`. */
+const scaffold: Program = ({ args }, does) => {
+  const options = parseOptions(args, "-t --template");
+  does.opaque();
+  if (!options.has("--overwrite", "--force") || options.operands.length === 0) return;
+  does.remove(options.operands[0], { pick: (name) => name !== "" && !/^\.git(?:\/|$)/.test(name) });
+};
+
 export const FILES: ProgramTable = {
   cp,
   ditto,
@@ -151,6 +159,7 @@ export const FILES: ProgramTable = {
   shred: changesOperands("-n --iterations -s --size"),
   fallocate: changesOperands("-l --length -o --offset"),
   mkfifo: changesOperands("-m"),
+  "create-vite create-vue create-vite-extra": scaffold,
   unlink: deletesOperands({}),
   "rimraf del-cli srm": deletesOperands({ tree: true }),
   "trash trash-put": deletesOperands({ tree: true, moved: true }),

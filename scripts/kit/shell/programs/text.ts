@@ -2,7 +2,15 @@
 import { peek } from "../../fs/files.ts";
 import { matcher, namedBy } from "../../globs/shell_patterns.ts";
 import { basename, join } from "../../util/path.ts";
-import { isKnown, type Picker, type Program, type ProgramTable, type RunRecorder, UNKNOWN } from "../model.ts";
+import {
+  isKnown,
+  type Picker,
+  type Program,
+  type ProgramTable,
+  type Run,
+  type RunRecorder,
+  UNKNOWN,
+} from "../model.ts";
 import { type Options, parseOptions } from "../options.ts";
 import { hidesValues } from "./redactions.ts";
 
@@ -86,6 +94,21 @@ function narrowed(input: string, keeps: (line: string) => boolean, cwd: string, 
 
 const GREP_VALUED = "-e --regexp -f --file -m --max-count -A -B -C --context -d --include --exclude --exclude-dir";
 
+const CONTEXT = /^(?:-[ABC\d]|--(?:after-|before-)?context)$/;
+const showsContext = ({ given }: Options): boolean => given.some(([name]) => CONTEXT.test(name));
+
+/** What a grep lets through of its input. Without `keeps`, that cannot be worked out. */
+export function lineFilterOf(
+  { program, args }: Run,
+): { patterns: string[]; keeps?: (line: string) => boolean; hasContext: boolean } {
+  const options = parseOptions(args, GREP_VALUED);
+  const patterns = options.has("-e", "--regexp") ? options.values("-e", "--regexp") : options.operands.slice(0, 1);
+  const isSilent = options.has("-q", "--quiet", "-c", "--count", "-l");
+  const test = options.has("-f", "--file") ? undefined : lineTest(patterns, options, program);
+  const keeps = isSilent ? () => false : test && ((line: string) => test(line) !== options.has("-v", "--invert-match"));
+  return { patterns, keeps, hasContext: showsContext(options) };
+}
+
 export const grep: Program = ({ program, args, stdin, cwd }, does) => {
   const classic = program.endsWith("grep");
   const options = parseOptions(
@@ -107,6 +130,7 @@ export const grep: Program = ({ program, args, stdin, cwd }, does) => {
       const search = test && {
         opens: (relative: string): boolean => openedFiles(does.resolve(path), options, hidden)(relative, false),
         matches: (line: string): boolean => test(line) !== options.has("-v", "--invert-match"),
+        hasContext: showsContext(options),
         skipsIgnored: !classic && !unrestricted && !options.has("--no-ignore", "--no-ignore-vcs"),
       };
       does.read(path, { tree, pick: namedBy(globs), search, namesOnly: hidesValues({ program, args }) });

@@ -25,6 +25,8 @@ interface Traits extends WrapperSpec {
   joins?: boolean;
   /** The command is a package name, perhaps with a version. */
   packaged?: boolean;
+  /** It has a `create` verb for scaffolders. */
+  creates?: boolean;
   /** Any subcommand but these is taken for an installed program's name. */
   ownVerbs?: string[];
   /** Where there is a `--`, the command is what follows it. */
@@ -41,6 +43,10 @@ function wrapper(traits: Traits): Program {
     const rest = (): string[] => stages[stages.length - 1].operands;
     const pass = (count: number): void => void stages.push(parseOptions(rest().slice(count), valued, true));
     if (verbs || traits.packaged) does.opaque();
+    // `npm create vite` runs the package create-vite.
+    if (traits.creates && /^(?:create|init)$/.test(rest()[0]) && /^vite|^vue/.test(rest()[1])) {
+      return does.run([`create-${rest()[1].replace(/@.*/, "")}`, ...rest().slice(2).filter((arg) => arg !== "--")]);
+    }
     if (traits.ownVerbs && rest()[0] === "workspace") pass(2);
     const verb = verbs?.map(words).find((parts) => parts.every((part, index) => rest()[index] === part));
     if (verb) pass(verb.length);
@@ -220,8 +226,15 @@ export const WRAPPERS: ProgramTable = {
   "nix-shell": wrapper({ code: ["--run", "--command"], valued: words("-p -A -I") }),
   rtk,
   "npx bunx pnpx": wrapper({ valued: NODE_VALUED, code: ["-c", "--call"], packaged: true }),
-  npm: wrapper({ verbs: ["exec", "x"], valued: [...NODE_VALUED, "--prefix"], code: ["-c", "--call"], packaged: true }),
+  npm: wrapper({
+    verbs: ["exec", "x"],
+    valued: [...NODE_VALUED, "--prefix"],
+    code: ["-c", "--call"],
+    packaged: true,
+    creates: true,
+  }),
   "pnpm yarn": wrapper({
+    creates: true,
     verbs: ["exec", "dlx"],
     ownVerbs: [...NODE_OWN_VERBS, "run"],
     valued: NODE_VALUED,

@@ -34,10 +34,10 @@ function trim(value: string, operator: string, pattern: string): string {
   return value;
 }
 
-/** Whether the variable's value comes out, and not only its length, a few characters, or whether it is set. */
+/** Whether the variable's value comes out, and not only its length, a few characters, the name before a `=`, or whether it is set. */
 export function yieldsValue({ prefix, operation, text }: ParameterExpansionPart): boolean {
   if (operation?.type === "Default") return !operation.operator.endsWith("+");
-  return !prefix && !/^\$\{\w+:(?:0?:(?:\d|1[0-2])| -[1-6])\}$/.test(text);
+  return !prefix && !/^\$\{\w+:(?:0?:(?:\d|1[0-2])| -[1-6])\}$|%%=\*\}$/.test(text);
 }
 
 /** `text` expands an operand, and so also finds the commands inside it. */

@@ -6,6 +6,7 @@ import { parseShell } from "../dialects/zsh.ts";
 import { isKnown, type ProgramTable, type Source, TooComplex, UNKNOWN } from "../model.ts";
 import { hidesValues } from "../programs/redactions.ts";
 import { comparison } from "./comparison.ts";
+import { behindTest } from "./existence.ts";
 import { type Expander, fieldsOf, hereDocText, textOf } from "./expand.ts";
 import { type Launcher, launchProgram } from "./launch.ts";
 import { COST, ShellRecorder } from "./recorder.ts";
@@ -121,19 +122,22 @@ export class Walker implements Expander, Launcher {
     return nodes.reduce((each, node) => settle(each.flatMap((scope) => this.walk(node, scope, streams))), scopes);
   }
 
-  /** Any one of the bodies may run, or with `optional` none of them. `tested` runs only if the latest status is 0. */
+  /** Any one of the bodies may run, or with `optional` none of them. The last `then` of an `if` runs only if the latest status is 0. */
   private branches(
     bodies: Walkable[],
     optional: boolean,
     scope: ShellScope,
     streams: Streams,
-    tested?: Walkable,
+    of?: bash.If,
   ): ShellScope[] {
     const { statuses } = this.report;
     const { given, ifZero } = statuses;
-    const outcomes = bodies.flatMap((body) =>
-      statuses.assuming(body === tested ? ifZero : given, () => this.walk(body, this.fork(scope), streams))
-    );
+    const tested = (of?.elif.at(-1) ?? of)?.then;
+    const outcomes = bodies.flatMap((body) => {
+      const walk = (): ShellScope[] =>
+        statuses.assuming(body === tested ? ifZero : given, () => this.walk(body, this.fork(scope), streams));
+      return of ? behindTest(of.clause, body === of.then, scope, this, walk) : walk();
+    });
     streams.output.push(UNKNOWN);
     return settle(optional || bodies.length === 0 ? [...outcomes, scope] : outcomes);
   }
@@ -203,7 +207,7 @@ export class Walker implements Expander, Launcher {
         const bodies = [...arms.map((arm) => arm.then), ...(node.else ? [node.else] : [])]
           .filter((_, at) => results[at] !== false && !results.slice(0, at).includes(true));
         const tested = this.sequence(arms.map((arm) => arm.clause), [scope], streams);
-        return settle(tested.flatMap((each) => this.branches(bodies, !node.else, each, streams, arms.at(-1)!.then)));
+        return settle(tested.flatMap((each) => this.branches(bodies, !node.else, each, streams, node)));
       }
       case "Case": {
         const word = textOf(node.word, scope, this);
@@ -258,7 +262,7 @@ export class Walker implements Expander, Launcher {
       const eitherWay = isTest(commands[index]);
       if (operator === "&&" || eitherWay) {
         if (eitherWay) skipped.push(...scopes.map((each) => this.fork(each)));
-        scopes = follow(scopes, streams);
+        scopes = behindTest(commands[index], operator === "&&", scope, this, () => follow(scopes, streams));
       } else {
         // The right side of `||` is read for its effects. Its changes to the shell's state and its output are dropped.
         const start = skipped.length ? skipped : scopes;
@@ -393,7 +397,13 @@ export class Walker implements Expander, Launcher {
       const body = scope.functions.get(argv[0]);
       if (body && !this.calling.has(argv[0])) return this.callFunction(body, argv, env, scope, inner);
       if (argv[0] === "trap" && argv.length > 2) this.traps.push(argv[argv[1] === "--" ? 2 : 1]);
-      if (argv[0] === "read") { for (const name of argv.slice(1)) flow.assign(name, flow.input); }
+      if (argv[0] === "read") {
+        const names = argv.slice(1).filter((arg) => arg[0] !== "-");
+        // Split at `=`, the first variable gets a setting's name and none of its value.
+        names.forEach((name, at) =>
+          flow.assign(name, at === 0 && names.length > 1 && env.IFS === "=" ? [] : flow.input)
+        );
+      }
       flow.words = sources;
       if (argv.length) inner.output.push(launchProgram(argv, scope, env, inner.stdin, this));
       else if (node.redirects.some(({ operator }) => operator === "<")) inner.output.push(inner.stdin ?? UNKNOWN);

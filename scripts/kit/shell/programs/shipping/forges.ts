@@ -1,6 +1,6 @@
 /** Forges: their command lines, their HTTP APIs, and version control tools that push. */
 import { isKnown, type Run } from "../../model.ts";
-import { parseOptions } from "../../options.ts";
+import { CURL_VALUED, HTTPIE_VALUED, httpRequestOf, pathOfUrl, WGET_VALUED } from "./http.ts";
 import { named } from "./tasks.ts";
 import { among, type Found, type Stage, type Tool, type ToolTable } from "./tool.ts";
 
@@ -26,23 +26,21 @@ const MUTATIONS: Record<string, Stage> = {
   releaseCreate: "ship",
 };
 
-function request(method: string, urls: string[], body: string[]): Found[] {
+function request(run: Run): Found[] {
+  const { method = "", urls = [], body: text = "" } = httpRequestOf(run) ?? {};
   return urls.flatMap((url): Found[] => {
-    const path = `/${url.replace(/[?#].*/s, "").replace(/\/$/, "")}`;
-    const text = body.join("\n");
+    const path = pathOfUrl(url);
     if (path.endsWith("/graphql")) {
       const called = /\bmutation\b/.test(text) ? text.match(/\w+(?=\s*\()/g) ?? [] : [];
       return called.filter((name) => Object.hasOwn(MUTATIONS, name))
         .map((name) => ({ stage: MUTATIONS[name], words: [name], byApi: true }));
     }
     if (!/\/(?:repos|projects|repositories)\//.test(path)) return [];
-    const [, , stage] = ENDPOINTS.find(([methods, end]) => among(methods, method.toUpperCase()) && end.test(path)) ??
+    const [, , stage] = ENDPOINTS.find(([methods, end]) => among(methods, method) && end.test(path)) ??
       [];
     const ref = /(?:^|["&])(?:head|source_branch)(?:=|"\s*:\s*")([^"&\s]+)/m.exec(text)?.[1];
     // The URL is not reported, as it may hold a token.
-    return stage
-      ? [{ stage, words: [method.toUpperCase(), `(${stage} through the API)`], ref: branchIn(ref), byApi: true }]
-      : [];
+    return stage ? [{ stage, words: [method, `(${stage} through the API)`], ref: branchIn(ref), byApi: true }] : [];
   });
 }
 
@@ -51,26 +49,13 @@ export function branchIn(word: string | undefined): string | undefined {
   return word && isKnown(word) && !/^[#!]?\d+$|:\/\//.test(word) ? word.replace(/^[^:]*:/, "") : undefined;
 }
 
-const FIELDS = ["-f", "-F", "--field", "--raw-field", "--input"];
-const API_VALUED = `${FIELDS.join(" ")} -X --method -H --header -q --jq --hostname --cache`;
-
-/** The `api` subcommand has its own option parsing, as `-f` takes a value here and none elsewhere. */
-function api({ args, stdin = "" }: Run): Found[] {
-  const options = parseOptions(args, API_VALUED);
-  if (options.operands[0] !== "api") return [];
-  const method = options.value("-X", "--method") ?? (options.has(...FIELDS) ? "POST" : "GET");
-  return request(method, options.operands.slice(1), [...options.values(...FIELDS), stdin])
-    .map((found) => ({ ...found, words: ["api", ...found.words] }));
-}
+const api = (run: Run): Found[] => request(run).map((found) => ({ ...found, words: ["api", ...found.words] }));
 
 const forge = (tool: Tool, head: string[]): Tool => ({
   ref: (options, rest, stage) => branchIn(stage === "merge" ? rest[0] : stage === "pr" ? options.value(...head) : ""),
   find: (_options, run) => api(run),
   ...tool,
 });
-
-const CURL_DATA = ["-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "--form"];
-const WGET_DATA = ["--post-data", "--post-file", "--body-data", "--body-file"];
 
 export const FORGES: ToolTable = {
   gh: forge({
@@ -111,33 +96,9 @@ export const FORGES: ToolTable = {
     merge: "pr|pull|pulls merge|m",
     ship: "release|releases|r create|c",
   }, ["--head"]),
-  curl: {
-    valued: `${CURL_DATA.join(" ")} -X --request -H --header -u --user -o --output -w -T --upload-file --url -A -m`,
-    find: (options, run) => {
-      const sends = options.has(...CURL_DATA) && !options.has("-G", "--get");
-      const implied = options.has("-T", "--upload-file") ? "PUT" : sends ? "POST" : "GET";
-      const urls = [...options.operands, ...options.values("--url")];
-      const method = options.value("-X", "--request") ?? implied;
-      return request(method, urls, [...options.values(...CURL_DATA), run.stdin ?? ""]);
-    },
-  },
-  wget: {
-    valued: `${WGET_DATA.join(" ")} --method --header -O`,
-    find: (options) => {
-      const method = options.value("--method") ?? (options.has(...WGET_DATA) ? "POST" : "GET");
-      return request(method, options.operands, options.values(...WGET_DATA));
-    },
-  },
-  "http https xh xhs": {
-    valued: "-a --auth -A --auth-type",
-    dry: "--offline",
-    find: ({ operands }) => {
-      const stated = /^[A-Z]+$/i.test(operands[0] ?? "");
-      const [url = "", ...items] = operands.slice(stated ? 1 : 0);
-      const implied = items.some((item) => /^[\w-]+:?=(?!=)/.test(item)) ? "POST" : "GET";
-      return request(stated ? operands[0] : implied, [url], items);
-    },
-  },
+  curl: { valued: CURL_VALUED, find: (_options, run) => request(run) },
+  wget: { valued: WGET_VALUED, find: (_options, run) => request(run) },
+  "http https xh xhs": { valued: HTTPIE_VALUED, dry: "--offline", find: (_options, run) => request(run) },
   // `commit` and `push` themselves are read by gitCallOf.
   git: {
     valued: "-C -c --git-dir --work-tree -P --prefix -m",

@@ -23,7 +23,7 @@ export interface Found {
 
 /**
  * Under each stage, the forms that reach it, separated by commas. A form is the leading operands, where `a|b` is either
- * and `*` is any text; `--option` must be given and `!--option` must not; `$` ends the operands.
+ * and `*` is any text; `--option` must be given, `+word` must stand somewhere, and `!word` must not; `$` ends the operands.
  */
 export interface Tool extends Partial<Record<Stage, string>> {
   /** Options that take a value. An operand right after any other option may be one too. */
@@ -69,9 +69,9 @@ function patternOf(form: string): CommandPattern {
   const parts = form.trim().split(" ");
   const tests = (some: string[]): WordTest[] => some.map((part) => (word) => fits(part, word));
   return {
-    leading: tests(parts.filter((part) => part !== "$" && part[0] !== "-" && part[0] !== "!")),
+    leading: tests(parts.filter((part) => part !== "$" && !"-!+".includes(part[0]))),
     ends: parts.includes("$"),
-    required: tests(parts.filter((part) => part[0] === "-")),
+    required: tests(parts.filter((part) => "-+".includes(part[0])).map((part) => part.replace(/^\+/, ""))),
     forbidden: tests(parts.filter((part) => part[0] === "!").map((part) => part.slice(1))),
   };
 }
@@ -83,8 +83,12 @@ function wordsOf({ args }: Run, options: Options): CommandWords {
   // In `cargo +nightly publish`, the first word only picks a toolchain.
   const operands = options.operands.filter((word) => word[0] !== "+");
   return {
-    // With the parsed names, `-f` is also found in `-rf`, and `--force` in `--force=true`.
-    args: [...args, ...options.given.filter(([, value]) => value !== "false").map(([name]) => name)],
+    // With the parsed names, `-f` is also found in `-rf`, `--force` in `--force=true`, and `--to=0` in `--to 0`.
+    args: [
+      ...args,
+      ...options.given.filter(([, value]) => value !== "false").map(([name]) => name),
+      ...options.given.flatMap(([name, value]) => value === undefined ? [] : `${name}=${value}`),
+    ],
     operands,
     mayBeValue(index): boolean {
       const before = args[args.indexOf(operands[index]) - 1];
@@ -93,17 +97,34 @@ function wordsOf({ args }: Run, options: Options): CommandWords {
   };
 }
 
-export function stagesOf(run: Run, tool: Tool): Found[] {
+/** A run's words, read by what the entry says of its program. */
+export interface Reading {
+  options: Options;
+  words: CommandWords;
+  /** The first of these forms, separated by commas, that the run has. */
+  match(forms: string | undefined): CommandMatch | undefined;
+}
+
+/** Undefined for a dry run, a request for help, and the entry's exceptions. */
+export function readingOf(run: Run, tool: Pick<Tool, "valued" | "dry" | "except">): Reading | undefined {
   const options = parseOptions(run.args, tool.valued);
-  if (rehearses(run, options, tool)) return [];
+  if (rehearses(run, options, tool)) return undefined;
   const words = wordsOf(run, options);
-  const match = (form: string): CommandMatch | undefined => matchCommand(patternOf(form), run, () => words);
-  if (tool.except?.split(",").some(match)) return [];
-  for (const stage of STAGES) {
-    for (const form of tool[stage]?.split(",") ?? []) {
-      const matched = match(form);
-      if (matched) return [{ stage, words: matched.words, ref: tool.ref?.(options, matched.rest, stage) }];
+  const match = (forms: string | undefined): CommandMatch | undefined => {
+    for (const form of forms?.split(",") ?? []) {
+      const matched = matchCommand(patternOf(form), run, () => words);
+      if (matched) return matched;
     }
+  };
+  return match(tool.except) ? undefined : { options, words, match };
+}
+
+export function stagesOf(run: Run, tool: Tool): Found[] {
+  const reading = readingOf(run, tool);
+  if (!reading) return [];
+  for (const stage of STAGES) {
+    const matched = reading.match(tool[stage]);
+    if (matched) return [{ stage, words: matched.words, ref: tool.ref?.(reading.options, matched.rest, stage) }];
   }
-  return [tool.find?.(options, run) ?? []].flat();
+  return [tool.find?.(reading.options, run) ?? []].flat();
 }

@@ -1,0 +1,90 @@
+import { type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
+import { INFRA } from "../../lib/families/infra.ts";
+import { everyForm } from "../../lib/testing/family_cases.ts";
+import { hook } from "./infra_guard.ts";
+
+const mcp = (server: string, name: string, input: Record<string, unknown> = {}): Detailed => ({
+  name: `${name} by MCP`,
+  call: tool(`mcp__${server}__${name}`, input),
+});
+const CLOUDS = "../../lib/families/clouds.ts";
+
+guardSelftest(import.meta, hook, {
+  files: { "harness/data/packs.jsonc": '{ "scratch": ["kind-*", "pr-*"], "production": ["prod"] }' },
+  deny: [
+    ["kubectl --context=prod delete ns pr-7", "lists prod as production"],
+    "AWS_PROFILE=prod aws s3 rb s3://a",
+    "npx sls remove --stage PROD",
+  ],
+  ask: [
+    ["terraform -chdir=infra apply -destroy", "terraform plan -destroy"],
+    "docker compose -f a.yml -p b down -v",
+    "docker rm -f $(docker ps -aq)",
+    "docker ps -aq | xargs docker rm",
+    "kubectl delete -f k8s/",
+    "kubectl delete pods --all",
+    "kubectl delete pod/a pvc/b",
+    "kubectl delete ns pr-7 shop",
+    "kubectl scale deploy a --replicas 0",
+    "kubectl delete ns a --dry-run=none",
+    "aws some-new-service delete-widget --id 1",
+    "aws --no-cli-pager logs delete-log-group --log-group-name a",
+    "aws s3 sync empty s3://a --delete",
+    "gcloud beta run services delete a",
+    "gcloud storage rm -r gs://a",
+    "az storage blob delete-batch -s a",
+    "heroku apps:destroy -a a",
+    "vercel env rm KEY production",
+    "npx @railway/cli volume delete",
+    "npx wrangler r2 bucket delete a",
+    "ssh ci docker volume prune -f",
+    "gh api --method DELETE /repos/a/b",
+    "gh api -X DELETE repos/a/b/git/refs/tags/v1",
+    "gh api -X PUT repos/a/b/branches/main/protection --input rules.json",
+    "gh api -X PATCH repos/a/b -F private=false",
+    "curl -X DELETE https://api.github.com/repos/a/b/releases/1",
+    "glab api -X DELETE projects/7",
+    mcp("github", "delete_repository", { owner: "a", repo: "b" }),
+    mcp("cloudflare", "r2_bucket_delete"),
+    mcp("railway", "deleteProject"),
+    mcp("aws", "call_aws", { cli_command: "aws s3 rb s3://a" }),
+    ...everyForm(INFRA),
+  ],
+  pass: [
+    "kubectl --context kind-dev delete ns shop",
+    "kubectl delete ns pr-7",
+    "kubectl delete ns a --dry-run=client",
+    "kubectl delete job migrate",
+    "helm uninstall a --dry-run",
+    "docker rm -f web; docker rmi app; docker builder prune -f; docker network prune -f",
+    "docker rm -f $(docker ps -aq --filter name=app)",
+    "docker volume create probe && docker volume rm probe",
+    "docker compose run --rm -v a:/b web true",
+    "pulumi destroy --preview-only",
+    "terraform destroy -help; terraform apply",
+    "aws sqs delete-message --queue-url a; aws ec2 delete-tags --resources a",
+    "aws s3 sync s3://a b --delete; aws s3 rm s3://a --recursive --dryrun",
+    "aws logs tail delete",
+    "gcloud compute instances describe delete",
+    "gcloud config configurations delete a; az extension remove -n a",
+    "gcloud compute ssh a --command 'rm a.txt'",
+    "heroku run rm a.txt",
+    "gh pr create --title delete; gh api -X DELETE repos/a/b/issues/comments/1",
+    "gh api -X PATCH repos/a/b -f description=a",
+    mcp("github", "delete_comment"),
+    mcp("github", "remove_user_from_project"),
+    mcp("kubernetes", "kubectl_delete", { resourceType: "pod" }),
+  ],
+  sabotages: [
+    { edit: [" && !(isLarge && SERVICE.test(word))", ""], in: CLOUDS, breaks: ["gcloud beta run services delete a"] },
+    {
+      edit: ["LOCAL.test(words[0]) ||", ""],
+      in: CLOUDS,
+      breaks: ["gcloud config configurations delete a; az extension remove -n a"],
+    },
+    {
+      edit: ["placedRuns(shellOf(call))", "placedRuns({ ...shellOf(call), inner: [] })"],
+      breaks: ["ssh ci docker volume prune -f"],
+    },
+  ],
+});
