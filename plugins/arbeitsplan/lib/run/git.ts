@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { createExclusive, entriesOf, exists, peek, removeFile } from "#kit/fs/files.ts";
 import { type Environment, isInside, realPath } from "#kit/fs/real_path.ts";
 import { runGit } from "#kit/git/process.ts";
+import { withoutStrays } from "#kit/git/temp_tree.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { sha256 } from "#kit/util/hash.ts";
 import { basename, dirname, join, resolve } from "#kit/util/path.ts";
@@ -99,7 +100,12 @@ export function commitOn(run: Run, cwd: string, parent: string, stage: (env: Env
 
 /** All that a worktree holds, committed or not, but for what git ignores. */
 export function snapshot(run: Run, folder: string): string {
-  return commitOn(run, folder, run.from, (env) => git(folder, ["add", "-A", ":/"], env));
+  return commitOn(
+    run,
+    folder,
+    run.from,
+    (env) => git(folder, ["add", "-A", "--", ":/", ...withoutStrays(folder)], env),
+  );
 }
 
 export const treeOf = ({ root }: Run, commit: string): string => git(root, ["rev-parse", `${commit}^{tree}`]);
