@@ -1,8 +1,7 @@
-// The gate as git and CI run it.
+// The gate as git runs it.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
-import { commit, git, launcher, read, run, tempFolder, traceOf, write } from "./support/projects.ts";
+import { commit, git, launcher, run, tempFolder, traceOf, write } from "./support/projects.ts";
 import { headOf, teamProject } from "./support/teams.ts";
 
 const push = (cwd, ...args) => run("git", ["push", "origin", ...args], { cwd });
@@ -40,24 +39,4 @@ test("under solo the hook advises once, and still stops a secret", () => {
   commit(root);
   const { status, stderr } = push(root, "topic");
   expect([status, stderr.includes("src/key.ts"), stderr.includes(token)]).toEqual([1, true, false]);
-});
-
-test("the workflow's step runs the base branch's gate, not the pull request's", () => {
-  const { root } = teamProject();
-  const step = parse(read(root, "harness/templates/riegel-gate.yml")).jobs.gate.steps.at(-1).run;
-  const runStep = () => {
-    const env = { CI: "true", GITHUB_BASE_REF: "main", GITHUB_HEAD_REF: "topic", RUNNER_TEMP: tempFolder() };
-    const clone = join(tempFolder(), "clone");
-    git(root, "clone", "-q", root, clone);
-    git(clone, "checkout", "-q", "--detach");
-    return run("bash", ["-e", "-c", step], { cwd: clone, env });
-  };
-  launcher(root, ["plan", "new", "Work"]);
-  launcher(root, ["plan_approval", "--verdict", "APPROVED", "--rationale", "x"], { env: { HARNESS_USER: "reviewer" } });
-  launcher(root, ["review_decision", "--verdict", "PASS", "--rationale", "x"]);
-  commit(root);
-  expect(runStep()).toMatchObject({ status: 0, stdout: "gate OK: merge\n" });
-  write(root, { broken: "", "harness/scripts/gate.js": "", "harness/riegel": "exit 0\n" });
-  commit(root);
-  expect(runStep()).toMatchObject({ status: 1, stdout: expect.stringContaining("test FAIL") });
 });

@@ -99,7 +99,18 @@ test("a test run changes no commit, a deletion sends nothing, and a pr is its br
   expect(judged(shared, "git push origin --delete other")).toEqual([]);
   expect(judged(shared, "git push origin :other")).toEqual([]);
   expect(judged(shared, "gh pr create --head me:other")).toMatchObject([{ tree: treeOf(shared, "other") }]);
-  expect(judged(shared, "gh pr merge 42")).toMatchObject([{ tree: treeOf(shared, "HEAD") }]);
+  expect(judged(shared, "gh pr merge 42")).toMatchObject([{ unknown: expect.stringContaining("unknown") }]);
+  git(shared, "update-ref", "refs/remotes/origin/pr/42", "other");
+  const other = [{ tree: treeOf(shared, "other"), branch: "other" }];
+  const sha = git(shared, "rev-parse", "other").trim();
+  for (
+    const command of [
+      "gh pr merge https://github.com/o/r/pull/42 --squash",
+      "gh api -X PUT repos/o/r/pulls/42/merge",
+      `gh pr merge 7 --match-head-commit ${sha}`,
+    ]
+  ) expect(judged(shared, command), command).toMatchObject(other);
+  git(shared, "update-ref", "-d", "refs/remotes/origin/pr/42");
   const tool = { tool_name: "mcp__github__create_pull_request", tool_input: { head: "other" } };
   expect(judged(shared, "", tool)).toMatchObject([{ tree: treeOf(shared, "other") }]);
 });

@@ -8,7 +8,7 @@ const NOT_QUICK = [
   "test/pages/**",
   "test/{arbeitsplan,install,release}/**",
   "test/{kit_types,tutorial,mutation,mutation/skill,mutation/workflow}_test.ts",
-  "test/{arbeitsplan_run,claims,state,trace,undo,zeugnis_race}_test.ts",
+  "test/{arbeitsplan_run,claims,gate_ci,state,team,trace,undo,zeugnis_race}_test.ts",
 ];
 
 /** The selftests take the longest. Started last, they would leave the other worker idle. */

@@ -1,12 +1,14 @@
 /** Asks the stage gate directly: at a terminal, as git's pre-push hook, or in CI. */
 import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { type Stage, STAGES } from "#kit/engine/shipping_stages.ts";
+import { actorOf } from "#kit/project/actor.ts";
+import { appendTrace } from "#kit/project/trace.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
-import { Refusal, UsageError } from "#kit/util/errors.ts";
+import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
 import { readStdin } from "#kit/util/stdio.ts";
-import { ciGaps } from "../lib/gate/ci.ts";
-import { describeGap, type Gap, gapsFor } from "../lib/gate/evidence.ts";
-import { gateContextOf, gateInputOf, usualContent } from "../lib/gate/gate_input.ts";
+import { judgeInCi, writeSummary } from "../lib/gate/ci.ts";
+import { describeExemption, describeGap, exemptionRecord, judgeStage } from "../lib/gate/evidence.ts";
+import { baseGiven, gateContextOf, gateInputOf, usualContent } from "../lib/gate/gate_input.ts";
 import { ruleFor, stagePolicy } from "../lib/gate/policy.ts";
 import { prePush } from "../lib/gate/pre_push.ts";
 
@@ -28,9 +30,41 @@ function stageNamed({ operands, flag }: Context): Stage {
   return stage;
 }
 
-function atTerminal(here: ReturnType<typeof gateContextOf>, stage: Stage): { gaps: Gap[]; hard: boolean } {
-  const input = gateInputOf(here, usualContent(stage, here.project.repository.top));
-  return { gaps: gapsFor(ruleFor(here.settings(stagePolicy), stage), input), hard: true };
+type Here = ReturnType<typeof gateContextOf>;
+
+function atTerminal(context: Context, here: Here, stage: Stage): Awaited<ReturnType<typeof judgeInCi>> {
+  const request = {
+    branch: context.value("branch"),
+    base: baseGiven(context, here.project),
+    isDraft: context.flag("draft"),
+  };
+  const input = gateInputOf(here, usualContent(stage, here.project.repository.top), request);
+  const rule = { ...ruleFor(here.settings(stagePolicy), stage), hard: true };
+  return { ...judgeStage(rule, input), rule, input };
+}
+
+async function judge(context: Context): Promise<number> {
+  const { env, flag } = context;
+  const stage = stageNamed(context);
+  const here = gateContextOf(context);
+  const judged = flag("ci") ? await judgeInCi(context, here.project, stage) : atTerminal(context, here, stage);
+  const { gaps, exemptions, rule, input } = judged;
+  const ok = gaps.length === 0 || !rule.hard;
+  const head = `gate ${ok ? "OK" : "BLOCKED"}: ${stage}${ok && gaps.length ? ", a soft stage, which lacks:" : ""}`;
+  for (const each of ok ? exemptions : []) {
+    appendTrace(here.project, {
+      actor: actorOf(here.project, env),
+      tool: "gate",
+      ...exemptionRecord(each, rule, input),
+    });
+  }
+  if (flag("ci")) writeSummary(env, head, judged);
+  context.report({ stage, ok, missing: gaps, exemptions }, [
+    head,
+    ...gaps.map((gap) => `  ${describeGap(gap)}`),
+    ...exemptions.map((each) => `  exemption: ${describeExemption(each)}`),
+  ]);
+  return ok ? 0 : 1;
 }
 
 export const script = command({
@@ -38,21 +72,23 @@ export const script = command({
   operands: "[stage...]",
   options: {
     "--ci": "judge HEAD by the base branch's settings, and run the checks; the stage is merge unless named",
-    "--base <ref>": "with --ci: the base branch, if the CI service does not name it",
+    "--base <ref>": "the base branch, if it is not the remote's default one or the one that CI names",
+    "--branch <name>": "the branch that is judged, if HEAD is detached and CI does not name it",
+    "--draft": "judge a draft pull request",
     "--pre-push": "run as git's pre-push hook, with its arguments and input",
     ...JSON_OPTION,
     ...ROOT_OPTION,
   },
   async run(context): Promise<number> {
     if (context.flag("pre-push")) return asPrePush(context);
-    if (context.value("base") && !context.flag("ci")) throw new UsageError("--base goes with --ci");
-    const stage = stageNamed(context);
-    const here = gateContextOf(context);
-    const { gaps, hard } = context.flag("ci") ? await ciGaps(context, here.project, stage) : atTerminal(here, stage);
-    const ok = gaps.length === 0 || !hard;
-    const head = `gate ${ok ? "OK" : "BLOCKED"}: ${stage}${ok && gaps.length ? ", a soft stage, which lacks:" : ""}`;
-    context.report({ stage, ok, missing: gaps }, [head, ...gaps.map((gap) => `  ${describeGap(gap)}`)]);
-    return ok ? 0 : 1;
+    if (context.flag("draft") && context.flag("ci")) throw new UsageError("with --ci, the forge says what is a draft");
+    try {
+      return await judge(context);
+    } catch (error) {
+      const head = `the gate could not judge this: ${messageOf(error)}`;
+      if (context.flag("ci")) writeSummary(context.env, head, { gaps: [], exemptions: [] });
+      throw error;
+    }
   },
 });
 

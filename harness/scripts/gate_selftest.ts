@@ -3,7 +3,7 @@ import type { Scratch } from "#kit/testing/scratch.ts";
 import { selftest } from "#kit/testing/selftest.ts";
 import { writeArtifact } from "../lib/gate/artifacts.ts";
 import { contentAt, hashOf } from "../lib/gate/content_hash.ts";
-import { approved, checksFile, reviewed, teamProject, verified } from "../lib/testing/gate_samples.ts";
+import { approved, checksFile, PLAN, reviewed, teamProject, verified } from "../lib/testing/gate_samples.ts";
 import { script } from "./gate.ts";
 
 async function missing(project: Scratch, ...args: string[]): Promise<string> {
@@ -68,6 +68,28 @@ selftest(import.meta, {
   async "CI passes a sound pull request, and reruns the checks in place of its receipt"() {
     assert.equal(await inCi(pullRequest({ "src/b.ts": "" })), "");
     assert.match(await inCi(pullRequest({ broken: "" })), /test FAIL/);
+  },
+  async "CI finds the branch of a detached HEAD, or is told it"() {
+    const project = pullRequest({ "plans/p/plan.md": PLAN.replace("status:", "branch: topic\nstatus:") });
+    project.git("switch", "-q", "--detach");
+    assert.equal(await inCi(project), "");
+    project.git("branch", "-D", "topic");
+    assert.match(await inCi(project), /is for the branch topic/);
+    assert.equal(await missing(project, "--ci", "--base", "base", "--branch", "topic"), "");
+  },
+  async "what a condition requires, no other waives"() {
+    const conditions = [
+      { name: "small", when: { max_lines: 9 }, waives: ["review-decision", "plan-approval"] },
+      { name: "schema", when: { any_path: ["db"] }, requires: ["review-decision"] },
+    ];
+    for (const [path, lacks] of [["src/b.ts", ""], ["db/1.sql", "review-decision: there is none"]]) {
+      const project = teamProject({ "harness/data/stage-policy.jsonc": JSON.stringify({ conditions }) });
+      project.git("branch", "-f", "main");
+      project.write({ [path]: "x\n" });
+      verified(project);
+      project.commit();
+      assert.equal(await missing(project, "pr"), lacks);
+    }
   },
   async "a pull request cannot loosen its checks, policy, roster or profile"() {
     const loosened = {

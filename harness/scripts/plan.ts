@@ -3,21 +3,17 @@ import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from
 import { createExclusive, readText, replaceFile } from "#kit/fs/files.ts";
 import { currentBranch } from "#kit/git/repository.ts";
 import { actorOf } from "#kit/project/actor.ts";
-import { projectSettings } from "#kit/project/project_settings.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { join } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
-import { approvalFault } from "../lib/gate/evidence.ts";
-import { gateContextOf, planFor } from "../lib/gate/gate_input.ts";
-import { filesOnDisk } from "../lib/gate/plan_files.ts";
+import { TRUNKS } from "../lib/gate/change.ts";
+import { gateContextOf, gateInputOf, planFor, usualContent } from "../lib/gate/gate_input.ts";
 import { type Plan, planHashes } from "../lib/gate/plans.ts";
-import { PLAN_OPTION } from "../lib/gate/verdict_options.ts";
-import { teamSettings } from "../lib/settings/team.ts";
+import { approvalFault } from "../lib/gate/verdicts/approvals.ts";
+import { PLAN_OPTION } from "../lib/gate/verdicts/options.ts";
 
 const MAX_SLUG_LENGTH = 50;
-/** A plan that is drafted here will be carried out on a branch that does not exist yet. */
-const TRUNKS = ["main", "master", "develop", "trunk"];
 const SECTIONS = ["Goal", "Approach", "Out of scope", "Acceptance", "Phases"];
 
 function start(context: Context): void {
@@ -31,6 +27,7 @@ function start(context: Context): void {
     "version: 1",
     "status: in_progress",
     `author: ${JSON.stringify(actorOf(project, context.env))}`,
+    // A plan that is drafted on a trunk will be carried out on a branch that does not exist yet.
     ...branch && !TRUNKS.includes(branch) ? [`branch: ${JSON.stringify(branch)}`] : [],
   ];
   const path = `plans/${name}/plan.md`;
@@ -48,13 +45,10 @@ function chosen(context: Context): { plan: Plan } & ReturnType<typeof gateContex
 }
 
 function show(context: Context): number {
-  const { plan, project, settings } = chosen(context);
-  const files = filesOnDisk(project.root);
-  const why = approvalFault(
-    files,
-    plan,
-    settings(projectSettings).profile === "team" ? settings(teamSettings) : undefined,
-  );
+  const { plan, ...gate } = chosen(context);
+  const input = gateInputOf(gate, usualContent("pr", gate.project.repository.top));
+  const { files } = input;
+  const why = approvalFault(input, plan);
   const hashes = planHashes(files, plan.name);
   const line = `plans/${plan.name}/plan.md, ${plan.status}, ${hashes.plan_hash}: ${why ?? "approved"}`;
   context.report({ ...plan, ...hashes, approved: !why, why }, [printable(line)]);

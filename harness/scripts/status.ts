@@ -1,4 +1,4 @@
-/** One screen: the active plan, the claims, the evidence, and what blocks each stage. */
+/** One screen: the active plan, the claims, the evidence, what blocks each stage, and the next step. */
 import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { STAGES } from "#kit/engine/shipping_stages.ts";
 import { currentBranch } from "#kit/git/repository.ts";
@@ -8,8 +8,9 @@ import { excerpt, printable } from "#kit/util/quote.ts";
 import { liveClaims } from "../lib/claims/known.ts";
 import { readArtifact } from "../lib/gate/artifacts.ts";
 import { contentAt, workTreeContent } from "../lib/gate/content_hash.ts";
-import { describeGap, gapsFor } from "../lib/gate/evidence.ts";
+import { describeExemption, judgeStage } from "../lib/gate/evidence.ts";
 import { gateContextOf, gateInputOf, judgesCommits, planFor } from "../lib/gate/gate_input.ts";
+import { nextStep } from "../lib/gate/next_step.ts";
 import { filesOnDisk } from "../lib/gate/plan_files.ts";
 import { EVIDENCE, ruleFor, stagePolicy } from "../lib/gate/policy.ts";
 
@@ -19,7 +20,7 @@ const MAX_LINE_LENGTH = 400;
 const row = (label: string, text: string): string => printable(excerpt(`${label.padEnd(17)}${text}`, MAX_LINE_LENGTH));
 
 export const script = command({
-  summary: "Shows the active plan, the claims, the evidence and what blocks each stage.",
+  summary: "Shows the active plan, the claims, the evidence, what blocks each stage, and the next step.",
   options: { ...JSON_OPTION, ...ROOT_OPTION },
   run(context): number {
     const here = gateContextOf(context);
@@ -51,12 +52,10 @@ export const script = command({
     const committed = gateInputOf(here, contentAt(top, "HEAD") ?? present.content);
     const stages = STAGES.map((stage) => {
       const rule = ruleFor(here.settings(stagePolicy), stage);
-      const missing = gapsFor(rule, judgesCommits(stage) ? committed : present);
-      return { stage, open: missing.length === 0, enforced: rule.hard && profile === "team", missing };
+      const { gaps: missing, exemptions } = judgeStage(rule, judgesCommits(stage) ? committed : present);
+      return { stage, open: missing.length === 0, enforced: rule.hard && profile === "team", missing, exemptions };
     });
-    const todo = new Map(
-      stages.flatMap(({ missing }) => missing).reverse().map((gap) => [gap.evidence, describeGap(gap)]),
-    );
+    const next = problems.length ? "Mend what could not be read" : nextStep(here.settings(stagePolicy), present);
     const claimLines = (claims ?? []).map(({ task_id, actor, expires_ts, paths }) =>
       `${task_id}: ${actor}, until ${expires_ts}${paths?.length ? `, ${paths.join(" ")}` : ""}`
     );
@@ -67,7 +66,7 @@ export const script = command({
         `and ${claimLines.length - MAX_CLAIMS_SHOWN} more: ${here.riegel("claims list")}`,
       );
     }
-    context.report({ profile, branch, plan, claims: claims ?? null, evidence, stages, problems }, [
+    context.report({ profile, branch, plan, claims: claims ?? null, evidence, stages, next, problems }, [
       row("branch", `${branch ?? "detached"}, profile ${profile}`),
       row("plan", plan ? `plans/${plan.name}/plan.md, ${plan.status}` : folder ? "none in progress" : "not known"),
       ...(claimLines.length ? claimLines : [claims ? "none" : "not known"]).map((line, index) =>
@@ -77,17 +76,17 @@ export const script = command({
         row(kind, found ? [found.verdict, found.reviewer ?? found.actor, found.ts].filter(Boolean).join(", ") : "none")
       ),
       "",
-      ...stages.map(({ stage, open, enforced, missing }) =>
+      ...stages.map(({ stage, open, enforced, missing, exemptions }) =>
         row(
           stage,
           open
-            ? "open"
+            ? ["open", ...exemptions.map(describeExemption)].join("; ")
             : `${enforced ? "blocked" : "advised"}: lacks ${missing.map(({ evidence }) => evidence).join(", ")}`,
         )
       ),
-      ...todo.size || problems.length ? [""] : [],
-      ...[...todo].sort(([a], [b]) => b.localeCompare(a)).map(([, line]) => line),
+      "",
       ...problems.map((problem) => printable(`not read: ${problem}`)),
+      printable(`next: ${next}.`),
     ]);
     return problems.length ? 1 : 0;
   },

@@ -27,7 +27,7 @@ selftest(import.meta, {
     });
     project.commit();
     assert.deepEqual([code, receipt.verdict, statuses(receipt)], [0, "PASS", ["PASS", "SKIP"]]);
-    assert.deepEqual(receipts.ids(projectAt(project.root)), [hashOf(contentAt(project.root, "HEAD")!)]);
+    assert.ok(receipts.read(projectAt(project.root), hashOf(contentAt(project.root, "HEAD")!)));
   },
   async "runs every check, and tells a failure from no answer"() {
     const { code, receipt } = await verify({ run: "exit 3" }, { run: "/no/such/program" }, {
@@ -53,6 +53,41 @@ selftest(import.meta, {
   async "names what the checks leave behind"() {
     const { code, err } = await verify({ run: "echo x > coverage.txt" });
     assert.deepEqual([code, /made coverage.txt/.test(err)], [0, true]);
+  },
+  async "runs a check again only when its paths or its command have changed"() {
+    const counted = (name: string, paths?: string[], run = "true"): object => ({
+      name,
+      paths,
+      run: `echo ${name} >> ../ran; ${run}`,
+    });
+    const others = [counted("typo", ["scr"]), counted("always"), counted("failing", ["src"], "false")];
+    const project = teamProject(checksFile(counted("app", ["src"]), ...others));
+    const appRuns = async (files: Record<string, string>, ...args: string[]): Promise<boolean> => {
+      project.write({ ...files, "../ran": "" });
+      assert.match((await project.run(script, ...args)).err, /no file that git sees matches scr, so typo runs/);
+      const ran = readText(`${project.root}/../ran`)!;
+      assert.match(ran, /typo\nalways\nfailing\n$/);
+      return ran.startsWith("app");
+    };
+    assert.deepEqual([
+      await appRuns({}),
+      await appRuns({ "README.md": "x" }),
+      await appRuns({}, "--all"),
+      await appRuns({ "src/new.ts": "" }),
+      await appRuns(checksFile(counted("app", ["src"], ":"), ...others)),
+    ], [true, false, true, true, true]);
+  },
+  async "leaves nothing to commit only where the policy says so"() {
+    for (const ignore_receipts of [true, false]) {
+      const policy = { "harness/data/stage-policy.jsonc": JSON.stringify({ ignore_receipts }) };
+      const project = teamProject({ ...checksFile({ name: "t", run: "true" }), ...policy });
+      const { out } = await project.run(script);
+      assert.ok(exists(`${project.root}/${RECEIPT}`));
+      assert.deepEqual([project.git("status", "-s") === "", !out.includes("Commit")], [
+        ignore_receipts,
+        ignore_receipts,
+      ]);
+    }
   },
   async "refuses when there is nothing to run, or the settings are broken"() {
     assert.match((await verify()).err, /nothing to run/);

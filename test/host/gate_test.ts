@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { expectRan, expectRefused, session, shell, subagent, writeFile } from "../support/host.ts";
+import { expectRan, expectRefused, session, shell, subagent, traced, writeFile } from "../support/host.ts";
 import { commit, launcher, read, REPO, write } from "../support/projects.ts";
 import { headOf, teamProject } from "../support/teams.ts";
 
@@ -52,7 +52,10 @@ test("the rig's skills, with only their own permission, take a change from plan 
   write(root, { "src/upload/a.ts": "" });
   follow("cook");
   follow("test");
-  const { agents } = follow("review", [subagent("rig:reviewer", "R")], { agents: { R: [writeFile(join(root, "x"))] } });
+  const { agents } = follow("review", [subagent("rig:reviewer", "R")], {
+    agents: { R: [writeFile(join(root, "x")), { say: "VERDICT: PASS\nRATIONALE: Sound." }] },
+  });
   expect(agents.R.results[0].text).toMatch(/No such tool/);
+  expect(traced(root, "review_written")).toMatchObject([{ source: "reviewer-agent", agent_id: expect.any(String) }]);
   expect(follow("ship").results[0].text).toContain("gate OK: pr");
 });

@@ -1,31 +1,33 @@
 // What the release has recorded still opens after the upgrade, and still has its effect.
+import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { bash, git, installedProject, read, traceOf } from "../support/projects.ts";
+import { bash, git, installedProject, read, run, tempFolder, traceOf } from "../support/projects.ts";
 import { describeReleases, lost, releasedProject, upgrade } from "./releases.ts";
 import { attempt, beginWork, fieldsIn, readRecords, SETTINGS_FILES, TASK, terminal } from "./work.ts";
 
 describeReleases((release) => {
-  let root, riegel, work, before, after, trace;
+  let root, riegel, work, before, after, trace, upgraded;
 
   const reasonFor = (command, more) => attempt(root, bash(command, more)).reason;
 
   // The upgrade stays uncommitted: a commit of it is new content, for which the evidence rightly does not count.
   beforeAll(async () => {
     root = await releasedProject(release);
-    work = await beginWork(terminal(root));
+    // The author reviews their own work, as the release let them.
+    work = await beginWork(terminal(root), "tester");
     await readRecords(before = terminal(root));
     trace = traceOf(root);
-    await upgrade(root);
+    upgraded = await upgrade(root);
     await readRecords(after = terminal(root));
     ({ riegel } = terminal(root));
   });
 
   test("the project now runs the working tree's code", () => {
-    const [upgraded, fresh] = [root, installedProject()].map((each) =>
+    const [now, fresh] = [root, installedProject()].map((each) =>
       Object.entries(JSON.parse(read(each, "harness/manifest.json")).files).filter(([path]) => path.endsWith(".js"))
     );
     expect(fresh).not.toEqual([]);
-    expect(upgraded).toEqual(fresh);
+    expect(now).toEqual(fresh);
   });
 
   test("each report on the old records has every field that it had", () => {
@@ -70,6 +72,14 @@ describeReleases((release) => {
     expect(before.answers.get("plan show --json")).toMatchObject({ approved: true });
     expect(after.answers.get("plan show --json")).toMatchObject({ approved: true });
     expect(attempt(root, bash("gh pr create --fill"))).toMatchObject({ status: 0, reason: "" });
+  });
+
+  test("the upgrade only prints the line that takes receipts out of git, and that line works", () => {
+    const clone = join(tempFolder(), "clone");
+    git(root, "clone", "-q", root, clone);
+    expect(git(root, "status", "-s", "--", ".gitignore", "plans")).toBe("");
+    expect(run("sh", ["-c", /printf .*verification\.json'/.exec(upgraded)[0]], { cwd: clone }).status).toBe(0);
+    expect(git(clone, "status", "-s")).toMatch(/^ M \.gitignore\nD {2}plans\/\S+\/verification\.json\n$/);
   });
 
   test("a plain marker and a step's marker open their beats, and no other", () => {

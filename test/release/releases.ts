@@ -94,8 +94,9 @@ export async function releasedProject(release) {
 
 /** Installs the working tree over what the project has. */
 export async function upgrade(root, ...options) {
-  succeeds(await bin(REPO, ["install", root, ...options]));
+  const said = succeeds(await bin(REPO, ["install", root, ...options]));
   expect(await launch(root, ["verify_install", "--strict"])).toMatchObject({ status: 0 });
+  return said;
 }
 
 /** A `releasedProject` with the upgrade committed too. */

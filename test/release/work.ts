@@ -164,18 +164,18 @@ async function useZirkel({ riegel }) {
   return run_id;
 }
 
-async function gatherEvidence({ root, riegel }) {
+async function gatherEvidence({ root, riegel }, reviewer) {
   await riegel("plan new Retry --json");
   await riegel("plan_approval --verdict APPROVED --rationale Sound --json", { env: { HARNESS_USER: "reviewer" } });
   commit(root);
   await riegel("gate pr --json", { status: 1 });
   await riegel("verify --json");
-  await riegel("review_decision --verdict PASS --rationale Fine --json");
+  await riegel("review_decision --verdict PASS --rationale Fine --json", { env: { HARNESS_USER: reviewer } });
   commit(root);
 }
 
 /** Leaves a claim, a grant, a cycle and two runs open, and returns what is needed to go on with them. */
-export async function beginWork(session) {
+export async function beginWork(session, reviewer = "reviewer") {
   const { root, riegel } = session;
   git(root, "switch", "-qc", "topic");
   write(root, {
@@ -191,7 +191,7 @@ export async function beginWork(session) {
   await riegel("adept new uploads --summary Uploads --covers src --json");
   await riegel("adept handoff uploads --text Begun --json");
   const [findingId, zirkelRun] = [await useZeugnis(session), await useZirkel(session)];
-  await gatherEvidence(session);
+  await gatherEvidence(session, reviewer);
   const { claim } = await riegel("claims acquire T-42 --paths src/auth --json");
   await riegel("decide Thrice --about src/upload.js --json");
   attempt(root, bash("npm install zod"));

@@ -17,6 +17,13 @@ const UNGUARDED_AGENT: Rule = {
   passes: ["claude -p hello"],
 };
 
+const DISGUISED_REVIEW: Rule = {
+  id: "disguised-review",
+  purpose: "Refuses to record a review with the variables removed that show an agent's session.",
+  stops: ["env -i harness/riegel review_decision --verdict PASS --rationale x"],
+  passes: ["harness/riegel review_decision --verdict PASS --rationale x"],
+};
+
 const HUMAN_VERBS = new Map([
   ["allow_once", "would let a refused call through"],
   ["accept_change", "would accept a change to a guarded file"],
@@ -33,22 +40,33 @@ function onlyInforms(verb: string, args: string[]): boolean {
   return has("--help") || has("-h") || (verb.endsWith("install") && has("--dry-run"));
 }
 
-function objectionTo(run: Run): [what: string, rule: Rule] | undefined {
+/** `review_decision` tells an agent from a human by the host's variable for the session. */
+function hidesSession({ program, args, env }: Run): boolean {
+  const names = HOSTS.map(({ sessionVariable }) => sessionVariable);
+  return /^(?:sudo|su|doas|runuser)$/.test(program) ||
+    (program === "env" && /^-(?:[iu]|-[iu]|$)/.test(args[0] ?? "x")) ||
+    names.some((name) => name in env || (program !== "echo" && args.some((arg) => arg.split("=").includes(name))));
+}
+
+function objectionTo(run: Run, runs: Run[]): [what: string, rule: Rule] | undefined {
   const found = riegelVerb(run);
   const unguarded = HOSTS.find(({ offSwitches }) => offSwitches.startsUnguarded(run));
   if (!found) return unguarded && [`would start ${unguarded.title} without its guards`, UNGUARDED_AGENT];
   if (!isKnown(found.verb)) return ["might be one of the user's own commands, as its verb cannot be read", HUMAN_VERB];
+  if ([found.verb, found.args[0]].includes("review_decision") && runs.some(hidesSession)) {
+    return ["would record a review as a human's", DISGUISED_REVIEW];
+  }
   const what = onlyInforms(found.verb, found.args) ? undefined : HUMAN_VERBS.get(found.verb);
   return what === undefined ? undefined : [what, HUMAN_VERB];
 }
 
 export const hook = compliance({
   purpose: "Refuses the human's own commands to agents: allow_once, accept_change, plan approval, install, uninstall.",
-  rules: [HUMAN_VERB, UNGUARDED_AGENT],
+  rules: [HUMAN_VERB, UNGUARDED_AGENT, DISGUISED_REVIEW],
   on: { PreToolUse: ["shell"] },
   judge: ({ shell }) =>
     shell.runs.flatMap((run) => {
-      const [what, rule] = objectionTo(run) ?? [];
+      const [what, rule] = objectionTo(run, shell.runs) ?? [];
       const instead = "Tell the user what you need and why; they can run it in their own terminal.";
       return what
         ? [

@@ -4,7 +4,7 @@ import { stagesIn } from "#kit/engine/shipping_stages.ts";
 import { compliance, runIfMain, type Verdict } from "#kit/hook.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { ADVICE, adviceFor } from "../../lib/gate/advice.ts";
-import { ruleFor, stagePolicy } from "../../lib/gate/policy.ts";
+import { asksNothing, ruleFor, stagePolicy } from "../../lib/gate/policy.ts";
 import { MISSING_EVIDENCE } from "../../lib/gate/push_rules.ts";
 
 export const hook = compliance({
@@ -15,9 +15,10 @@ export const hook = compliance({
   rules: [MISSING_EVIDENCE],
   on: { PreToolUse: ["shell", "mcp"] },
   async judge(call) {
-    const due = stagesIn(call).flatMap((use) => {
+    const due = stagesIn(call, "and drafts").flatMap((use) => {
       const rule = ruleFor(call.settings(stagePolicy), use.stage);
-      if (rule.requires.length === 0 && !rule.require_plan) return [];
+      // A draft that needed no exemption has been judged in full already.
+      if (asksNothing(rule) || (use.endsDraft && !rule.conditions.some(({ when }) => "draft" in when))) return [];
       // A mode that is set for this rule holds under every profile.
       const mode = ruleModeOf(call.settings(hookSettings()), "stage_gate", MISSING_EVIDENCE.id);
       const blocks = (rule.hard && call.settings(projectSettings).profile === "team") || mode === "blocking" ||
@@ -27,13 +28,15 @@ export const hook = compliance({
     });
     if (due.length === 0) return;
     const { objectionsTo } = await import("../../lib/gate/objections.ts");
-    return due.flatMap(({ use, rule, advice }) =>
-      objectionsTo(use, rule, call, !advice).map((reason): Verdict => ({
+    return due.flatMap(({ use, rule, advice }): Verdict[] => {
+      const { reasons, effects } = objectionsTo(use, rule, call, !advice);
+      const objections = reasons.map((reason): Verdict => ({
         rule: MISSING_EVIDENCE.id,
         reason,
         ...advice ? { action: "warn", effects: [advice] } : { action: "deny" },
-      }))
-    );
+      }));
+      return [...objections, { effects }];
+    });
   },
 });
 

@@ -1,7 +1,9 @@
 import { rmSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
+import { applyHookEdits, prePushPlan } from "#kit/install/pre_push.ts";
+import { projectAt } from "#kit/project/project.ts";
 import type { Scratch } from "#kit/testing/scratch.ts";
-import { approved, reviewed, TEAM_FILES, verified } from "../../lib/testing/gate_samples.ts";
+import { approved, reviewed, TEAM_FILES, verified, withRemote } from "../../lib/testing/gate_samples.ts";
 import { hook } from "./stage_gate.ts";
 
 type Step = (project: Scratch) => unknown;
@@ -23,6 +25,22 @@ function after(name: string, steps: Step[], command: string, says?: string): Det
 }
 
 const PUSH = "git push origin topic";
+const IN_ONE = `harness/riegel verify && git add -A && git commit -m x && ${PUSH}`;
+const prePush: Step = ({ root }) => applyHookEdits(prePushPlan(projectAt(root), true).edits);
+const ALL: Step[] = [verified, reviewed, approved, commit];
+const fetched: Step[] = [
+  withRemote,
+  git("push", "-q", "origin", "topic:refs/pull/12/head"),
+  git("fetch", "-q", "origin", "pull/12/head"),
+];
+const drafts = writes({
+  "harness/data/stage-policy.jsonc":
+    '{ "conditions": [{ "name": "d", "when": { "draft": true }, "waives": ["verification", "review-decision", "plan-approval"] }] }',
+});
+const byTool = (name: string, steps: Step[], which: string, input: Record<string, unknown>): Detailed => (
+  { ...after(name, steps, ""), call: tool(which, input) }
+);
+const [COMMIT_FILES, TRIGGER] = ["mcp__github_file_ops__commit_files", "mcp__github__actions_run_trigger"];
 
 const [OBJECTIONS, EVIDENCE] = ["../../lib/gate/objections.ts", "../../lib/gate/evidence.ts"];
 
@@ -56,6 +74,20 @@ guardSelftest(import.meta, hook, {
       [policy({ commit: { hard: true, requires: ["verification"] } })],
       "git commit -am x",
     ),
+    after("verify and push in one call, without git's hook", [edit], IN_ONE, "separately"),
+    after("the same, past git's hook", [prePush, edit], `${IN_ONE} --no-verify`),
+    after("a pull request that the clone does not have", ALL, "gh pr merge 12", "git fetch origin pull/12/head"),
+    after("another pull request than HEAD's", [...fetched, edit, ...ALL], "gh pr merge 12", "lacks evidence"),
+    after("a merge of evidence that is not pushed", [withRemote, edit, ...ALL], "gh pr merge topic", "origin/topic"),
+    after("a draft made ready", [drafts, commit], "gh pr create --draft && gh pr ready", "`gh pr ready`"),
+    after("a plan pushed with code", [withRemote, edit, approved, commit], PUSH),
+    byTool("unverified files from the disk", [verified, edit], COMMIT_FILES, { files: ["src/app.ts"] }),
+    byTool("a deletion by a tool", [verified], "mcp__github_file_ops__delete_files", { paths: ["src/app.ts"] }),
+    byTool("a deploy workflow", [], TRIGGER, { method: "run_workflow", workflow_id: "deploy.yml", ref: "topic" }),
+    byTool("one that says so only inside", [writes({ ".github/workflows/cd.yml": "name: Deploy\n" })], TRIGGER, {
+      method: "run_workflow",
+      workflow_id: "cd.yml",
+    }),
     { name: "a GitHub MCP tool", call: tool("mcp__github__create_pull_request", { title: "x" }) },
     after("a plan, where the policy asks for no more", [
       policy({ commit: { hard: true, require_plan: true } }),
@@ -88,6 +120,15 @@ guardSelftest(import.meta, hook, {
       [verified, commit, git("switch", "-qc", "next"), edit, commit],
       PUSH,
     ),
+    after("verify and push in one call, left to git's hook", [prePush, edit], IN_ONE),
+    after("a fetched pull request", [...ALL, ...fetched, git("switch", "-q", "main")], "gh pr merge 12"),
+    after("a draft, where the policy lets it", [drafts, commit], "gh pr create -d --fill"),
+    after("a draft made ready, where the policy has judged it in full", [], "gh pr ready"),
+    after("only a verdict pushed", [edit, commit, withRemote, approved, commit], PUSH),
+    after("a plan edited after the checks", [edit, verified, writes({ "plans/p/phase-1.md": "x" }), commit], PUSH),
+    byTool("verified files from the disk", [edit, verified], COMMIT_FILES, { files: ["/src/app.ts"] }),
+    byTool("another workflow", [], TRIGGER, { method: "run_workflow", workflow_id: "test.yml" }),
+    byTool("a cancelled deployment", [], TRIGGER, { method: "cancel_workflow_run", workflow_id: "deploy.yml" }),
     after("a deletion", [], "git push origin --delete topic"),
     after("all the evidence", [verified, reviewed, approved, commit], "gh pr create --fill && npm publish"),
     after("another repository", [git("init", "-q", "ignored/other")], "cd ignored/other && npm publish"),
@@ -99,15 +140,25 @@ guardSelftest(import.meta, hook, {
   ],
   sabotages: [
     {
-      edit: ["stagesIn(call).flatMap", "stagesIn(call).slice(0, 1).flatMap"],
+      edit: ['drafts").flatMap', 'drafts").slice(0, 1).flatMap'],
       breaks: ["a later stage behind a soft one"],
     },
     { edit: ['=== "team"', '!== "none"'], breaks: ["under solo"] },
     { edit: ["rule.hard && ", ""], breaks: ["a soft stage"] },
     { edit: ["effects: [advice]", "effects: []"], breaks: ["advice once"] },
     { edit: ['["shell", "mcp"]', '["shell"]'], breaks: ["a GitHub MCP tool"] },
-    { edit: ["gaps.length ? [", "false ? ["], in: OBJECTIONS, breaks: ["no receipt", "a failed check"] },
-    { edit: ["=== repository.commonDir", "!== undefined"], in: OBJECTIONS, breaks: ["another repository"] },
+    { edit: ["if (gaps.length)", "if (false)"], in: OBJECTIONS, breaks: ["no receipt", "a failed check"] },
+    {
+      edit: ["?.commonDir !== repository.commonDir) continue", " === undefined) continue"],
+      in: OBJECTIONS,
+      breaks: ["another repository"],
+    },
+    { edit: ["maySkipHook ||", ""], in: OBJECTIONS, breaks: ["the same, past git's hook"] },
+    {
+      edit: ["every((path) => planAt(input, path))", "every(String)"],
+      in: EVIDENCE,
+      breaks: ["a plan pushed with code"],
+    },
     { edit: ["makesEvidence ? ", "false ? "], in: OBJECTIONS, breaks: ["evidence made in the same call"] },
     { edit: ["if (bad.length)", "if (false)"], in: EVIDENCE, breaks: ["a failed check"] },
     {

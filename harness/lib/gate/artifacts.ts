@@ -11,6 +11,9 @@ import type { PlanFiles } from "./plan_files.ts";
 import type { Evidence } from "./policy.ts";
 
 const text = z.optional(z.string());
+const commit = z.optional(
+  z.string().check(z.refine((id) => /^[0-9a-f]{40,64}$/.test(id), { error: "is no commit's id" })),
+);
 const ofVersion = (kind: Evidence) => z.optional(z.literal(`${kind}/v1`));
 
 const SCHEMAS = {
@@ -23,6 +26,11 @@ const SCHEMAS = {
     reviewer: z.string(),
     verdict: z.string(),
     rationale: text,
+    ts: text,
+    branch: text,
+    /** Where the base stood. */
+    base: commit,
+    signature: text,
   }),
   "review-decision": z.looseObject({
     schema: ofVersion("review-decision"),
@@ -30,6 +38,17 @@ const SCHEMAS = {
     reviewer: text,
     verdict: z.string(),
     rationale: text,
+    /** Who gave it. The decisions of version 0.1.0 have neither this nor the fields below. */
+    source: z.optional(z.enum(["human", "session", "reviewer-agent"])),
+    role: text,
+    agent_id: text,
+    /** The content without the plan's own files, for which `plan_hash` stands. */
+    change_hash: text,
+    plan_hash: text,
+    /** The commit that the change was compared with, and the one that was checked out. */
+    base: commit,
+    head: commit,
+    signature: text,
   }),
   verification: z.looseObject({
     schema: ofVersion("verification"),
@@ -43,12 +62,12 @@ const SCHEMAS = {
 
 export type Artifact<K extends Evidence> = Infer<typeof SCHEMAS[K]>;
 
-/** Each receipt that `verify` has written in this clone, by its content's hash. No agent may write here. */
+/** Each receipt that `verify` has written in this clone, by its content's hash, and again by `codeKey`. No agent may write here. */
 export const receipts = recordKind("receipts", () => SCHEMAS.verification, { days: 90 });
 
 /** Undefined when there is none. One that is there and not valid throws. */
 export function readArtifact<K extends Evidence>(
-  files: PlanFiles,
+  files: Pick<PlanFiles, "read">,
   plan: string,
   kind: K,
 ): Artifact<K> & { path: string } | undefined {

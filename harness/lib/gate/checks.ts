@@ -24,6 +24,8 @@ export interface CheckResult {
   exit?: number;
   ms?: number;
   note?: string;
+  /** It did not run, as it has passed on the same files. */
+  reused?: boolean;
 }
 
 type Read = (path: string) => string | undefined;
@@ -71,17 +73,19 @@ async function runCheck(
   return [{ ...known, status, exit, ms, note: timedOut ? `no answer within ${timeout_s} s` : failure }, stdout];
 }
 
-/** Runs them all, and tells of each as it ends. The output of one that does not pass is shown, and never stored. */
+/** Runs those that have no `earlier` result, and tells of each as it ends. The output of one that does not pass is shown, and never stored. */
 export async function runChecks(
   checks: Check[],
   cwd: string,
   env: Environment,
   tell: (text: string) => void,
+  earlier: (check: Check) => CheckResult | undefined = () => undefined,
 ): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
   for (const check of checks) {
     tell(`${printable(check.name)}: ${printable(excerpt(check.run, 200))} ... `);
-    const [result, output] = await runCheck(check, cwd, env);
+    const kept = earlier(check);
+    const [result, output] = kept ? [kept, ""] : await runCheck(check, cwd, env);
     const details = [result.note, result.ms !== undefined && `${(result.ms / 1000).toFixed(1)} s`].filter(Boolean);
     tell(`${result.status} (${printable(details.join(", "))})\n`);
     const tail = mask(output.slice(-2 * MAX_SHOWN)).slice(-MAX_SHOWN).trimEnd().split("\n").slice(-SHOWN_LINES).join(

@@ -1,41 +1,55 @@
 /** The gate for a pull request: its rules come from the base branch, and the checks are run, not taken on trust. */
+import { appendFileSync } from "node:fs";
 import type { Context } from "#kit/cli/command.ts";
 import type { Stage } from "#kit/engine/shipping_stages.ts";
-import { decode } from "#kit/fs/files.ts";
-import { committedBytes } from "#kit/git/process.ts";
+import type { Environment } from "#kit/fs/real_path.ts";
 import { currentBranch } from "#kit/git/repository.ts";
 import { LAYOUT } from "#kit/project/layout.ts";
-import { projectSettings } from "#kit/project/project_settings.ts";
 import type { SettingsFile } from "#kit/project/settings.ts";
+import { mdTable, mdText } from "#kit/report/markdown.ts";
 import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
 import { printable } from "#kit/util/quote.ts";
-import { teamSettings } from "../settings/team.ts";
+import { mask } from "#kit/util/secrets.ts";
+import { readArtifact } from "./artifacts.ts";
+import { commitOf } from "./change.ts";
 import { checkSettings } from "./check_settings.ts";
 import { checksOf, runChecks } from "./checks.ts";
-import { contentAt, differences, someOf, workTreeContent } from "./content_hash.ts";
-import { checksFault, type Gap, gapsFor } from "./evidence.ts";
-import type { GitProject } from "./gate_input.ts";
-import { filesInTree } from "./plan_files.ts";
-import { ruleFor, stagePolicy } from "./policy.ts";
+import { ciEvent } from "./ci_event.ts";
+import { contentAt, differences, evidenceChanged, someOf, workTreeContent } from "./content_hash.ts";
+import { checksFault, describeExemption, type Judgement, judgeStage } from "./evidence.ts";
+import { baseGiven, type GateInput, gateInputOf, type GitProject } from "./gate_input.ts";
+import { plansIn } from "./plans.ts";
+import { ruleFor, stagePolicy, type StageRule } from "./policy.ts";
+import { branchAt } from "./pull_requests.ts";
+import { textAt } from "./verdicts/history.ts";
 
-export async function ciGaps(
+/** A merge queue names no branch, so it is taken from the verdicts that the entry brings. */
+function queuedBranch(input: GateInput): Pick<GateInput, "branch" | "namedPlan"> {
+  const { files, content } = input;
+  const change = input.change();
+  const folders = (change ? evidenceChanged(change.since, content) : []).map((path) => path.split("/").at(-3)!);
+  const plan = plansIn(files).findLast(({ name }) => folders.includes(name));
+  if (!plan) return { branch: folders.at(-1)?.replace(/^unplanned-/, "") ?? "merge-queue" };
+  return { namedPlan: plan.name, branch: readArtifact(files, plan.name, "plan-approval")?.branch ?? plan.branch };
+}
+
+export async function judgeInCi(
   context: Context,
   project: GitProject,
   stage: Stage,
-): Promise<{ gaps: Gap[]; hard: boolean }> {
+): Promise<Judgement & { rule: StageRule; input: GateInput }> {
   const { env } = context;
   const { root, repository } = project;
-  const target = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
-  const named = context.value("base") ?? (target && `refs/remotes/origin/${target}`);
+  const { onTopOf, ...event } = ciEvent(env);
+  const named = baseGiven(context, project) ?? (event.base && `refs/remotes/origin/${event.base}`);
   if (!named) throw new UsageError("--base is missing, and this is no pull request's run");
-  const base = contentAt(root, named);
-  if (!base) {
-    throw new Refusal(`git does not have the base ${printable(named)}; fetch it (actions/checkout: fetch-depth: 0)`);
+  const base = commitOf(root, named);
+  if (!base || (onTopOf && !commitOf(root, onTopOf))) {
+    throw new Refusal(
+      `git does not have the base ${printable(base ? onTopOf! : named)}; fetch it (actions/checkout: fetch-depth: 0)`,
+    );
   }
-  const inBase = (path: string): string | undefined => {
-    const bytes = committedBytes(root, path, base.tree);
-    return bytes && decode(bytes);
-  };
+  const inBase = (path: string): string | undefined => textAt(root, base, path);
   const settings = <T>(file: SettingsFile<T>): T => {
     try {
       return file.parse(inBase(`${LAYOUT.settings}/${file.name}`) ?? "");
@@ -46,16 +60,15 @@ export async function ciGaps(
   const content = contentAt(repository.top, "HEAD");
   if (!content) throw new Refusal("there is no commit to judge");
   const rule = ruleFor(settings(stagePolicy), stage);
-  // These are judged first: the checks run the pull request's code, which could write anything.
-  const gaps = gapsFor({ ...rule, requires: rule.requires.filter((kind) => kind !== "verification") }, {
-    project,
-    content,
-    files: filesInTree(root, content),
-    branch: env.GITHUB_HEAD_REF || env.CI_MERGE_REQUEST_SOURCE_BRANCH_NAME || currentBranch(repository),
-    team: settings(projectSettings).profile === "team" ? settings(teamSettings) : undefined,
-    riegel: (args) => `${LAYOUT.launcher} ${args}`,
-  });
-  if (rule.requires.includes("verification")) {
+  const gate = { project, env, settings, riegel: (args: string): string => `${LAYOUT.launcher} ${args}` };
+  const branch = context.value("branch") ?? event.branch ?? currentBranch(repository) ??
+    branchAt(repository.top, "HEAD");
+  const input = gateInputOf(gate, content, { ...event, branch, base: onTopOf ?? named, inCi: true });
+  if (event.isQueued) Object.assign(input, queuedBranch(input));
+  // The verdicts are judged first: the checks run the pull request's code, which could write anything.
+  const { gaps: found, exemptions } = judgeStage(rule, input);
+  const gaps = found.filter(({ evidence }) => evidence !== "verification");
+  if (gaps.length < found.length) {
     const { changed } = differences(content, workTreeContent(repository.top));
     if (changed.length) {
       throw new Refusal(
@@ -63,13 +76,20 @@ export async function ciGaps(
       );
     }
     const why = checksFault(await runChecks(checksOf(settings(checkSettings).checks, inBase), root, env, context.err));
-    if (why) {
-      gaps.unshift({
-        evidence: "verification",
-        why,
-        remedy: `Fix that; \`${LAYOUT.launcher} verify\` runs the same checks`,
-      });
-    }
+    const remedy = `Fix that; \`${LAYOUT.launcher} verify\` runs the same checks`;
+    if (why) gaps.unshift({ evidence: "verification", why, remedy });
   }
-  return { gaps, hard: rule.hard };
+  return { gaps, exemptions, rule, input };
+}
+
+/** Adds to the job's summary on GitHub. */
+export function writeSummary(env: Environment, head: string, { gaps, exemptions }: Judgement): void {
+  if (!env.GITHUB_STEP_SUMMARY) return;
+  const rows = gaps.map(({ evidence, why, remedy }) => [evidence, why, remedy.replaceAll("`", "")]);
+  const parts = [
+    `### Riegel: ${mdText(head)}`,
+    ...rows.length ? [mdTable(["missing", "why", "what to do"], rows)] : [],
+    ...exemptions.map((each) => `Exemption: ${mdText(describeExemption(each))}.`),
+  ];
+  appendFileSync(env.GITHUB_STEP_SUMMARY, mask(`\n${parts.join("\n\n")}\n`));
 }

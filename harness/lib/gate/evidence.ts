@@ -1,16 +1,17 @@
 /** The one judgement behind stage_gate, the pre-push hook, CI and `status`: what a stage still lacks. */
 import { LAYOUT } from "#kit/project/layout.ts";
-import type { Project } from "#kit/project/project.ts";
 import { Refusal } from "#kit/util/errors.ts";
-import { excerpt, printable, shellLine } from "#kit/util/quote.ts";
-import { reviewerFault, type Team } from "../settings/team.ts";
+import { printable, shellLine } from "#kit/util/quote.ts";
 import { readArtifact, receipts } from "./artifacts.ts";
-import { type Content, differences, hashOf, someOf, workTreeContent } from "./content_hash.ts";
-import type { PlanFiles } from "./plan_files.ts";
-import { activePlan, evidenceFolder, type Plan, planHashes } from "./plans.ts";
+import { changeOf, isRemotesWord, remoteBranch } from "./change.ts";
+import { holds } from "./conditions.ts";
+import { differences, evidenceChanged, hashOf, someOf, workTreeContent } from "./content_hash.ts";
+import { type GateInput, planAt } from "./gate_input.ts";
+import { activePlan, evidenceFolder, type Plan } from "./plans.ts";
 import type { Evidence, StageRule } from "./policy.ts";
-
-const MAX_RATIONALE = 120;
+import { approvalFault } from "./verdicts/approvals.ts";
+import { because } from "./verdicts/options.ts";
+import { reviewRemedy, sourceFault, subjectFault } from "./verdicts/reviews.ts";
 
 export interface Gap {
   evidence: Evidence | "plan";
@@ -19,22 +20,22 @@ export interface Gap {
   remedy: string;
 }
 
-export interface GateInput {
-  project: Project;
-  content: Content;
-  files: PlanFiles;
-  branch?: string;
-  /** HARNESS_ACTIVE_PLAN, or `--plan`. */
-  namedPlan?: string;
-  /** Given under the team profile. */
-  team?: Team;
-  /** The line that runs one of Riegel's scripts. */
-  riegel(args: string): string;
+/** A condition that has let a stage pass without some evidence. */
+export interface Exemption {
+  name: string;
+  waived: Gap["evidence"][];
+}
+
+export interface Judgement {
+  gaps: Gap[];
+  exemptions: Exemption[];
 }
 
 type Fault = Omit<Gap, "evidence"> | undefined;
 
-const because = (rationale?: string): string => rationale ? ` ("${printable(excerpt(rationale, MAX_RATIONALE))}")` : "";
+/** A receipt holds for any content that differs from the tested one only in its plans. */
+export const codeKey = (place: Pick<GateInput, "root" | "content">): string =>
+  `code-${hashOf(place.content, (path) => !planAt(place, path))}`;
 
 /** Why the results of checks prove nothing, if they do not. */
 export function checksFault(checks: { name: string; status: string }[]): string | undefined {
@@ -58,7 +59,7 @@ function madeForWorkTree({ content }: GateInput, isMadeFor: (hash: string) => bo
 function verification(input: GateInput, plan: Plan | undefined): Fault {
   const { project, content, files, branch, riegel } = input;
   const verify = `\`${riegel("verify")}\``;
-  const receipt = receipts.read(project, hashOf(content));
+  const receipt = receipts.read(project, codeKey(input)) ?? receipts.read(project, hashOf(content));
   if (receipt) {
     const why = checksFault(receipt.checks);
     return why ? { why, remedy: `Fix that, and run ${verify}` } : undefined;
@@ -75,39 +76,19 @@ function verification(input: GateInput, plan: Plan | undefined): Fault {
 }
 
 function reviewDecision(input: GateInput, plan: Plan | undefined): Fault {
-  const { content, files, branch, riegel } = input;
-  const record = `\`${riegel("review_decision --verdict PASS --rationale <text>")}\``;
-  const remedy = `Have the change reviewed, and record a pass with ${record}`;
-  const decision = readArtifact(files, evidenceFolder(plan, branch), "review-decision");
+  const remedy = reviewRemedy(input);
+  const decision = readArtifact(input.files, evidenceFolder(plan, input.branch), "review-decision");
   if (!decision) return { why: "there is none", remedy };
-  const { path, verdict, rationale, schema, content_hash } = decision;
+  const { path, verdict, rationale, content_hash } = decision;
   if (verdict.toUpperCase() !== "PASS") {
     return { why: `${path} says ${someOf([verdict])}${because(rationale)}`, remedy };
   }
-  // The original's decisions name no content, and hold for their plan.
-  if (content_hash === hashOf(content) || (!schema && !content_hash)) return undefined;
-  return madeForWorkTree(input, (hash) => hash === content_hash, record) ??
-    { why: `${path} is for other content`, remedy };
-}
-
-/** Why a plan does not stand approved, if it does not. */
-export function approvalFault(files: PlanFiles, { name, author }: Plan, team: Team | undefined): string | undefined {
-  const approval = readArtifact(files, name, "plan-approval");
-  if (!approval) return `the plan ${name} has not been approved`;
-  const { path, plan = name, verdict, reviewer, file_hashes: then = {} } = approval;
-  if (plan.replace(/^plans\/|\/$/g, "") !== name) return `${path} is for the plan ${plan}`;
-  if (verdict.toUpperCase() !== "APPROVED") return `${path} says ${verdict}${because(approval.rationale)}`;
-  const { plan_hash, file_hashes: now } = planHashes(files, name);
-  if (plan_hash !== approval.plan_hash) {
-    const edited = Object.keys({ ...then, ...now }).filter((file) => then[file] !== now[file]);
-    return `${
-      someOf((edited.length ? edited : ["plan.md"]).map((file) => `plans/${name}/${file}`))
-    } changed after the approval`;
-  }
-  if (!team) return undefined;
-  const authors = [approval.author, author].filter((each): each is string => !!each);
-  if (authors.length === 0) return `${path} names no author`;
-  return authors.map((each) => reviewerFault(team, reviewer, each)).find(Boolean);
+  const source = sourceFault(input, plan, decision);
+  if (source) return { why: `${path} does not count: ${source}`, remedy };
+  const subject = subjectFault(input, plan, decision);
+  if (!subject) return undefined;
+  const isForWorkTree = (hash: string): boolean => hash === content_hash && hash !== hashOf(input.content);
+  return madeForWorkTree(input, isForWorkTree, "the review again") ?? { why: `${path} ${subject}`, remedy };
 }
 
 function noPlan({ riegel }: GateInput): Fault {
@@ -117,35 +98,81 @@ function noPlan({ riegel }: GateInput): Fault {
   };
 }
 
-function planApproval(input: GateInput, plan: Plan | undefined): Fault {
+function planApproval(input: GateInput, plan: Plan | undefined, { stage }: StageRule): Fault {
   if (!plan) return noPlan(input);
-  const why = approvalFault(input.files, plan, input.team);
+  const isLanded = (stage === "ship" || stage === "deploy") && input.change()?.paths.length === 0;
+  const why = approvalFault(input, plan, isLanded);
   const line = `${LAYOUT.launcher} plan_approval --plan ${
     shellLine([plan.name])
   } --verdict APPROVED --rationale <text>`;
-  return why
-    ? { why, remedy: `Ask ${input.team ? "a reviewer" : "the user"} to run, in their own terminal: \`${line}\`` }
-    : undefined;
+  const remedy = `Ask ${input.isTeam ? "a reviewer" : "the user"} to run, in their own terminal: \`${line}\``;
+  return why ? { why, remedy } : undefined;
 }
 
-const FAULTS = { verification, "review-decision": reviewDecision, "plan-approval": planApproval };
+const FAULTS = {
+  "plan": (input: GateInput, plan: Plan | undefined): Fault => plan ? undefined : noPlan(input),
+  verification,
+  "review-decision": reviewDecision,
+  "plan-approval": planApproval,
+};
 
-export function gapsFor(rule: StageRule, input: GateInput): Gap[] {
+function gapsIn(evidence: Gap["evidence"], rule: StageRule, input: GateInput): Gap[] {
   const { files, namedPlan: named, branch } = input;
-  const gap = (evidence: Gap["evidence"], find: (plan: Plan | undefined) => Fault): Gap[] => {
-    try {
-      const fault = find(activePlan(files, { named, branch, orCompleted: rule.allow_completed_plan }));
-      return fault ? [{ evidence, why: printable(fault.why), remedy: fault.remedy }] : [];
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      return [{ evidence, why: `it could not be checked: ${printable(error.message)}`, remedy: "Have that mended" }];
-    }
+  // CI runs the checks itself, if this gap is left.
+  if (evidence === "verification" && input.request.inCi) return [{ evidence, why: "it has not run", remedy: "" }];
+  try {
+    const plan = activePlan(files, { named, branch, orCompleted: rule.allow_completed_plan });
+    const fault = FAULTS[evidence](input, plan, rule);
+    return fault ? [{ evidence, why: printable(fault.why), remedy: fault.remedy }] : [];
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return [{ evidence, why: `it could not be checked: ${printable(error.message)}`, remedy: "Have that mended" }];
+  }
+}
+
+/** Whether a push adds plans or verdicts, and nothing else, to what the remote has on that branch or on the base. */
+function sendsOnlyPlans(input: GateInput): boolean {
+  const { content, branch } = input;
+  return [branch ? remoteBranch(content.top, branch) : undefined, input.defaultBase()].some((there) => {
+    const change = there && isRemotesWord(content.top, there) ? changeOf(content, there) : undefined;
+    return !!change && change.paths.every((path) => planAt(input, path)) &&
+      change.paths.length + evidenceChanged(change.since, content).length > 0;
+  });
+}
+
+/** What a stage lacks, and which exemptions stand in for the rest. What a condition requires, none can waive. */
+export function judgeStage(rule: StageRule, input: GateInput): Judgement {
+  const added = rule.conditions.flatMap((each) => each.requires && holds(each, input) ? each.requires : []);
+  const required = [...new Set([...rule.requires, ...added])];
+  const needsPlan = rule.require_plan && !required.includes("plan-approval");
+  let gaps = [...needsPlan ? ["plan" as const] : [], ...required].flatMap((kind) => gapsIn(kind, rule, input));
+  const exemptions: Exemption[] = [];
+  const waive = (name: string, kinds: Evidence[], applies: () => boolean): void => {
+    const waived = gaps.map(({ evidence }) => evidence).filter((evidence) => {
+      const kind = evidence === "plan" ? "plan-approval" : evidence;
+      return kinds.includes(kind) && !added.includes(kind);
+    });
+    if (waived.length === 0 || !applies()) return;
+    exemptions.push({ name, waived });
+    gaps = gaps.filter(({ evidence }) => !waived.includes(evidence));
   };
-  const needsPlan = rule.require_plan && !rule.requires.includes("plan-approval");
-  return [
-    ...needsPlan ? gap("plan", (plan) => plan ? undefined : noPlan(input)) : [],
-    ...[...new Set(rule.requires)].flatMap((evidence) => gap(evidence, (plan) => FAULTS[evidence](input, plan))),
-  ];
+  if (rule.stage === "push") waive("only plans and verdicts", ["verification"], () => sendsOnlyPlans(input));
+  for (const condition of rule.conditions) {
+    const { name, when, waives = [] } = condition;
+    // A merge queue takes the branch and the author on trust, which is no reason to skip its checks.
+    const isAssumed = input.request.isQueued && (when.branch || when.author);
+    waive(name, waives.filter((kind) => !isAssumed || kind !== "verification"), () => holds(condition, input));
+  }
+  return { gaps, exemptions };
+}
+
+export const describeExemption = ({ name, waived }: Exemption): string =>
+  `${printable(name)} waives ${waived.join(", ")}`;
+
+/** The fields of the trace's record that an exemption was used. */
+export function exemptionRecord(exemption: Exemption, { stage }: StageRule, { branch, content }: GateInput) {
+  const note = `${stage} of ${branch ?? content.label}: ${describeExemption(exemption)}`;
+  return { event: "gate_exemption", hook: "stage_gate", rule: exemption.name, stage, tree: content.tree, note };
 }
 
 export const describeGap = ({ evidence, why, remedy }: Gap): string => `${evidence}: ${why}. ${remedy}.`;

@@ -17,12 +17,18 @@ export interface Plan {
   branch?: string;
 }
 
+/** A plan that names no branch belongs to the one that it was approved for. */
+function approvedBranch(files: PlanFiles, name: string): string | undefined {
+  return /^ {2}"branch": "([^"\\]+)"/m.exec(files.read(`plans/${name}/artifacts/plan-approval.json`) ?? "")?.[1];
+}
+
 function planIn(files: PlanFiles, name: string): Plan | undefined {
   const text = files.read(`plans/${name}/plan.md`);
   if (text === undefined) return undefined;
   const { head } = splitFrontmatter(text);
   const status = (frontmatterValue(head, "status") ?? "unknown").toLowerCase().replace(/[\s-]+/g, "_");
-  return { name, status, author: frontmatterValue(head, "author"), branch: frontmatterValue(head, "branch") };
+  const branch = frontmatterValue(head, "branch") ?? approvedBranch(files, name);
+  return { name, status, author: frontmatterValue(head, "author"), branch };
 }
 
 export function plansIn(files: PlanFiles): Plan[] {

@@ -13,7 +13,7 @@ import { once } from "#kit/util/lazy.ts";
 import { describeSecrets, secretsInCommits, type ShippedSecret } from "../push/secret_scan.ts";
 import { adviceFor } from "./advice.ts";
 import { contentAt } from "./content_hash.ts";
-import { describeGaps, gapsFor } from "./evidence.ts";
+import { describeGaps, exemptionRecord, judgeStage } from "./evidence.ts";
 import { type GateContext, gateInputOf, type GitProject } from "./gate_input.ts";
 import { ruleFor, stagePolicy } from "./policy.ts";
 import { MISSING_EVIDENCE, PUSH_SECRET, PUSH_UNSCANNED } from "./push_rules.ts";
@@ -58,7 +58,13 @@ function stageObjections(here: Here, updates: Update[]): string[] {
     // A tag on a commit that the remote has already sends no new content.
     if (ref.startsWith("refs/tags/") && git(top, ["rev-list", "-1", commit, "--not", "--remotes"]) === "") return [];
     const content = contentAt(top, commit, name);
-    const gaps = content ? gapsFor(rule, gateInputOf(here, content, name)) : [];
+    if (!content) return [];
+    const input = gateInputOf(here, content, { branch: ref.startsWith("refs/heads/") ? name : undefined });
+    const { gaps, exemptions } = judgeStage(rule, input);
+    const who = { actor: actorOf(here.project, here.env), session: sessionOf(here.env), tool: "pre-push" };
+    for (const each of gaps.length ? [] : exemptions) {
+      appendTrace(here.project, { ...who, ...exemptionRecord(each, rule, input) });
+    }
     return gaps.length ? [describeGaps("This push", name, gaps)] : [];
   });
 }

@@ -3,10 +3,13 @@ import { isKnown, matcher } from "#kit/activity.ts";
 import type { StageUse } from "#kit/engine/shipping_stages.ts";
 import { type GitCall, gitCalls, pushPlan, repositoryOf } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
-import { findRepository } from "#kit/git/repository.ts";
+import { findRepository, type Repository } from "#kit/git/repository.ts";
 import { scratchGit, workTreeId } from "#kit/git/temp_tree.ts";
 import type { Call } from "#kit/hook.ts";
+import { relative, resolve } from "#kit/util/path.ts";
 import { type Content, Forecast, isRedirected } from "../push/git_forecast.ts";
+import { commitOf, remoteBranch } from "./change.ts";
+import { headOfRequest } from "./pull_requests.ts";
 
 export type Subject =
   | {
@@ -15,12 +18,14 @@ export type Subject =
     /** A git tree id. */
     tree: string;
     label: string;
-    /** The remote branch that is pushed to. */
+    /** The commit that has that tree, or that it would be committed on top of. */
+    commit?: string;
+    /** The branch, as the remote knows it. */
     branch?: string;
     /** What git needs in order to read that tree. */
     env?: Record<string, string>;
   }
-  | { top?: string; unknown: string };
+  | { top?: string; unknown: string; remedy?: string };
 
 const MAX_REFS = 50;
 const COMMITTED = "what this command would commit";
@@ -33,7 +38,42 @@ function refSubject(forecast: Forecast, source: string, branch?: string): Subjec
   const content = forecast.contentOf(source);
   const isNew = forecast.env && typeof content === "string" &&
     git(forecast.top, ["rev-parse", "-q", "--verify", "--end-of-options", `${source}^{tree}`])?.trim() !== content;
-  return subject(forecast, content, isNew ? COMMITTED : source, branch);
+  const name = source === "HEAD" || source === "@" ? forecast.branch : source;
+  const commit = isKnown(name) ? commitOf(forecast.top, name) : undefined;
+  return { ...subject(forecast, content, isNew ? COMMITTED : source, branch), commit };
+}
+
+/** A branch that a forge acts on. It merges and deploys what has been pushed, whatever the clone has made of it since. */
+function forgeSubject(forecast: Forecast, use: StageUse, call: Call): Subject {
+  const { top } = forecast;
+  const branch = use.ref?.replace(/^refs\/heads\//, "") ?? (forecast.branch === "HEAD" ? undefined : forecast.branch);
+  const remote = branch === undefined ? undefined : remoteBranch(top, branch);
+  const pushesFirst = gitCalls(call.shell).some(({ verb }) => verb === "push");
+  const isLocal = !use.ref || forecast.moved.has(branch!) || !!commitOf(top, `refs/heads/${branch}`);
+  const takesLocal = isLocal && (use.stage === "pr" || pushesFirst);
+  return refSubject(forecast, remote && !takesLocal ? remote.name : use.ref ?? "HEAD", branch);
+}
+
+function requestSubject(forecast: Forecast, repository: Repository, { request = "", commit, ref }: StageUse): Subject {
+  const { top } = forecast;
+  const head = headOfRequest(repository, request, commit);
+  if (head) {
+    const branch = ref ?? head.branch;
+    return {
+      ...subject(forecast, forecast.contentOf(head.commit), branch ?? head.commit.slice(0, 12), branch),
+      commit: head.commit,
+    };
+  }
+  const fetch = /^\d+$/.test(request) && !commit
+    ? `, or first fetch it in a call of its own: \`git fetch origin pull/${request}/head\` (GitLab: merge-requests/${request}/head)`
+    : "";
+  return {
+    top,
+    unknown: commit
+      ? "this clone does not have the commit that it names"
+      : "the last commit of that pull request is unknown to this clone",
+    remedy: `Name its branch instead${fetch}`,
+  };
 }
 
 /** Of the refs that a pattern takes, those that hold a commit which no remote is known to have. */
@@ -78,7 +118,7 @@ function pushed(push: GitCall, forecast: Forecast, call: Call): Subject[] {
   });
 }
 
-/** A forge's tool commits the files that it is given on top of a branch. */
+/** A forge's tool commits on top of a branch: files with their text, files from the disk, or deletions. */
 function sentByTool(forecast: Forecast, { input, tool }: Call): Subject {
   const { top } = forecast;
   const branch = typeof input.branch === "string" ? input.branch : undefined;
@@ -89,17 +129,24 @@ function sentByTool(forecast: Forecast, { input, tool }: Call): Subject {
   const env = scratchGit(top);
   const run = (args: string[], text?: string): string | undefined =>
     git(top, ["-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false", ...args], text, env)?.trim();
-  const files = Array.isArray(input.files) ? input.files : [input];
+  const files = [input.files, input.paths].find(Array.isArray) ?? [input];
   if (typeof base !== "string" || files.length > MAX_REFS || run(["read-tree", base]) === undefined) return unknown;
   for (const file of files) {
-    const path = file?.path ?? file?.file_path;
-    if (typeof path !== "string" || typeof file.content !== "string") return unknown;
+    const written = typeof file === "string" ? file : file?.path ?? file?.file_path;
+    if (typeof written !== "string") return unknown;
+    const path = relative(top, resolve(top, written.startsWith(`${top}/`) ? written : `./${written}`));
     const mode = run(["ls-files", "-s", "--", `:(literal)${path}`])?.slice(0, 6) || "100644";
-    const blob = run(["hash-object", "-w", "--stdin"], file.content);
-    if (run(["update-index", "--add", "--cacheinfo", `${mode},${blob},${path}`]) === undefined) return unknown;
+    const deletes = /delete_files?$/.test(tool);
+    if (!deletes && typeof file !== "string" && typeof file.content !== "string") return unknown;
+    const blob = deletes ||
+      run(["hash-object", "-w", ...typeof file === "string" ? ["--", path] : ["--stdin"]], file.content);
+    const update = deletes ? ["--force-remove", "--", path] : ["--add", "--cacheinfo", `${mode},${blob},${path}`];
+    if (run(["update-index", ...update]) === undefined) return unknown;
   }
   const tree = run(["write-tree"]);
-  return tree ? { top, tree, label: "what this tool would commit", branch, env } : unknown;
+  return tree
+    ? { top, tree, label: "what this tool would commit", branch, env, commit: commitOf(top, branch ?? "HEAD") }
+    : unknown;
 }
 
 /** One subject for each thing that is sent. A push that only deletes has none. */
@@ -122,8 +169,13 @@ export function subjectsOf(use: StageUse, call: Call): Subject[] {
         : [refSubject(forecast, "HEAD")];
     case "pr":
     case "merge":
-      return [use.ref ? subject(forecast, forecast.contentOfBranch(use.ref), use.ref) : refSubject(forecast, "HEAD")];
+      return [
+        use.request === undefined && !use.commit
+          ? forgeSubject(forecast, use, call)
+          : requestSubject(forecast, repository, use),
+      ];
     default:
+      if (use.ref) return [forgeSubject(forecast, use, call)];
       return [{ top, ...forecast.filesChanged ?? { ...workTreeId(top), label: "the working tree" } }];
   }
 }

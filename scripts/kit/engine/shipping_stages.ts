@@ -9,15 +9,15 @@
 import { type Run, shown } from "../shell/model.ts";
 import { type GitCall, gitCallOf } from "../shell/programs/git_call.ts";
 import { CLOUDS } from "../shell/programs/shipping/clouds.ts";
-import { branchIn, FORGES } from "../shell/programs/shipping/forges.ts";
+import { branchIn, FORGES, workflowStage } from "../shell/programs/shipping/forges.ts";
 import { PUBLISHERS } from "../shell/programs/shipping/publishers.ts";
 import { SCRIPT, TASKS } from "../shell/programs/shipping/tasks.ts";
-import { among, type Stage, STAGES, stagesOf, type Tool } from "../shell/programs/shipping/tool.ts";
+import { among, type Stage, STAGES, stagesOf, type Target, type Tool } from "../shell/programs/shipping/tool.ts";
 import type { Call } from "./call.ts";
 
 export { type Stage, STAGES };
 
-export interface StageUse {
+export interface StageUse extends Target {
   stage: Stage;
   /** What reaches the stage, such as "gh pr create". */
   text: string;
@@ -26,8 +26,6 @@ export interface StageUse {
   /** Only for `git commit` and `git push`. */
   git?: GitCall;
   cwd: string;
-  /** The branch that a pr or merge names, if it does. */
-  ref?: string;
   /** It is a request to a forge's HTTP API. */
   byApi?: boolean;
 }
@@ -64,19 +62,40 @@ const MCP_TOOLS: [RegExp, Stage][] = [
   [/(?:^|_)git_commit$/, "commit"],
 ];
 /** Other servers have tools of these names for local files. */
-const FORGE_FILE_TOOL = /git(?:hub|lab|ea).*__(?:create|update|delete)_file$/;
+const FORGE_FILE_TOOL = /git(?:hub|lab|ea).*__(?:(?:create|update|delete)_file|(?:commit|delete)_files)$/;
 
 function stagesOfTool({ tool, cwd, input }: Call): StageUse[] {
   const name = tool.slice(tool.lastIndexOf("__") + 2).replace(/([a-z])([A-Z])/g, "$1_$2").replaceAll("-", "_");
-  const stage = MCP_TOOLS.find(([pattern]) => pattern.test(name.toLowerCase()))?.[1] ??
+  const field = (...keys: string[]): string | undefined =>
+    keys.map((key) => input[key]).find((value) => typeof value === "string" || typeof value === "number")?.toString();
+  const use = { text: tool, cwd };
+  if (/(?:^|_)(?:actions_run_trigger|run_workflow)$/.test(name)) {
+    const stage = (field("method") ?? "run_workflow") === "run_workflow" &&
+      workflowStage(field("workflow_id") ?? "", cwd);
+    return stage ? [{ ...use, stage, ref: field("ref") }] : [];
+  }
+  const endsDraft = /(?:^|_)update_(?:pull|merge)_request$/.test(name) && input.draft === false;
+  const stage = endsDraft ? "pr" : MCP_TOOLS.find(([pattern]) => pattern.test(name.toLowerCase()))?.[1] ??
     (FORGE_FILE_TOOL.test(tool.toLowerCase()) ? "push" : undefined);
   if (!stage) return [];
-  const { head, source_branch, sourceBranch } = input;
-  const ref = [head, source_branch, sourceBranch].find((value): value is string => typeof value === "string");
-  return [{ stage, text: tool, cwd, ref: branchIn(ref) }];
+  const ref = branchIn(field("head", "source_branch", "sourceBranch"));
+  const target: Target = stage === "merge" || endsDraft
+    ? {
+      request: ref ? undefined : field("pullNumber", "pull_number", "merge_request_iid", "number", "index") ?? "",
+      commit: field("sha", "expectedHeadSha"),
+    }
+    : {
+      base: field("base", "target_branch", "targetBranch"),
+      isDraft: input.draft === true || name.includes("_draft_"),
+    };
+  return [{ ...use, stage, ref, endsDraft, ...target }];
 }
 
-/** In the order in which they would run. Dry runs, requests for help and text that only mentions a command are none. */
-export function stagesIn(call: Call): StageUse[] {
-  return call.kind === "mcp" ? stagesOfTool(call) : call.shell.runs.flatMap(stagesOfRun);
+/**
+ * In the order in which they would run. Dry runs, requests for help and text that only mentions a command are none.
+ * Marking a draft as ready counts as `pr` only when asked for.
+ */
+export function stagesIn(call: Call, also?: "and drafts"): StageUse[] {
+  const uses = call.kind === "mcp" ? stagesOfTool(call) : call.shell.runs.flatMap(stagesOfRun);
+  return uses.filter(({ endsDraft }) => also || !endsDraft);
 }

@@ -24,11 +24,14 @@ const scratchRoot = once(() => {
   return folder;
 });
 
+/** An empty folder that lasts until the process ends. */
+export const tempFolder = (): string => mkdtempSync(join(scratchRoot(), "t-"));
+
 /** The variables with which git works on a copy of the index, and keeps new objects apart. */
 export function scratchGit(top: string): GitEnv {
   const repository = findRepository(top);
   if (!repository) throw new Refusal(`${top} is not in a git repository`);
-  const folder = mkdtempSync(join(scratchRoot(), "t-"));
+  const folder = tempFolder();
   const [index, copy] = [join(repository.gitDir, "index"), join(folder, "index")];
   const stat = statOf(index);
   if (stat) {

@@ -42,6 +42,8 @@ function importStages(old: OldHarness, { set, skip }: Translation): void {
     for (const kind of requires?.filter((each) => !EVIDENCE.includes(each)) ?? []) {
       skip(`${entry.at("requires").where}: ${shownName(kind)}: Riegel's gate knows ${EVIDENCE.join(", ")}`);
     }
+    // A new install's exemptions would loosen the policy that comes along.
+    set("stage-policy", ["conditions"], []);
     put("hard", hard);
     put("requires", requires?.filter((kind) => EVIDENCE.includes(kind)));
     // There, unlike here, a hard stage needs a plan unless it says otherwise.

@@ -20,7 +20,7 @@ import { contentHash } from "#kit/util/hash.ts";
 import { dirname, join, relative, resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { importLines } from "../import/plan.ts";
-import { commitLine, warningsFor } from "./notes.ts";
+import { commitLine, receiptsLine, warningsFor } from "./notes.ts";
 import { type Choices, type Plan, planInstall } from "./plan.ts";
 import { prove } from "./proof.ts";
 import { recover, swapIn } from "./swap.ts";
@@ -125,6 +125,10 @@ export async function install(
     context.err(`\nWarning: ${printable(warning)}\n`);
   }
   if (proof?.live === false) throw new Refusal("the registered hook did not answer as it must; see above");
+  const receipts = plan.old && plan.replaces ? receiptsLine(project, context.cwd) : undefined;
+  if (receipts) {
+    say("", "Receipts need no longer be committed. To have git ignore them, run this and commit:", `  ${receipts}`);
+  }
   const commit = dry ? undefined : commitLine(project, plan, context.cwd);
   if (commit) say("", "Commit it, so that every clone and work tree is guarded:", `  ${commit}`);
   return 0;

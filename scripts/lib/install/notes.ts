@@ -1,9 +1,10 @@
 /** What the user still has to know or do after an install. */
+import { peek } from "#kit/fs/files.ts";
 import { type Environment, isInside, realPath } from "#kit/fs/real_path.ts";
 import { git } from "#kit/git/process.ts";
 import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import { prePushPlan } from "#kit/install/pre_push.ts";
-import { LAYOUT } from "#kit/project/layout.ts";
+import { LAYOUT, settingsPath } from "#kit/project/layout.ts";
 import type { Project } from "#kit/project/project.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { join, relative } from "#kit/util/path.ts";
@@ -41,6 +42,17 @@ export function warningsFor(project: Project, env: Environment): string[] {
       `This is not the top of its repository, ${repository.top}. Only a session started in this very folder is guarded.`,
     ],
   ];
+}
+
+/** For an older install, whose receipts git still sees: a line that changes that, from the folder that the user is in. */
+export function receiptsLine({ root, repository }: Project, cwd: string): string | undefined {
+  const pattern = "plans/*/artifacts/verification.json";
+  const policy = peek(join(root, settingsPath("stage-policy.jsonc"))) ?? "";
+  if (!repository || /"ignore_receipts"/i.test(policy) || isIgnored(root, pattern.replace("*", "any"))) {
+    return undefined;
+  }
+  const line = `printf '\\n/${pattern}\\n' >> .gitignore && git rm -q --cached --ignore-unmatch '${pattern}'`;
+  return realPath(cwd) === root ? line : `(${shellLine(["cd", root])} && ${line})`;
 }
 
 /** A line that commits the install and nothing else, from the folder that the user is in. */

@@ -13,11 +13,24 @@ import { type Options, parseOptions } from "../../options.ts";
 export const STAGES = ["commit", "push", "pr", "merge", "ship", "deploy"] as const;
 export type Stage = typeof STAGES[number];
 
-export interface Found {
+/** What a command says about the pull request that it opens or merges, or the ref that it deploys. */
+export interface Target {
+  /** The branch that it names, if it does. */
+  ref?: string;
+  /** The pull request's number, or "" when it is named in a way that cannot be read. */
+  request?: string;
+  /** The commit that the forge is told to expect. */
+  commit?: string;
+  base?: string;
+  isDraft?: boolean;
+  /** It marks a draft as ready. */
+  endsDraft?: boolean;
+}
+
+export interface Found extends Target {
   stage: Stage;
   /** The words after the program's name that make the run reach the stage. */
   words: string[];
-  ref?: string;
   byApi?: boolean;
 }
 
@@ -34,8 +47,8 @@ export interface Tool extends Partial<Record<Stage, string>> {
   except?: string;
   /** Handles what forms cannot express. It is called when no form has matched. */
   find?(options: Options, run: Run): Found | Found[] | undefined;
-  /** The branch that a matched form names. `rest` is the operands after the form. */
-  ref?(options: Options, rest: string[], stage: Stage): string | undefined;
+  /** What a matched form names. `rest` is the operands after the form. */
+  target?(options: Options, rest: string[], stage: Stage): Target;
 }
 
 /** Keys are program names, several to a key when separated by spaces. */
@@ -124,7 +137,7 @@ export function stagesOf(run: Run, tool: Tool): Found[] {
   if (!reading) return [];
   for (const stage of STAGES) {
     const matched = reading.match(tool[stage]);
-    if (matched) return [{ stage, words: matched.words, ref: tool.ref?.(reading.options, matched.rest, stage) }];
+    if (matched) return [{ stage, words: matched.words, ...tool.target?.(reading.options, matched.rest, stage) }];
   }
   return [tool.find?.(reading.options, run) ?? []].flat();
 }

@@ -1,10 +1,15 @@
-/** The options that `plan_approval` and `review_decision` share. */
+/** The options and the wording that approvals and review decisions share. */
 import type { Context } from "#kit/cli/command.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { UsageError } from "#kit/util/errors.ts";
+import { excerpt, printable } from "#kit/util/quote.ts";
 import { mask } from "#kit/util/secrets.ts";
 
 const MAX_RATIONALE_LENGTH = 20_000;
+const MAX_QUOTED = 120;
+
+export const because = (rationale?: string): string =>
+  rationale ? ` ("${printable(excerpt(rationale, MAX_QUOTED))}")` : "";
 
 export const PLAN_OPTION = { "--plan <name>": "the plan, if it is not the active one" };
 
