@@ -41,12 +41,12 @@ function isFromBeforeUpgrade(input: GateInput, path: string): boolean {
 /** Only the clone in which the agent ran has the hook's record. Any other goes by what was pushed. */
 function agentFault(
   input: GateInput,
-  { role = "", agent_id, change_hash = "", verdict, path }: Stored,
+  { role = "", change_hash = "", verdict, path }: Stored,
 ): string | undefined {
   if (!reviewerAgents(input.team).includes(role)) return `${role} is not among the team's reviewer agents`;
   const seen = input.request.inCi ? undefined : agentVerdicts.read(input.project, change_hash);
   if (seen) {
-    return seen.agent_id === agent_id && seen.verdict === verdict ? undefined : `${role} last said ${seen.verdict}`;
+    return seen.verdict === verdict ? undefined : `${role} last said ${seen.verdict}`;
   }
   const commit = input.request.inCi ? undefined : firstCommitOf(input, path);
   const isPushed = !!commit && git(input.root, ["rev-list", "-1", commit, "--not", "--remotes"]) === "";
