@@ -69,7 +69,7 @@ const RULES: Rule[] = [
   },
 ];
 
-const WIPES = /drop|delete|destroy|truncate|flush|force|update /i;
+const WIPES = /drop|delete|destroy|truncate|flush|clearObjects|force|update /i;
 
 const PROGRAMS: Index = {
   [

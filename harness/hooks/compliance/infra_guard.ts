@@ -77,14 +77,14 @@ const RULES: Rule[] = [
 ];
 
 const DELETES =
-  /delete|destroy|terminate|purge|prune|deregister|remove|uninstall|^(?:rm[i]?|rb|del|un|down|reset|drain|leave|r?sync)$|^(?:schedule-key|close-acc)|Complete|^--(?:force|replicas)/;
+  /delete|destroy|terminate|purge|prune|deregister|remove|uninstall|^(?:rm[i]?|rb|del|un|down|reset|drain|leave|r?sync)$|^(?:schedule-key|close-acc)|Complete|DELETE|^--(?:force|replicas)/;
 
 const PROGRAMS: Index = {
   [
     "terraform tofu terragrunt pulumi cdk aws-cdk cdktf serverless sls sst sam amplify copilot ampx azd eb chalice zappa " +
     "azcopy s3cmd s5cmd mc doctl hcloud linode scw oci ibmcloud openstack vultr civo eksctl kops databricks heroku fly " +
     "flyctl vercel netlify railway supabase firebase wrangler render neonctl neon turso pscale atlas koyeb dokku kamal " +
-    "upsun platform modal cf vault bao nomad"
+    "upsun platform modal cf vault bao nomad doppler op infisical"
   ]: true,
   [
     "docker podman nerdctl docker-compose podman-compose sail ddev lando colima limactl multipass vagrant kubectl oc helm " +

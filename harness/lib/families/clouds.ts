@@ -2,7 +2,7 @@
 import { type Family, type Finding, rows, type Use } from "../packs/family.ts";
 
 const DELETES =
-  /^(?:(?:batch-|force-|admin-|bulk-)?(?:delete|destroy|terminate|purge|deregister)(?:-.*)?|rm|rb|del|remove|remove-all|drop|schedule-key-deletion|close-account)$/;
+  /^(?:(?:batch-|force-|admin-|bulk-)?(?:delete|destroy|terminate|purge|deregister)(?:-.*)?|rm|rb|del|remove|remove-all|deletefile|drop|schedule-key-deletion|close-account)$/;
 /** What follows one of these is its operands, whatever they are called. */
 const OTHER_VERB =
   /^(?:list|ls|describe|get|show|create|add|update|set|deploy|run|exec|execute|ssh|logs?|read|cp|cat|help|invoke|put|wait|query|search|dev|shell|console|find|open|link|pull|push|api|tail|sync|rsync|copy)(?:-.*)?$/;
@@ -51,12 +51,14 @@ const PLATFORM = {
 
 export const CLOUDS: Family = [
   ...rows(CLOUD, {
-    aws: { find: mirrors("s3 sync --delete") },
+    aws: { forms: "route53 change-resource-record-sets +*DELETE*", find: mirrors("s3 sync --delete") },
     gcloud: { find: mirrors("storage rsync --delete-unmatched-destination-objects") },
     gsutil: { find: mirrors("rsync -d"), dry: "-n" },
     rclone: { find: mirrors("sync"), dry: "-n -i --interactive" },
     az: { forms: "deployment +Complete|--mode=Complete +create" },
-    "azcopy s3cmd s5cmd mc doctl hcloud linode scw oci ibmcloud openstack vultr civo eksctl kops databricks": {},
+    azcopy: { forms: "sync --delete-destination" },
+    mc: { forms: "mirror --remove" },
+    "s3cmd s5cmd doctl hcloud linode scw oci ibmcloud openstack vultr civo eksctl kops databricks": {},
   }),
   ...rows(PLATFORM, {
     heroku: { forms: "pg:reset|pg:backups:restore|pg:copy|redis:flush|config:unset" },
@@ -67,7 +69,7 @@ export const CLOUDS: Family = [
     supabase: { forms: "secrets unset" },
     firebase: { forms: "hosting:disable", except: "firestore:*|database:*" },
     wrangler: { except: "--local" },
-    "render neonctl neon turso pscale atlas koyeb dokku kamal upsun platform modal cf": {},
-    "vault bao": { forms: "secrets|auth disable" },
+    "render neonctl neon turso pscale atlas koyeb dokku kamal upsun platform modal cf doppler op infisical": {},
+    "vault bao": { forms: "secrets|auth disable, token|lease revoke" },
   }),
 ];

@@ -70,7 +70,7 @@ export const CONTAINERS: Family = [
     kubeadm: "reset",
     argocd: "app|appset|proj|cluster delete|rm",
     "flux istioctl": "uninstall|delete",
-    velero: "backup|schedule delete, delete",
+    velero: "* delete, delete|uninstall",
     docker: "stack rm|remove|down, service rm|remove, swarm leave",
     nomad: "stop -purge, job stop -purge",
   }),

@@ -3,7 +3,7 @@ import { type Family, rows, type Use } from "../packs/family.ts";
 import { isRun, upstream } from "../packs/runs.ts";
 
 const LEAVE = "Tell the user what you would change, and why.";
-const VITAL = "ssh|sshd|ssh.service|sshd.service|networking|NetworkManager|systemd-*|dbus|docker|docker.service";
+const VITAL = "networking|NetworkManager|systemd-networkd|dbus";
 
 /** A table that is made from the present one, with lines added, loses none. */
 function replacesCrontab({ run, options }: Use): boolean {

@@ -22,7 +22,7 @@ const WIPING_CALL = new RegExp([
   String
     .raw`\b[A-Z]\w*::(?:truncate|query\(\)->delete|dropAllTables|dropIfExists|drop)\(|::table\(""\)->(?:truncate|delete)\(`,
   String
-    .raw`\.(?:deleteMany|delete_many)\((?:\{\})?\)|\.(?:dropDatabase|drop_database|flushall|flushdb|flushAll|flushDb)\(`,
+    .raw`\.(?:deleteMany|delete_many)\((?:\{\})?\)|\.(?:dropDatabase|drop_database|flushall|flushdb|flushAll|flushDb|deleteIndex|clearObjects)\(`,
   String.raw`\.sync\(\{force:true|\bRepo\.delete_all\([A-Z][\w.]*\)`,
 ].join("|"));
 const RUNS_SQL = /^(?:execute|executescript|exec|query|raw|run|statement|unprepared|text|sql|\$executeRaw(?:Unsafe)?)$/;

@@ -40,10 +40,9 @@ function inSearch({ run }: Use): Finding | undefined {
   const variables = (run.builtFrom ?? []).flatMap((source) => "variable" in source ? source.variable : []).join(" ");
   for (const url of urls.filter((each) => SEARCH_SERVER.test(isKnown(each) ? each : `${each} ${variables}`))) {
     const path = pathOfUrl(url.replace(/^\w+:\/\//, "")).replace(/^\/[^/]*/, "");
-    const wipes = method === "DELETE"
-      ? WHOLE_INDEX.test(path)
-      : (path.endsWith("/_delete_by_query") && body.includes("match_all")) ||
-        (path.endsWith("/update") && /delete.{0,20}\*:\*/s.test(body));
+    const wipes = method === "DELETE" ? WHOLE_INDEX.test(path) : (path.endsWith("/_delete_by_query") &&
+      (body.includes("match_all") || !/query|\bq=/.test(body + url.replace("_by_query", "")))) ||
+      (path.endsWith("/update") && /delete.{0,20}\*:\*/s.test(body));
     const name = path.replace(/^\/(?:(?:indexes|collections|solr)\/)?|\/.*/g, "");
     if (wipes) return { what: `would delete all documents of ${named(name)}`, objects: [name], ignores: [url, body] };
   }
@@ -88,7 +87,7 @@ export const STORES: Family = [
     "rpk kaf confluent": "topic delete, kafka topic delete",
     rabbitmqctl: "purge_queue|delete_queue|delete_vhost|reset|force_reset",
     rabbitmqadmin: "purge, delete queue|vhost|exchange",
-    nats: "stream|str|kv rm|del|delete|purge",
+    nats: "stream|str|kv|object|consumer rm|del|delete|purge",
     "pulsar-admin": "topics|namespaces|tenants delete|delete-partitioned-topic|clear-backlog",
     celery: "purge",
   }),

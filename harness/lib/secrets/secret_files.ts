@@ -108,7 +108,7 @@ const CREDENTIALS = new RegExp(`/(?:${
 const MIXED = /^\.(?:npmrc|envrc|yarnrc\.yml)$|(?:service[_-]?account|key).*\.json$/;
 /** Agents' own settings, shells' start-up files and other tools' settings, by the end of their paths. */
 const MIXED_PATH =
-  /\/(?:\.claude\.json|\.claude\/settings(?:\.local)?\.json|\.?mcp(?:_config)?\.json|claude_desktop_config\.json|\.codex\/config\.toml|\.gemini\/settings\.json|\.(?:bashrc|zshrc|zshenv|bash_profile|zprofile|profile|my\.cnf|terraformrc)|[^/]*\.tf(?:state|vars))$/;
+  /\/(?:\.claude\.json|\.claude\/settings(?:\.local)?\.json|\.?mcp(?:_config)?\.json|claude_desktop_config\.json|\.codex\/config\.toml|\.gemini\/settings\.json|\.(?:bashrc|zshrc|zshenv|bash_profile|zprofile|profile|my\.cnf|terraformrc)|[^/]*\.tf(?:state|vars)|secrets?\.(?:json|ya?ml|toml))$/;
 export const LITERAL_CREDENTIAL =
   /(?:token|_auth|password|secret|api_?key|access_key)["']? *[=:] *["']?(?!your|\/)[\w+/-]{8}|"Bearer [\w.-]{8}|:\/\/[^\s/:@]+:[^\s/@$]{6,}@(?!localhost|127\.)/i;
 

@@ -49,8 +49,19 @@ function endsInWords(access: Access, shell: Shell, outermost: Shell): boolean {
   return !(isRedirected ? output.showsFrom(isSource, text) : output.showsOutputOf(reader, text));
 }
 
+/** The file goes whole to a command that stores secrets, as in `gh secret set KEY < key.pem`. */
+function isStored({ step, by, path }: Access, { runs }: Shell): boolean {
+  const reader = by === "cat" ? runs[step! - 1] : undefined;
+  const isSource = (source: Source): boolean => reader ? source === reader : "file" in source && source.file === path;
+  const takers = runs.filter(({ fedBy = [], builtFrom = [] }) => [...fedBy, ...builtFrom].some(isSource));
+  const stores = ({ effect, args }: Run): boolean =>
+    effect === "opaque" && /^secrets? (?:set|create|put|import)\b|^create secret\b|^config:set\b/.test(args.join(" "));
+  return (reader ? !!reader.isCaptured : by.endsWith("redirection")) && takers.length > 0 && takers.every(stores);
+}
+
 /** `access` is one of `shell`'s, which is `outermost` or lies within it. */
 export function isUnseen(access: Access, kind: Kind, shell: Shell, outermost: Shell): boolean {
+  if (kind.rule.id !== "read-undo-copies" && isStored(access, shell)) return true;
   if (kind !== ENVIRONMENT && kind !== MIXED_FILE) return false;
   if (shell === outermost && findsNoSecret(access, kind)) return true;
   if (kind !== ENVIRONMENT || access.step === undefined || access.copiedTo) return false;
