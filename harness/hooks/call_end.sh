@@ -7,7 +7,7 @@
 #   + path     that path is there, and nothing in it may be newer than the call's record
 #   - path     that path is not there
 #   ? file     each path that this file lists is there and not empty
-#   ! file     make that empty file
+#   ! file     make that empty file; others wait for it to go, so the script keeps its priority
 #   & words    start that script of the rig in the background, with the payload on stdin
 #   > file     where the next line goes, from the records' folder
 #   = line     a line to append
@@ -55,16 +55,17 @@ if [ $# -gt 0 ]; then
   newer=$(find -H "$@" -cnewer "$s/calls/$id.json" 2>&1) && [ -z "$newer" ] || return
 fi
 
+priority=10
 while IFS= read -r line; do
   case $line in
-  '! '*) (umask 077 && : >"${line#! }") 2>/dev/null ;;
+  '! '*) (umask 077 && : >"${line#! }") 2>/dev/null && priority=0 ;;
   '& '*)
     # shellcheck disable=SC2086
     set -- ${line#& }
     script=$d/harness/scripts/$1.js
     shift
     # With no stream of the host's left open, the host does not wait for it.
-    (printf %s "$p" | NODE_OPTIONS='' NODE_EXTRA_CA_CERTS='' OPENSSL_CONF=/dev/null node "$script" "$@") </dev/null >/dev/null 2>&1 &
+    (printf %s "$p" | NODE_OPTIONS='' NODE_EXTRA_CA_CERTS='' OPENSSL_CONF=/dev/null nice -n $priority node "$script" "$@") </dev/null >/dev/null 2>&1 &
     ;;
   '> '*) file=$s/${line#> } ;;
   '= '*)

@@ -1,5 +1,4 @@
 /** Lists the uncommitted work that has been lost, and brings it back. */
-import { getPriority, setPriority } from "node:os";
 import process from "node:process";
 import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { Call } from "#kit/engine/call.ts";
@@ -23,7 +22,6 @@ import { sweepCopies } from "../lib/undo/sweep.ts";
 const LOCK_WAIT_MS = 70_000;
 const MAX_RECORDS_SHOWN = 20;
 const MAX_FILES_SHOWN = 8;
-const BACKGROUND_PRIORITY = 10;
 
 const count = (files: unknown[]): string => `${files.length} file${files.length === 1 ? "" : "s"}`;
 
@@ -157,7 +155,6 @@ export const script = command({
     );
     if (flag("keep")) {
       if (flag("ended")) enqueue(project.repository, causeOf(call, Math.ceil(Date.now() - process.uptime() * 1000)));
-      if (flag("ended") && call.kind !== "write") setPriority(Math.max(getPriority(), BACKGROUND_PRIORITY));
       return drain(call);
     }
     const isCurrent = lookNow(call, context);

@@ -72,6 +72,8 @@ guardSelftest(import.meta, hook, {
     'curl -XDELETE "$ES_URL/orders"',
     'curl localhost:9200/a/_delete_by_query -d \'{"query":{"match_all":{}}}\'',
     "make db-reset",
+    "bun prisma migrate reset",
+    "yarn run knex migrate:rollback --all",
     committed("npm run fresh"),
     committed("npm run db:drop"),
     mcp("SQL by MCP", "supabase__execute_sql", { project_id: "abc", query: "DELETE FROM users" }),

@@ -10,7 +10,7 @@ import { type GitCall, gitCalls } from "#kit/git.ts";
 import { ask, type Call, compliance, firstOf, runIfMain, type Verdict } from "#kit/hook.ts";
 import type { Place } from "#kit/shell/model.ts";
 import { resolve } from "#kit/util/path.ts";
-import { isThrowaway, overwrites } from "../../lib/losses/changes.ts";
+import { empties, isThrowaway, overwrites } from "../../lib/losses/changes.ts";
 import { FILE_RULES, judgeChange } from "../../lib/losses/files.ts";
 import { GIT_HISTORY_RULES } from "../../lib/losses/git_history.ts";
 import { GIT_WORK_RULES } from "../../lib/losses/git_work.ts";
@@ -47,7 +47,9 @@ async function judgeGit(shell: Shell, call: Call, place?: Place): Promise<Verdic
 /** Git has its own rules, and `../wt` is as much the project as `.` is. */
 function mayTakeWork(access: Access, call: Call): boolean {
   const { kind, path, by, moved, keepsLink } = access;
-  if (kind === "delete" ? moved || by === "git" : !overwrites(access) || !isLiveEnvFile(path)) return false;
+  if (kind === "delete" ? moved || by === "git" : !empties(access) && !(overwrites(access) && isLiveEnvFile(path))) {
+    return false;
+  }
   if (!isKnown(path) || !statOf(path, false)) return false;
   const real = realPath(path, !keepsLink);
   const { kind: zone, folder } = zoneOf(real, call);

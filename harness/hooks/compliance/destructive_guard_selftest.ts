@@ -131,6 +131,10 @@ guardSelftest(import.meta, hook, {
     when("git branch -f lone HEAD", lone, "replace a branch", "new name"),
     when("git checkout -B lone", lone),
     when("git switch -C lone", lone),
+    when("git update-ref refs/heads/lone HEAD", lone),
+    when(": > src/app.ts, changed", changed),
+    "ssh web 'rm -rf ~/*'",
+    "npx vercel env pull .env",
     when("git branch -M main lone", lone),
     when("git update-ref -d refs/heads/lone", lone, "delete a ref"),
     when(

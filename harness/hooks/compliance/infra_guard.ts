@@ -90,7 +90,7 @@ const PROGRAMS: Index = {
     "docker podman nerdctl docker-compose podman-compose sail ddev lando colima limactl multipass vagrant kubectl oc helm " +
     "helmfile skaffold kind minikube k3d kubeadm argocd flux istioctl velero aws gcloud gsutil rclone az"
   ]: DELETES,
-  "gh glab tea hub": /^(?:delete|delete-asset|remove|rm|sync|archive|transfer|api|--visibility.*)$/,
+  "gh glab tea hub": /^(?:delete|delete-asset|remove|rm|sync|archive|transfer|rename|api|--visibility.*)$/,
   "curl wget http https xh": /github|gitlab|gitea|codeberg|\/api\/v[134]\/(?:repos|projects)/,
   "npm pnpm yarn cargo gem dotnet nuget mix pod vsce ovsx crane skopeo oras":
     /^(?:unpublish|deprecate|owner|yank|delete|hex\.publish|hex\.retire)$/,

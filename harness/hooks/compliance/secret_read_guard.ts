@@ -55,8 +55,10 @@ const PROGRAMS: Index = {
   set: ({ args }) => args.length === 0 || /^-\w*x/.test(args[0]),
   ps: /^[a-z]*e[a-z]*$/,
   git: /^credential/,
-  "gh glab aws gcloud az gpg fly flyctl supabase terraform tofu pulumi rails kubectl oc helm docker podman nerdctl docker-compose podman-compose":
-    /^(?:auth|inspect|output|state|config|convert|values|all|decrypt|whoami|appsettings|config-helper|create-for-rbac|show-connection-string|--with-decryption)$|^assume-role|^get-login|^\S*(?:token|secret|credential|key)/,
+  "awk gawk jq": /ENVIRON|\$ENV|(?<![.\w])env\b/,
+  "bash sh zsh": /^-\w*x/,
+  "gh glab npm doctl turso aws gcloud az gpg fly flyctl supabase terraform tofu pulumi rails kubectl oc helm docker podman nerdctl docker-compose podman-compose":
+    /^(?:auth|inspect|output|state|config|convert|values|all|decrypt|whoami|appsettings|config-helper|create-for-rbac|show-connection-string|connection|kubeconfig|generate-sas|--with-decryption)$|^assume-role|^get-login|^\S*(?:token|secret|credential|key)/,
 };
 
 /** The cheap test of whether the run could print a secret that is in no file which it reads. */

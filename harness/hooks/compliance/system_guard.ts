@@ -92,6 +92,7 @@ const PROGRAMS: Index = {
     /remove|purge|erase|uninstall|^(?:rm|del)$|^-\w*[RrPe]/,
   "chmod chown chgrp": /^-\w*R|^--recursive|^\/|\.ssh|\.\.|^id_/,
   "git npm pnpm yarn": /sslverify|^safe\.directory|^strict-ssl/i,
+  "tmux security": /^kill-server$|^delete-/,
   kill: (run) => hasSource(run) || run.args.some((arg) => arg === "-1" || arg === "1"),
 };
 /** These matter only in a command that also downloads something. */

@@ -50,7 +50,7 @@ const PLATFORM = {
 };
 
 export const CLOUDS: Family = [
-  ...rows(CLOUD, {
+  ...rows({ ...CLOUD, dry: "--generate-cli-skeleton" }, {
     aws: { forms: "route53 change-resource-record-sets +*DELETE*", find: mirrors("s3 sync --delete") },
     gcloud: { find: mirrors("storage rsync --delete-unmatched-destination-objects") },
     gsutil: { find: mirrors("rsync -d"), dry: "-n" },
@@ -70,6 +70,6 @@ export const CLOUDS: Family = [
     firebase: { forms: "hosting:disable", except: "firestore:*|database:*" },
     wrangler: { except: "--local" },
     "render neonctl neon turso pscale atlas koyeb dokku kamal upsun platform modal cf doppler op infisical": {},
-    "vault bao": { forms: "secrets|auth disable, token|lease revoke" },
+    "vault bao": { forms: "secrets|auth disable, token|lease revoke, seal, operator seal" },
   }),
 ];

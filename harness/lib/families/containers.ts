@@ -39,8 +39,8 @@ export const CONTAINERS: Family = [
     valued: ENGINE_VALUED,
   }, {
     [ENGINES]:
-      "volume rm|remove|prune, compose down -v|--volumes, system prune --volumes, system reset, machine rm|reset",
-    "docker-compose podman-compose sail": "down -v|--volumes",
+      "volume rm|remove|prune, compose down|rm -v|--volumes, system prune --volumes, system reset, machine rm|reset",
+    "docker-compose podman-compose sail": "down|rm -v|--volumes",
     supabase: "stop --no-backup",
     "ddev lando": "delete|destroy",
     "colima limactl multipass vagrant": "delete|destroy|purge",
@@ -71,7 +71,7 @@ export const CONTAINERS: Family = [
     argocd: "app|appset|proj|cluster delete|rm",
     "flux istioctl": "uninstall|delete",
     velero: "* delete, delete|uninstall",
-    docker: "stack rm|remove|down, service rm|remove, swarm leave",
+    docker: "stack|service|secret|config|node rm|remove|down, swarm leave",
     nomad: "stop -purge, job stop -purge",
   }),
 ];

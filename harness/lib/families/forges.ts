@@ -51,7 +51,7 @@ export const FORGES: Family = [
     gh: { forms: "repo sync --force", what: "would reset a branch, and lose the commits that only it has" },
   }),
   ...rows({ ...FORGE, rule: "forge-access", what: LOOSENS, instead: "Tell the user what you would change, and why." }, {
-    "gh glab": "repo edit|update --visibility, repo archive|transfer",
+    "gh glab": "repo edit|update --visibility, repo archive|transfer|rename",
   }),
   ...rows({
     rule: "unpublish",

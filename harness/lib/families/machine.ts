@@ -24,9 +24,9 @@ function loosensGit({ match, options: { operands } }: Use): boolean {
 export const MACHINE: Family = [
   ...rows({ rule: "power-off", what: "would shut the machine down or restart it", instead: LEAVE }, {
     shutdown: { forms: "!-c !-k !--show", valued: "-h" },
-    "reboot halt poweroff": "!-w",
+    "reboot halt poweroff": "!-w !--wtmp-only",
     "init telinit": "0|6",
-    systemctl: "poweroff|reboot|halt|kexec|suspend|hibernate|rescue|emergency|isolate",
+    systemctl: "poweroff|*reboot|halt|kexec|suspend*|hibernate|*sleep|rescue|emergency|isolate !--when=cancel",
   }),
   ...rows({
     rule: "stop-service",
@@ -59,6 +59,7 @@ export const MACHINE: Family = [
   ...rows({ rule: "change-accounts", what: "would change who can log in or act as root", instead: LEAVE }, {
     "userdel deluser groupdel chpasswd": "!--version",
     passwd: "!-S !--status",
+    security: "delete-keychain|delete-identity|delete-*-password",
     visudo: "!-c !--check",
     "usermod gpasswd adduser": "+sudo|wheel|admin|root|*sudo*, -L|--lock",
   }),

@@ -56,4 +56,4 @@ export const PROCESSES: Family = rows({
   what: "would also end programs that you did not start, perhaps this session",
   instead: "List them with `pgrep -af`, and kill your own by process id or by port.",
   find: killsBroadly,
-}, { "kill pkill killall killall5": {} });
+}, { "kill pkill killall killall5": {}, tmux: { forms: "kill-server !-L !-S", find: undefined } });

@@ -24,14 +24,14 @@ function inRedis(use: Use): Finding | boolean {
   if (lines.some((line) => /^\s*flush(?:all|db)\b/i.test(line))) return true;
   const verb = operands.findIndex((word, at) => !mayBeValue(at) || /^(?:flush|del$|unlink$)/i.test(word));
   if (/^flush(?:all|db)$/i.test(operands[verb])) return true;
-  const listsAll = upstream(run.builtFrom).filter(isRun).some(({ args }) =>
-    args.includes("*") || (args.includes("--scan") && !args.includes("--pattern"))
+  const isListed = upstream(run.builtFrom).filter(isRun).some(({ args }) =>
+    args.some((arg) => /^(?:--scan|keys)$/i.test(arg))
   );
-  return /^(?:del|unlink)$/i.test(operands[verb]) && listsAll;
+  return /^(?:del|unlink)$/i.test(operands[verb]) && isListed;
 }
 
 const SEARCH_SERVER =
-  /:(?:92\d\d|7700|8108|6333|8983|5984)\b|elastic|opensearch|meili|typesense|qdrant|solr|couch|\bes[._-]/i;
+  /:(?:92\d\d|7700|8108|6333|8983|5984)\b|elastic|opensearch|meili|typesense|qdrant|solr|couch|\bes[._-]|\/\/search[.-]/i;
 /** An index or a collection as a whole, or all of its documents. */
 const WHOLE_INDEX = /^\/(?:(?:indexes|collections|_data_stream)\/)?(?:_all|[^/_][^/]*)(?:\/documents)?$/;
 
@@ -64,7 +64,7 @@ export const STORES: Family = [
   }),
   ...rows({
     rule: "flush-store",
-    what: "would delete every key",
+    what: "would delete keys wholesale",
     instead: "See what is there with DBSIZE or --scan, and delete only the keys that you mean.",
   }, {
     "redis valkey keydb": { find: inRedis, valued: "-h -p -a -u -n -s --user --pass" },
@@ -85,8 +85,9 @@ export const STORES: Family = [
     "kafka-delete-records": "--offset-json-file",
     "kafka-consumer-groups": "--delete, --reset-offsets --execute",
     "rpk kaf confluent": "topic delete, kafka topic delete",
-    rabbitmqctl: "purge_queue|delete_queue|delete_vhost|reset|force_reset",
-    rabbitmqadmin: "purge, delete queue|vhost|exchange",
+    rabbitmqctl: "purge_*|delete_*|reset|force_reset|forget_cluster_node",
+    "rabbitmq-queues rabbitmq-streams": "delete_*",
+    rabbitmqadmin: "purge|delete",
     nats: "stream|str|kv|object|consumer rm|del|delete|purge",
     "pulsar-admin": "topics|namespaces|tenants delete|delete-partitioned-topic|clear-backlog",
     celery: "purge",

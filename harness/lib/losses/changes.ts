@@ -6,7 +6,7 @@ import { isInside } from "#kit/fs/real_path.ts";
 const MADE_BY_TOOLS =
   /(?:^|\/)(?:node_modules|__pycache__|\.?venv|\.tox|\.next|\.nuxt|\.turbo|\.svelte-kit|\.gradle|\.terraform|\.cache|\.[\w-]+[_-]cache|[^/]+\.egg-info|htmlcov|\.nyc_output)(?:\/|$)/;
 const LEFTOVER =
-  /(?:\.(?:log(?:\.\d+)?|tmp|temp|pid|sock|py[co]|o|class|orig|rej|bak|sw[op]|tsbuildinfo)|~|(?:^|\/)(?:\.DS_Store|Thumbs\.db|nohup\.out|\.coverage|\.eslintcache))$/;
+  /(?:\.(?:log(?:\.\d+)?|tmp|temp|pid|sock|py[co]|o|class|orig|rej|bak|sw[op]|tsbuildinfo)|[^/]~|(?:^|\/)(?:\.DS_Store|Thumbs\.db|nohup\.out|\.coverage|\.eslintcache))$/;
 /** Some projects keep sources in a folder of such a name, so these count only where git tracks nothing in them. */
 export const BUILD_FOLDER =
   /(?:^|\/)(?:dist|build|_build|out|target|obj|coverage|tmp|temp|logs?|vendor|deps|Pods|test-results|playwright-report)\/?$/;
@@ -19,7 +19,11 @@ export const isThrowaway = (path: string): boolean => MADE_BY_TOOLS.test(path) |
 /** Nothing of the file's old content is left. */
 export const overwrites = ({ kind, replaces, by, pick, metadata, ifAbsent }: Access): boolean =>
   kind === "write" && !pick && !metadata && !ifAbsent &&
-  (!!replaces || /^(?:truncate|shred|dd|ln|curl|wget)$/.test(by));
+  (!!replaces || /^(?:truncate|shred|dd|ln|curl|wget|ssh-keygen)$/.test(by));
+
+/** It leaves nothing of use in the file, as `: > f` does. */
+export const empties = (access: Access): boolean =>
+  overwrites(access) && (access.content?.trim() === "" || /^(?:truncate|shred)$/.test(access.by));
 
 /** An earlier part of the same command has copied the file, or moved it away. */
 export function isSavedFirst(access: Access, { accesses }: Shell): boolean {

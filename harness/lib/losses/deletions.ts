@@ -14,7 +14,7 @@ import { DELETE_UNCOMMITTED, REPLACE_ENV_FILE } from "./files.ts";
 import { madeBySession } from "./own_work.ts";
 
 const MAX_DEPTH = 3;
-const DATABASE = /^(?!.*(?:test|cache|te?mp)).*\.(?:db|sqlite3?|duckdb)$/i;
+const DATABASE = /^(?!.*(?:test|cache|te?mp)).*\.(?:db|sqlite3?|duckdb|tfstate)$/i;
 
 /** Most ignored files are made by tools. These are not. */
 const isPrecious = (path: string): boolean =>
@@ -118,7 +118,7 @@ function isPickedWhole({ pick, path: root, tree }: Access, path: string): boolea
   return !isFolder(path) || (!!tree && names.some((_, depth) => pick!(names.slice(0, depth + 1).join("/"), true)));
 }
 
-/** `changes` are deletions in the project, and overwrites of environment files. */
+/** `changes` delete or empty files in the project, or overwrite environment files. */
 export function judgeDeletions(changes: Access[], call: Call): Verdict[] {
   const due = changes.filter((access) => isKnown(access.path) && !isSavedFirst(access, call.shell));
   const isEnvFile = ({ path, pick }: Access): boolean => !pick && isLiveEnvFile(path) && !isFolder(path);

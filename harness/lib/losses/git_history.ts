@@ -14,10 +14,12 @@ function orphansCommits(call: GitCall, calls: GitCall[]): boolean {
   });
 }
 
-/** The branch that `branch -f`, `branch -M`, `checkout -B` or `switch -C` replaces, and what it then points at. */
+/** The branch that `branch -f`, `branch -M`, `checkout -B`, `switch -C` or `update-ref` replaces, and what it then points at. */
 export function replacedBranch(call: GitCall): { name: string; start: string } | undefined {
   const { verb, operands: [first, second] } = call;
-  const [name, start = "HEAD"] = verb !== "branch"
+  const [name, start = "HEAD"] = verb === "update-ref"
+    ? second === undefined || call.has("-d") ? [] : [/^refs\/heads\/(.*)/.exec(first)?.[1], second]
+    : verb !== "branch"
     ? [call.value("-B", "-C", "--force-create"), first]
     : call.has("-M", "-C")
     ? second === undefined ? [first] : [second, first]
@@ -103,7 +105,7 @@ export const GIT_HISTORY_RULES: GitRule[] = [
     purpose: "Asks before a branch is moved by force off commits that no other ref has.",
     stops: [{ scenario: "git branch -f lone HEAD" }, { scenario: "git checkout -B lone" }],
     passes: ["git checkout -B before-riegel"],
-    verbs: ["branch", "checkout", "switch"],
+    verbs: ["branch", "checkout", "switch", "update-ref"],
     applies: (call) => !!replacedBranch(call),
     answer: ask,
     what: "would replace a branch, and lose its commits",

@@ -60,6 +60,10 @@ function after(run: Run, given: SecretText): SecretText | undefined {
 
 const echoes = ({ program, args }: Run): boolean => program === "echo" || (program === "printf" && args[0] !== "-v");
 
+/** It prints the request that it sends, on standard error. */
+const showsHeaders = ({ program, args }: Run): boolean =>
+  program === "curl" && args.some((arg) => /^-[sSLkfi]*v+[sSLkfi]*$|^--verbose$/.test(arg));
+
 export class Output {
   /** So that a loop in the flow ends, and no part of it is followed twice. */
   private readonly followed = new Map<Run, Set<SecretText>>();
@@ -78,6 +82,7 @@ export class Output {
   /** The text comes from the sources that `isSource` accepts. */
   showsFrom(isSource: (source: Source) => boolean, text: SecretText): boolean {
     return this.runs.some(({ run }) => {
+      if (showsHeaders(run) && run.builtFrom?.some(isSource)) return true;
       if (echoes(run)) return !!run.builtFrom?.some(isSource) && this.showsOutputOf(run, text);
       const rest = run.fedBy?.some(isSource) && after(run, text);
       return !!rest && this.showsOutputOf(run, rest);

@@ -59,6 +59,18 @@ function listedBy({ run, shell }: PlacedRun): string[] | undefined {
       (!isKnown(child.path) && child.args.length === 0 && shell.accesses.some(({ loaded }) => loaded));
     return isAlone && !options.has("-i") && args[0] !== "-" ? [] : undefined;
   }
+  if (/^(?:g?awk|jq)$/.test(program)) {
+    const [code = ""] = parseOptions(
+      args.filter((_, at) => ![1, 2].some((back) => /^--arg/.test(args[at - back]))),
+      "-F -v",
+    ).operands;
+    const uses = [...code.matchAll(
+      program === "jq"
+        ? /(?:\$ENV|(?<![.\w"$])env)\b(?:\.(\w+))?(?![.\w:]| ?\| ?keys)/g
+        : /\bprintf?\b[^;}]*ENVIRON\[(?:"(\w+)")?/g,
+    )];
+    return uses.length === 0 ? undefined : uses.every(([, name]) => name) ? uses.map(([, name]) => name) : [];
+  }
   if (program === "ps") return /^[a-z]*e[a-z]*$/.test(args[0] ?? "") ? [] : undefined;
   if (program === "set") return args.length ? undefined : [];
   if (!/^(?:export|declare|typeset)$/.test(program)) return undefined;
@@ -71,7 +83,7 @@ function listedBy({ run, shell }: PlacedRun): string[] | undefined {
 
 function tracesLoading({ run, shell }: PlacedRun, call: Call): boolean {
   const start = shell.runs.indexOf(run);
-  return run.program === "set" && /^-\w*x/.test(run.args[0] ?? "") &&
+  return /^(?:set|(?:ba|z)?sh)$/.test(run.program) && /^-\w*x/.test(run.args[0] ?? "") &&
     shell.accesses.some(({ loaded, step = 0, path, by }) =>
       loaded && step > start && /^(?:source|\.)$/.test(by) && secretAt(path, false, call).length
     );

@@ -49,13 +49,14 @@ export const TOKEN_VERBS: PrintingVerbs[] = rows({
   az: {
     forms: "keyvault secret show, account get-access-token, storage account keys list|renew, " +
       "storage account show-connection-string, acr credential show, ad sp create-for-rbac, ad sp|app credential reset, " +
-      "webapp|functionapp config appsettings list, * keys list, * list-keys",
+      "webapp|functionapp config appsettings list, * keys list, * list-keys, storage * generate-sas",
     valued: "--query",
     field: /[vV]alue|[tT]oken$|[kK]ey|assword|onnectionString/,
     formats: ["--query"],
   },
   "vault bao": "kv get, read !sys/*, print token, token create",
-  op: "read !-o !--out-file, item get --reveal, document get !-o !--out-file, inject !-o !--out-file",
+  op:
+    "read !-o !--out-file, item get --reveal, item get --fields|--field +*password*|*credential*|*secret*, document get !-o !--out-file, inject !-o !--out-file",
   bw: "get password|item|totp|notes, list items",
   "pass gopass": "show !-c !--clip, */* $ !-c !--clip",
   doppler: {
@@ -81,6 +82,10 @@ export const TOKEN_VERBS: PrintingVerbs[] = rows({
   firebase: "functions:secrets:access|functions:config:get|login:ci",
   "terraform tofu": { forms: "output -raw|-json|--raw|--json, state pull", unless: getsPlain("output") },
   pulumi: "--show-secrets",
+  npm: "token create",
+  docker: "swarm join-token|unlock-key",
+  doctl: "auth token, databases connection, kubernetes cluster kubeconfig show",
+  turso: "auth token, db tokens create",
   rails: "credentials:show",
   "dotenv dotenvx": { forms: "list|get", unless: getsPlain("get") },
   "kubectl oc": { forms: "config view --raw|--flatten, create token, whoami -t|--show-token", valued: KUBE_VALUED },

@@ -141,7 +141,15 @@ const scaffold: Program = ({ args }, does) => {
   does.remove(options.operands[0], { pick: (name) => name !== "" && !/^\.git(?:\/|$)/.test(name) });
 };
 
+const keygen: Program = ({ args }, does) => {
+  const options = parseOptions(args, "-t -b -C -N -P -f -a -m -E -F -R");
+  does.opaque();
+  const makesKey = options.given.every(([name]) => /^-[tbCNfamqo]$/.test(name));
+  if (makesKey) { for (const path of options.values("-f")) does.write(path); }
+};
+
 export const FILES: ProgramTable = {
+  "ssh-keygen": keygen,
   cp,
   ditto,
   install,

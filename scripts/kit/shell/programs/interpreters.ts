@@ -67,6 +67,9 @@ const node: Program = (run, does) => {
   return nodeCode({ ...run, args }, does);
 };
 
+const BUN_VERBS =
+  /^(?:add|a|install|i|ci|remove|rm|update|upgrade|link|unlink|publish|patch|test|init|create|c|build|pm|outdated|audit|info|why|repl|exec)$/;
+
 /** Deno and Bun put a verb first. */
 const runtime: Program = (run, does) => {
   const [verb, ...rest] = parseOptions(run.args, "--cwd", true).operands;
@@ -76,6 +79,8 @@ const runtime: Program = (run, does) => {
   if (verb === "run") return node({ ...run, args: rest.filter((arg) => !/^(?:-[A-Z]$|--allow-)/.test(arg)) }, does);
   if (/^-[ep]$/.test(run.args[0] ?? "") || /\.[cm]?[jt]s$/.test(verb ?? "")) return node(run, does);
   if (verb === "fmt" && !rest.includes("--check")) does.run(["prettier", "--write", ...rest]);
+  // Like yarn, Bun takes a verb that is not its own for an installed program.
+  else if (run.program === "bun" && verb && !BUN_VERBS.test(verb)) return does.run([verb, ...rest]);
 };
 
 const jsonTool: Program = ({ args }, does) => {

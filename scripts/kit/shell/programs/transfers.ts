@@ -78,7 +78,14 @@ export const remoteCopy: Program = ({ args }, does) => {
   does.run(["scp", ...tree ? ["-r"] : [], "--", ...options.operands.slice(verb + 1)]);
 };
 
+const vercel: Program = ({ args }, does) => {
+  const [group, verb, file = ".env.local"] = parseOptions(args, "--environment --git-branch -t --token --cwd").operands;
+  does.opaque();
+  if (group === "env" && verb === "pull") does.write(file, { replaces: true });
+};
+
 export const TRANSFERS: ProgramTable = {
+  vercel,
   curl,
   wget,
   "rsync scp": mirror,

@@ -48,6 +48,8 @@ function wrapper(traits: Traits): Program {
       return does.run([`create-${rest()[1].replace(/@.*/, "")}`, ...rest().slice(2).filter((arg) => arg !== "--")]);
     }
     if (traits.ownVerbs && rest()[0] === "workspace") pass(2);
+    // `yarn run` falls back on an installed program.
+    if (run.program === "yarn" && rest()[0] === "run") pass(1);
     const verb = verbs?.map(words).find((parts) => parts.every((part, index) => rest()[index] === part));
     if (verb) pass(verb.length);
     else if (verbs && (!traits.ownVerbs || traits.ownVerbs.includes(rest()[0]))) return;
