@@ -8,10 +8,10 @@ const OTHER_VERB =
   /^(?:list|ls|describe|get|show|create|add|update|set|deploy|run|exec|execute|ssh|logs?|read|cp|cat|help|invoke|put|wait|query|search|dev|shell|console|find|open|link|pull|push|api|tail|sync|rsync|copy)(?:-.*)?$/;
 /** These groups of commands change the tool's own settings on this machine. */
 const LOCAL =
-  /^(?:config|configure|auth|components|extension|plugins?|alias|cache|context|profile|completion|topic|local|telemetry)$/;
+  /^(?:config|configure|auth|components|extension|plugins?|alias|cache|context|profile|completion|topic|skills?|mcp|local|telemetry)$/;
 /** Labels, caches, single messages and the like are put back in a moment. */
 const TRIFLE =
-  /(?:^|-)(?:tags?|tagging|labels?|message|message-batch|change-set|cache|cdn|afd|scheduled-action|alarms)$/;
+  /(?:^|-)(?:tags?|tagging|labels?|message|message-batch|change-set|cache|cdn|afd|scheduled-action|alarms|reviewer|work-item|comment)$/;
 
 /** To the three large clouds these are services, as in `gcloud run` and `aws logs`. */
 const SERVICE = /^(?:run|logs|deploy|search)$/;

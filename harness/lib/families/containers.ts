@@ -61,7 +61,7 @@ export const CONTAINERS: Family = [
   }, {
     "kubectl oc": {
       find: deletesObjects,
-      forms: "drain, replace --force, apply --prune, scale --replicas=0",
+      forms: "drain, replace --force, apply --prune, scale --replicas=0 +*prod*",
     },
     helm: "uninstall|delete|del|un",
     "helmfile skaffold": "destroy|delete",

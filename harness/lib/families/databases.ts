@@ -101,7 +101,7 @@ export const DATABASES: Family = [
     bq: "rm, load --replace, query --replace",
     influx: "delete, bucket delete",
     wp: "db drop|reset|clean, site empty",
-    drush: "sql:drop|sql-drop, site:install|site-install|si",
+    drush: "sql:drop|sql-drop",
     snow: "object drop",
   }),
 ];

@@ -30,6 +30,6 @@ export const PROVISIONING: Family = [
     instead: "Save a copy first, with `terraform state pull` or `pulumi stack export`.",
   }, {
     [TERRAFORM]: { forms: "state rm|push, force-unlock, workspace delete", dry: "-dry-run" },
-    pulumi: "stack rm|remove|import, state delete",
+    pulumi: "stack rm|remove|import, state delete, env rm",
   }),
 ];

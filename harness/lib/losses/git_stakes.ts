@@ -12,6 +12,7 @@ import { lines, namesOf, stakeOf, Unanswered, uncommitted } from "./at_stake.ts"
 import { BUILD_FOLDER, isThrowaway } from "./changes.ts";
 import { replacedBranch } from "./git_history.ts";
 import { workInTree } from "./deletions.ts";
+import { zoneOf } from "./places.ts";
 
 type Stake = (git: GitCall, call: Call, earlier: GitCall[]) => string[];
 
@@ -96,8 +97,8 @@ const removedTree: Stake = (git, call) => {
   const top = workTrees(repository).map((each) => realPath(each)).find((each) =>
     each === path || each.endsWith(`/${typed}`)
   );
-  if (!top) throw new Unanswered();
-  return exists(top) ? workInTree(top, call) : [];
+  if (!top && zoneOf(path, call).kind !== "temp") throw new Unanswered();
+  return top && exists(top) ? workInTree(top, call) : [];
 };
 
 const STAKES: Record<string, Stake> = {
@@ -105,7 +106,10 @@ const STAKES: Record<string, Stake> = {
   "git-clean-paths": cleaned,
   "git-delete-branch": deletedBranches,
   "git-replace-branch": movedBranch,
-  "git-delete-ref": ({ cwd, operands }) => commitsOnlyOn(cwd, operands.slice(0, 1)),
+  "git-delete-ref": ({ cwd, operands: [ref = ""] }, _call, earlier) =>
+    earlier.some(({ verb, operands }) => verb === "fetch" && operands.some((refspec) => refspec.endsWith(`:${ref}`)))
+      ? []
+      : commitsOnlyOn(cwd, [ref]),
   "git-reset-merge": ({ cwd }, call) =>
     namesOf(uncommitted(cwd).filter(({ status }) => !" ?".includes(status[0])), call),
   "git-remove-worktree": (git, call, earlier) =>

@@ -65,7 +65,7 @@ const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|dsn|:\/\//i;
 const SSH_KEY = /^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)[\w.-]*$|\.(?:p12|pfx|ppk|jks)$/;
 const IN_SSH_FOLDER = /\/\.ssh\/(?!(?:config|known_hosts|authorized_keys|allowed_signers)[^/]*$|.*\.pub$)/;
 const PUBLIC_NAME =
-  /(?:^|[._-])(?:ca|cacerts?|certs?|certificate|chain|fullchain|bundle|pub|pubkey|public|dhparams?)[._-]/;
+  /(?:^|[._-])(?:ca|cacerts?|certs?|certificate|chain|fullchain|bundle|pub|pubkey|public|dhparams?)\d*[._-]/;
 const SECRET_FOLDER = /\/\.(?:ssh|aws|gnupg)$/;
 const CREDENTIALS = new RegExp(`/(?:${
   [
