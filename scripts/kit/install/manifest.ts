@@ -35,6 +35,7 @@ const schema = once(() => {
         command: z.string(),
         timeout: z.number(),
         onFailure: z.optional(z.literal("block")),
+        statusMessage: z.optional(z.string()),
       }),
     ),
   });

@@ -14,6 +14,7 @@ export interface Handler {
   command: string;
   timeout: number;
   onFailure?: "block";
+  statusMessage?: string;
 }
 
 const SPARSE = `Riegel is OFF here: this sparse checkout leaves out ${LAYOUT.code}/. ` +
@@ -30,13 +31,11 @@ function handler(event: string, before: string, start: string, remedy: string, o
     `Riegel's hooks could not run. The user can check that Node 20.6 or later is on PATH and ${remedy}, ` +
     "or start Claude Code with RIEGEL_DISABLE=1.";
   // A crash in Node exits with anything but 2, which is a denial and has been explained already.
-  // With exit status 2, Claude Code would show the model this whole line along with the reason for a held stop.
-  const denial = event.endsWith("Stop") ? 0 : 2;
   const command = `${before}; ${feed}${NODE} ${start} ${event} ${REGISTERED_FLAG}; ` +
-    `case $? in ${ANSWERED}) exit 0;; 2) exit ${denial};; esac; ${onFailure}echo "${message}" >&2; exit ${
-      blocks ? 2 : 1
-    }`;
-  return { type: "command", command, timeout: TIMEOUT_S, ...(blocks && { onFailure: "block" as const }) };
+    `case $? in ${ANSWERED}) exit 0;; 2) exit 2;; esac; ${onFailure}echo "${message}" >&2; exit ${blocks ? 2 : 1}`;
+  // Along with the reason for a held stop, Claude Code shows the model this name, or else the whole line.
+  const name = event.endsWith("Stop") && { statusMessage: "Riegel" };
+  return { type: "command", command, timeout: TIMEOUT_S, ...(blocks && { onFailure: "block" as const }), ...name };
 }
 
 /** Finds `harness/` at or above the folder that the session started in, and is silent when there is none. */
