@@ -50,7 +50,7 @@ const LAYERS = [
   ["globs", "project"],
   ["cli", "install", "shell"],
   ["engine"],
-  ["hosts"],
+  ["evidence", "hosts"],
   ["start", "testing"],
   ["."],
   ["released"],

@@ -9,12 +9,15 @@ import type { HostRequest } from "#kit/engine/request.ts";
 import { readText } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
 import { DEFAULT_HOST } from "#kit/hosts/hosts.ts";
+import { unknownName } from "#kit/util/did_you_mean.ts";
 import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
 import { resolve } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 import { MAX_PAYLOAD_BYTES, readStdin } from "#kit/util/stdio.ts";
+import { reasonsFor } from "../lib/rules/reasons.ts";
 
 const MAX_LISTED = 40;
+const EXIT_CODES = { pass: 0, warn: 0, deny: 3, ask: 4 };
 
 function requestFrom({ operands: [text], value, cwd }: Context, startIn: string): HostRequest {
   const [write, read, file] = [value("write"), value("read"), value("payload")];
@@ -32,7 +35,12 @@ function requestFrom({ operands: [text], value, cwd }: Context, startIn: string)
     const given = file === "-" ? readStdin(MAX_PAYLOAD_BYTES) : file && readText(resolve(cwd, file), MAX_PAYLOAD_BYTES);
     if (file && given === undefined) throw new Refusal("it is missing or too large");
     const request = given === undefined ? DEFAULT_HOST.request("PreToolUse", sample) : DEFAULT_HOST.parse(given);
-    return { ...request, cwd: request.cwd ?? startIn, agentType: request.agentType ?? value("agent") };
+    return {
+      ...request,
+      cwd: request.cwd ?? startIn,
+      agentType: request.agentType ?? value("agent"),
+      session: request.session ?? value("session"),
+    };
   } catch (error) {
     throw new Refusal(`${file ?? "the call"}: ${messageOf(error)}`);
   }
@@ -71,10 +79,13 @@ export const script = command({
     "--read <path>": "a Read of this file",
     "--payload <file>": "a hook payload; - for stdin",
     "--agent <type>": "the agent type that makes the call",
+    "--session <id>": "the session whose evidence counts",
+    "--rule <id>": "of the project's rules, explain only this one",
+    "--exit-code": "exit with 3 for a denial and 4 for a question",
     ...JSON_OPTION,
     ...ROOT_OPTION,
   },
-  async run(context): Promise<void> {
+  async run(context): Promise<number> {
     const project = context.project();
     const startIn = context.value("root") && !isInside(context.cwd, project.root) ? project.root : context.cwd;
     const call = new Call(DEFAULT_HOST, requestFrom(context, startIn), context.env, project);
@@ -95,8 +106,15 @@ export const script = command({
       return { name, verdict: own.length ? outcomeOf(own) : quiet, reasons: own.map(reasonWithRule), rules };
     });
     const understood = understanding(call);
+    const [all, only] = [await reasonsFor(call), context.value("rule")];
+    const project_rules = all.filter(({ id }) => only === undefined || id === only).sort((a, b) =>
+      +b.matches - +a.matches
+    );
+    if (only !== undefined && !project_rules.length) {
+      throw new UsageError(unknownName("rule", only, all.map(({ id }) => id)));
+    }
     const width = Math.max(0, ...names.map((name) => name.length));
-    context.report({ verdict: outcome, hooks, ...understood, notices }, [
+    context.report({ verdict: outcome, hooks, project_rules, ...understood, notices }, [
       ...section("Runs", understood.runs),
       ...section("Files", understood.accesses),
       ...section("Cannot be known", understood.unknown),
@@ -107,10 +125,17 @@ export const script = command({
           ...reasons.map((reason) => `    ${printable(reason)}`),
         ]),
       ),
+      ...section(
+        "The project's rules",
+        project_rules.map(({ id, matches, why }) =>
+          printable(`${id} ${matches ? "matches" : "does not match"}: ${why}`)
+        ),
+      ),
       ...section("Rules that apply, but are switched off", [...new Set(silenced.map(({ rule }) => rule))]),
       ...section("Notices", notices),
       `Verdict: ${outcome}`,
     ]);
+    return context.flag("exit-code") ? EXIT_CODES[outcome] : 0;
   },
 });
 

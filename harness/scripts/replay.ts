@@ -12,7 +12,7 @@ import { resolve } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 import { plural } from "#kit/util/text.ts";
 import { replayer, settingsWith } from "../lib/replay/replay.ts";
-import { exampleProblems } from "../lib/rules/examples.ts";
+import { problemsOfAll } from "../lib/rules/examples.ts";
 import { ruleSettings } from "../lib/rules/rules.ts";
 
 const MAX_SHOWN = 8;
@@ -106,7 +106,7 @@ export const script = command({
     const proposals = values("config").map((path) => resolve(cwd, path));
     const settings = [[], proposals].map((files) => settingsWith(project.root, all, files));
     const { rules = [] } = settings[1].get(ruleSettings.name) as ReturnType<typeof ruleSettings.parse>;
-    const wrong = proposals.length ? rules.flatMap((rule) => exampleProblems(rule, project, env)) : [];
+    const wrong = proposals.length ? await problemsOfAll(rules, project, env) : [];
     if (wrong.length) throw new Refusal(printable(wrong.join(" | ")));
     const [now, proposed] = settings.map((each) => replayer(project, env, replayed, each));
     const sessions = sessionsFor(context, project);

@@ -30,7 +30,7 @@ import { contentHash } from "#kit/util/hash.ts";
 import { join, resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { settingsFiles } from "../lib/catalog/settings_files.ts";
-import { exampleProblems } from "../lib/rules/examples.ts";
+import { problemsOfAll } from "../lib/rules/examples.ts";
 import { ruleSettings } from "../lib/rules/rules.ts";
 import { checkSeals, type SealCheck } from "../lib/telemetry/seals.ts";
 
@@ -83,6 +83,15 @@ async function knownHooks(root: string, isIntact: boolean): Promise<KnownHook[]>
   return isIntact && tunesRules ? await loadHooks(units) : listHooks(units);
 }
 
+async function ruleProblems(project: Project, env: Environment): Promise<string[]> {
+  try {
+    const problems = await problemsOfAll(readSettings(project.root, ruleSettings).value.rules, project, env);
+    return problems.map((problem) => `${LAYOUT.settings}/${ruleSettings.name}: ${problem}`);
+  } catch (error) {
+    return [messageOf(error)];
+  }
+}
+
 async function settingsProblems(project: Project, env: Environment, isIntact: boolean): Promise<string[]> {
   const { root } = project;
   const files = settingsFiles(await knownHooks(root, isIntact));
@@ -93,11 +102,7 @@ async function settingsProblems(project: Project, env: Environment, isIntact: bo
   return [
     ...unread.map((name) => `${LAYOUT.settings}: ${unknownName("settings file", name, names)}`),
     ...files.filter((file) => file !== ruleSettings).flatMap((file) => attempt(() => (readSettings(root, file), []))),
-    ...attempt(() =>
-      (readSettings(root, ruleSettings).value.rules ?? []).flatMap((rule) =>
-        exampleProblems(rule, project, env).map((problem) => `${LAYOUT.settings}/rules.jsonc: ${problem}`)
-      )
-    ),
+    ...await ruleProblems(project, env),
   ];
 }
 

@@ -27,6 +27,7 @@ const DISGUISED_REVIEW: Rule = {
 const HUMAN_VERBS = new Map([
   ["allow_once", "would let a refused call through"],
   ["accept_change", "would accept a change to a guarded file"],
+  ["accept_rules", "would change the project's rules"],
   ["plan_approval", "would record a verdict on a plan"],
   ["install", "would install Riegel anew"],
   ["build_local", "would change which guards run"],
@@ -61,7 +62,7 @@ function objectionTo(run: Run, runs: Run[]): [what: string, rule: Rule] | undefi
 }
 
 export const hook = compliance({
-  purpose: "Refuses the human's own commands to agents: allow_once, accept_change, plan approval, install, uninstall.",
+  purpose: "Refuses the human's own commands to agents: allow_once, accepting changes, rules or plans, (un)install.",
   rules: [HUMAN_VERB, UNGUARDED_AGENT, DISGUISED_REVIEW],
   on: { PreToolUse: ["shell"] },
   judge: ({ shell }) =>

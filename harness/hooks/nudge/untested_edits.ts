@@ -22,6 +22,17 @@ async function commandsOf(call: Call): Promise<string[] | undefined> {
   }
 }
 
+/** The ledger has a pass on this code, or a rule of the project's says at this stop what must run. */
+async function isSettled(call: Call, commands: string[]): Promise<boolean> {
+  const { momentsOf, ruleSettings } = await import("../../lib/rules/rules.ts");
+  const { lackOfRun, wholeTree } = await import("#kit/evidence/ask_runs.ts");
+  const isRuled = call.settings(ruleSettings).rules?.some((rule) =>
+    momentsOf(rule).includes("stop") && [rule.needs?.ran].flat(2).some((command) => commands.includes(command!))
+  );
+  const top = call.project.repository?.top;
+  return isRuled || (!!top && commands.length > 0 && !lackOfRun(call, { commands }, { inputs: wholeTree(top) }));
+}
+
 export const hook = nudge({
   purpose: "Says so when the model stops with changed code that no test run has followed.",
   on: { Stop: ["*"] },
@@ -31,6 +42,7 @@ export const hook = nudge({
     ).sort((a, b) => b.note - a.note);
     const commands = untested.length ? await commandsOf(call) : undefined;
     if (!commands) return;
+    if (await isSettled(call, commands)) return;
     const { readShell } = await import("#kit/shell/reader/read_shell.ts");
     const own = commands.flatMap((command) => readShell(command, { cwd: call.project.root, env: call.env }).runs).map(
       nameOfRun,

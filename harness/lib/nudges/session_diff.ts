@@ -6,10 +6,11 @@ import { markerOf } from "#kit/engine/nudges.ts";
 import { peek, removeFile, replaceFile, statOf } from "#kit/fs/files.ts";
 import { isInside, realPath } from "#kit/fs/real_path.ts";
 import { committedFiles, git } from "#kit/git/process.ts";
-import { findRepository, headReflog, type Repository, workTrees } from "#kit/git/repository.ts";
+import { findRepository, type Repository, workTrees } from "#kit/git/repository.ts";
 import type { Call } from "#kit/hook.ts";
 import { openState } from "#kit/project/project.ts";
 import { dirname, join } from "#kit/util/path.ts";
+import { movesSince, reflogLength, restingPoint } from "../changes/head_moves.ts";
 import { type FileDiff, fileDiffOf, linesOf, without } from "./edit_diff.ts";
 import { notesOf, workFolder } from "./work_notes.ts";
 
@@ -17,7 +18,6 @@ const MAX_FILES = 500;
 const MAX_FILE_BYTES = 2 ** 20;
 const MAX_START_LINES = 50_000;
 const MAX_TRACKED_PATHS = 20_000;
-const NO_COMMIT = /^0+$/;
 
 interface Start {
   v: 1;
@@ -59,21 +59,13 @@ export function noteStart(call: Call): void {
     room -= lines?.length ?? 0;
     return [entry.slice(3), lines];
   });
-  const start: Start = { v: 1, top, log: headReflog(repository).length, dirty: Object.fromEntries(dirty) };
+  const start: Start = { v: 1, top, log: reflogLength(repository), dirty: Object.fromEntries(dirty) };
   replaceFile(join(folder, "start.json"), JSON.stringify(start));
 }
 
-/** The commit that the session's latest unbroken run of own commits rests on; undefined before the first commit. */
 function baseOf(repository: Repository, start: Start | undefined, since: number): string | undefined {
-  const log = headReflog(repository).subarray(start?.log ?? 0).toString();
-  let base: string | undefined;
-  for (const [, from, to, time, what] of log.matchAll(/^(\w+) (\w+) .*> (\d+) \S+\t?(.*)$/gm)) {
-    if (!start && Number(time) * 1000 < since) continue;
-    base ??= from;
-    if (from !== to && !/^commit(?: \((?:amend|initial)\))?:/.test(what)) base = to;
-  }
-  base ??= git(repository.top, ["rev-parse", "-q", "--verify", "HEAD"])?.trim();
-  return base && !NO_COMMIT.test(base) ? base : undefined;
+  const moves = movesSince(repository, start?.log ?? 0).filter(({ time }) => start || time >= since);
+  return restingPoint(moves, git(repository.top, ["rev-parse", "-q", "--verify", "HEAD"])?.trim());
 }
 
 function changesIn(top: string, touched: Map<string, number>, start: Start | undefined, since: number): FileDiff[] {

@@ -63,6 +63,7 @@ export function replayer(
   const env = { ...environment, [HOST_SETUP.host.startFolderVariable]: project.root };
   const [roots, folds] = [once(() => rootsOf(project)), once(() => foldsCase(project.root))];
   class Replayed extends Call {
+    override readonly isPast = true;
     override readonly roots = roots;
     override readonly foldsCase = folds;
     constructor({ request }: PastCall, override readonly branch: string | undefined) {

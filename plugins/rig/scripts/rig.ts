@@ -9,7 +9,7 @@ import { isInstalledAt } from "#kit/project/project.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { writeAll } from "#kit/util/stdio.ts";
 
-const VERBS = ["plan", "claims", "verify", "review_decision", "gate", "status", "replay"];
+const VERBS = ["plan", "claims", "verify", "review_decision", "gate", "status", "replay", "rules"];
 
 export const script = { summary: `Runs one of these in the project around this folder: ${VERBS.join(", ")}.` };
 

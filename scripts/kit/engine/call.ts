@@ -62,6 +62,8 @@ export class Call {
   readonly payload: Payload;
   /** The branch that is checked out, for a call from the past. */
   readonly branch?: string;
+  /** The files are no longer as they were at the call, so only what it says itself can be judged. */
+  readonly isPast: boolean = false;
   /** The settings files that have been asked for. */
   readonly loaded = new Map<string, LoadedSettings<unknown>>();
   /** How long each hook took to load and judge, in milliseconds. */

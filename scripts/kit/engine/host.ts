@@ -15,7 +15,9 @@ export type Sample =
   | { command: string }
   | { write: string; content: string }
   | { edit: string; from: string; to: string }
-  | { read: string };
+  | { read: string }
+  | { skill: string }
+  | { tool: string; input?: Record<string, unknown> };
 
 /** All that matters about one of a host's settings files. It holds no values from it, as they may be secrets. */
 export interface HookSummary {

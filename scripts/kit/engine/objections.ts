@@ -6,6 +6,8 @@ import type { HookEntry, Verdict } from "./verdict.ts";
 
 export const MAX_REASON_LENGTH = 1200;
 const MAX_REASONS_A_HOOK = 3;
+/** A stop is held only a few times, so it names more of what is due. */
+const MAX_REASONS_AT_STOP = 12;
 const ACTION_OF: Record<Mode, Action> = { blocking: "deny", ask: "ask", advisory: "warn" };
 
 /** A hook's mode only softens what its rules answer. A rule's own mode is what that rule answers. */
@@ -38,6 +40,7 @@ export function objectionsOf(
     return isTuned ? group.flatMap(weigh).sort(strictestFirst).slice(0, 1) : weigh(verdict);
   }).sort(strictestFirst);
   const said = new Set<string>();
-  return all.filter(({ reason }) => !said.has(reason) && said.add(reason)).slice(0, MAX_REASONS_A_HOOK)
+  return all.filter(({ reason }) => !said.has(reason) && said.add(reason))
+    .slice(0, event === "Stop" ? MAX_REASONS_AT_STOP : MAX_REASONS_A_HOOK)
     .map((objection) => ({ ...objection, reason: excerpt(objection.reason, MAX_REASON_LENGTH) }));
 }

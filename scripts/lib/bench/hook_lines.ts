@@ -4,6 +4,7 @@ import process from "node:process";
 import { readManifest } from "#kit/install/manifest.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { join } from "#kit/util/path.ts";
+import { RULE_COUNT } from "./many_rules.ts";
 import { median } from "./median.ts";
 
 const WARM_UP_ROUNDS = 3;
@@ -18,14 +19,14 @@ interface Subject {
   status: number;
 }
 
-/** `aged` is a second install, with a year of records. */
-function subjectsFor(root: string, aged: string, peerLine: string): Subject[] {
+/** `aged` is a second install, with a year of records, and `ruled` a third, with many rules. */
+function subjectsFor(root: string, aged: string, ruled: string, peerLine: string): Subject[] {
   const { PreToolUse, PostToolUse } = readManifest(root).registration;
   const bash = (text: string) => ({ tool_name: "Bash", tool_input: { command: text } });
-  const edit = {
+  const edit = (project: string) => ({
     tool_name: "Edit",
-    tool_input: { file_path: join(root, "src/a.ts"), old_string: "a", new_string: "b" },
-  };
+    tool_input: { file_path: join(project, "src/a.ts"), old_string: "a", new_string: "b" },
+  });
   const usual = { root, payload: bash(ORDINARY), status: 0 };
   const after = { ...usual.payload, hook_event_name: "PostToolUse", tool_response: { stdout: "", stderr: "" } };
   return [
@@ -35,18 +36,32 @@ function subjectsFor(root: string, aged: string, peerLine: string): Subject[] {
     { ...usual, name: "PostToolUse, shell", line: PostToolUse.command, payload: after },
     { ...usual, name: "PreToolUse, shell, after a year", line: PreToolUse.command, root: aged },
     { ...usual, name: "PostToolUse, shell, after a year", line: PostToolUse.command, root: aged, payload: after },
-    { ...usual, name: "PreToolUse, edit", line: PreToolUse.command, payload: edit },
+    { ...usual, name: "PreToolUse, edit", line: PreToolUse.command, payload: edit(root) },
+    { ...usual, name: `PreToolUse, shell, ${RULE_COUNT} rules`, line: PreToolUse.command, root: ruled },
+    {
+      ...usual,
+      name: `PreToolUse, edit, ${RULE_COUNT} rules`,
+      line: PreToolUse.command,
+      root: ruled,
+      payload: edit(ruled),
+    },
     { ...usual, name: "PreToolUse, denial", line: PreToolUse.command, payload: bash("git reset --hard"), status: 2 },
   ];
 }
 
 /** The median of each line, in milliseconds. */
 export function timeHookLines(
-  { fresh, aged, peerLine, home }: { fresh: string; aged: string; peerLine: string; home: string },
+  { fresh, aged, ruled, peerLine, home }: {
+    fresh: string;
+    aged: string;
+    ruled: string;
+    peerLine: string;
+    home: string;
+  },
   rounds: number,
   progress: (round: number) => void,
 ): Map<string, number> {
-  const subjects = subjectsFor(fresh, aged, peerLine).map((subject) => ({ ...subject, times: [] as number[] }));
+  const subjects = subjectsFor(fresh, aged, ruled, peerLine).map((subject) => ({ ...subject, times: [] as number[] }));
   for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
     progress(round);
     for (const { name, line, root, payload, status, times } of subjects) {

@@ -11,6 +11,7 @@ import { packageFolder, SOURCE_ROOT } from "../source.ts";
 export function plainProject(root: string): string {
   for (const folder of ["src", ".claude"]) mkdirSync(join(root, folder), { recursive: true });
   writeFileSync(join(root, "empty.cjs"), "");
+  writeFileSync(join(root, "src/a.ts"), "export const a = 1;\n".repeat(200));
   writeFileSync(`${root}.jsonl`, "");
   git(root, ["init", "-q"]);
   return root;

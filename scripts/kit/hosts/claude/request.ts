@@ -38,7 +38,8 @@ function resultOf({ tool_name, tool_input, tool_response, error, is_interrupt, d
   const response = Object(tool_response);
   return {
     error: text(error),
-    exitCode: numberIn(error, /^Exit code (\d{1,3})\b/),
+    // Claude Code reports status 1 of grep, diff and the like as a success, with a note on what it means.
+    exitCode: response.returnCodeInterpretation ? 1 : numberIn(error, /^Exit code (\d{1,3})\b/),
     interrupted: !!(is_interrupt || response.interrupted),
     inBackground: tool_name === "Monitor" || !!(tool_input?.run_in_background || response.backgroundTaskId),
     ms: typeof duration_ms === "number" ? duration_ms : undefined,
@@ -114,6 +115,8 @@ export function toolFieldsOf(sample: Sample): { tool_name: string; tool_input: R
   if ("write" in sample) {
     return { tool_name: "Write", tool_input: { file_path: sample.write, content: sample.content } };
   }
+  if ("skill" in sample) return { tool_name: "Skill", tool_input: { skill: sample.skill } };
+  if ("tool" in sample) return { tool_name: sample.tool, tool_input: sample.input ?? {} };
   if ("read" in sample) return { tool_name: "Read", tool_input: { file_path: sample.read } };
   return { tool_name: "Edit", tool_input: { file_path: sample.edit, old_string: sample.from, new_string: sample.to } };
 }
