@@ -37,7 +37,8 @@ export interface Step {
   marker: string;
   after: string[];
   commands: string[];
-  evidence: { path: string; kind: "file" | "dir" };
+  /** With `success` there is no file, and the path is "". */
+  evidence: { path: string; kind: "file" | "dir" | "success" };
   /** Where `marker` is. */
   place: string;
   line(): number;
@@ -80,8 +81,10 @@ const STEP = {
   after: names,
   commands: names,
   evidence: z.strictObject({
-    path: filled().check(z.refine(inProject, { error: "must be a path inside the repository, relative to it" })),
-    kind: z.optional(z.enum(["file", "dir"])),
+    path: z.optional(
+      filled().check(z.refine(inProject, { error: "must be a path inside the repository, relative to it" })),
+    ),
+    kind: z.optional(z.enum(["file", "dir", "success"])),
   }),
 };
 
@@ -175,19 +178,20 @@ export function parseDeclaration(text: string, root: string): Declaration {
   });
   const steps: Step[] = [];
   for (const [index, value] of (top.steps ?? []).entries()) {
-    const { marker, after, commands, evidence: { path, kind } } = read(STEP, value, "steps", index);
+    const { marker, after, commands, evidence: { path = "", kind } } = read(STEP, value, "steps", index);
     const step: Step = {
       marker: marker.trim(),
       after: list(after),
       commands: list(commands),
       evidence: {
-        path: join(path.trim()).replace(/\/$/, ""),
+        path: path && join(path.trim()).replace(/\/$/, ""),
         kind: kind ?? (path.endsWith("/") ? "dir" : "file"),
       },
       place: markerPlace(scope, marker.trim()),
       line: () => lineOf("steps", index),
     };
     if (!step.after.length && !step.commands.length) fail(step.line(), 'a step needs "after" or "commands"');
+    if ((kind === "success") === !!path) fail(step.line(), 'evidence takes either a "path" or "kind": "success"');
     if (step.place === resolve(root, step.evidence.path)) fail(step.line(), "a step's marker cannot be its evidence");
     if (steps.some(({ place }) => place === step.place)) {
       fail(step.line(), `two steps produce ${marker}; list the alternatives in one step's "after"`);

@@ -33,6 +33,7 @@ export function walk(folder: string): string[] {
 const stemOf = (pattern: string): string => dirname(`${pattern.split(/[*?[]/)[0]}x`);
 
 export function isEvidence({ evidence }: Step, path: string): boolean {
+  if (evidence.kind === "success") return false;
   if (evidence.kind === "file") return fnmatch(evidence.path, path);
   return isInside(dirname(path), evidence.path) || fnmatch(`${evidence.path}/*`, path);
 }
@@ -40,6 +41,7 @@ export function isEvidence({ evidence }: Step, path: string): boolean {
 /** When each of the step's evidence files was last written. Empty ones are left out. */
 export function evidenceOf(step: Step, tree: string): Record<string, number> {
   const { path, kind } = step.evidence;
+  if (kind === "success") return {};
   const folder = hasWildcard(path) ? stemOf(path) : kind === "dir" ? path : undefined;
   const found = folder === undefined ? [path] : walk(join(tree, folder)).map((name) => join(folder, name));
   return Object.fromEntries(
@@ -48,23 +50,26 @@ export function evidenceOf(step: Step, tree: string): Record<string, number> {
   );
 }
 
-/** The files that git tracks or would, and ignored ones where a pattern names them or their folder. */
+/** The ignored files that a pattern names, or whose folder it does. */
+export function ignoredFiles(tree: string, patterns: string[]): string[] {
+  return patterns.filter((pattern) => pattern[0] !== "/").flatMap((pattern) => {
+    const named = hasWildcard(pattern) ? stemOf(pattern) : join(pattern);
+    if (named === "." || git(tree, ["check-ignore", "-q", "--", named]) === undefined) return [];
+    return statOf(join(tree, named))?.isFile() ? [named] : walk(join(tree, named)).map((name) => join(named, name));
+  });
+}
+
+/** The files that git tracks or would, and those ignored ones. */
 export function projectFiles(tree: string, patterns: string[]): string[] {
   if (!findRepository(tree)) return walk(tree);
   const listed = git(tree, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
   if (listed === undefined) throw new Refusal(`git cannot list the files of ${tree}`);
-  const named = patterns.filter((pattern) => pattern[0] !== "/").flatMap((pattern) => {
-    if (!hasWildcard(pattern)) return statOf(join(tree, pattern))?.isFile() ? [join(pattern)] : [];
-    const stem = stemOf(pattern);
-    const ignored = stem !== "." && git(tree, ["check-ignore", "-q", "--", stem]) !== undefined;
-    return ignored ? walk(join(tree, stem)).map((name) => join(stem, name)) : [];
-  });
-  return [...listed.split("\0").filter(Boolean), ...named];
+  return [...listed.split("\0").filter(Boolean), ...ignoredFiles(tree, patterns)];
 }
 
 /** The folders in which a `FAILED-*` file speaks of the marker at `place`. */
 export function failureFolders(place: string, step: Step | undefined, tree: string): string[] {
-  if (!step) return [dirname(place)];
+  if (!step?.evidence.path) return [dirname(place)];
   const { path, kind } = step.evidence;
   return [dirname(place), join(tree, kind === "dir" && !hasWildcard(path) ? path : stemOf(path))];
 }

@@ -1,6 +1,7 @@
 /** What is wrong with a declaration that parses: beats that can never open, or never close. */
 import { exists, isFolder } from "#kit/fs/files.ts";
 import { hasWildcard, matchesPath } from "#kit/globs/fnmatch.ts";
+import { isCommand, wordsOf } from "#kit/shell/command_lines.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { basename, join, relative } from "#kit/util/path.ts";
 import {
@@ -14,7 +15,7 @@ import {
 } from "./declaration.ts";
 import { projectFiles } from "./evidence.ts";
 import { inTakt } from "./markers.ts";
-import { gatesPath, matchesCommand, matchesName, wordsOf } from "./matching.ts";
+import { gatesPath, matchesName } from "./matching.ts";
 
 export interface Finding {
   level: "error" | "warning";
@@ -33,7 +34,8 @@ function waysOf(declaration: Declaration, beat: Beat): Beat[][] {
     ? join(step.evidence.path, step.evidence.kind === "dir" ? "file" : "")
     : relative(root, beat.place);
   const onOutput = beats.filter((other) =>
-    other.tools.some((tool) => WRITERS.includes(tool)) && gatesPath(declaration, other, output)
+    step?.evidence.kind !== "success" && other.tools.some((tool) => WRITERS.includes(tool)) &&
+    gatesPath(declaration, other, output)
   );
   if (!step) return [onOutput];
   const onName = (name: string): Beat[] =>
@@ -41,7 +43,7 @@ function waysOf(declaration: Declaration, beat: Beat): Beat[][] {
       tools.some((tool) => DISPATCH_TOOLS.includes(tool)) && matchesName(skills, name, true)
     );
   const onCommand = ([program, ...args]: string[]): Beat[] =>
-    beats.filter(({ commands }) => commands.some((each) => matchesCommand(each, { program: basename(program), args })));
+    beats.filter(({ commands }) => commands.some((each) => isCommand(each, { program: basename(program), args })));
   return [...step.after.map(onName), ...step.commands.map(wordsOf).map(onCommand)].map((way) => [...way, ...onOutput]);
 }
 

@@ -1,23 +1,15 @@
 /** Writes markers, and says whether a beat's marker counts. */
+import { HOW_TO_RUN } from "#kit/evidence/ask_runs.ts";
 import { type Infer, type Schema, validate, z } from "#kit/formats/schema.ts";
-import { createExclusive, exists, isFolder, peek, replaceFile, statOf } from "#kit/fs/files.ts";
+import { createExclusive, exists, isFolder, peek, removeFile, replaceFile, statOf } from "#kit/fs/files.ts";
 import { isInside, realPath } from "#kit/fs/real_path.ts";
 import { git } from "#kit/git/process.ts";
 import { findRepository } from "#kit/git/repository.ts";
-import { matchesPath } from "#kit/globs/fnmatch.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { join, relative } from "#kit/util/path.ts";
-import { type Beat, DECLARATION, type Declaration, type Step, stepOf } from "./declaration.ts";
-import {
-  evidenceOf,
-  failureFolders,
-  failureSince,
-  isEvidence,
-  isFilled,
-  projectFiles,
-  timeOf,
-  walk,
-} from "./evidence.ts";
+import { type Beat, type Declaration, type Step, stepOf } from "./declaration.ts";
+import { evidenceOf, failureFolders, failureSince, isFilled, timeOf, walk } from "./evidence.ts";
+import { Inputs, newest } from "./freshness.ts";
 
 const markerSchema = z.object({
   version: z.literal(1),
@@ -43,13 +35,31 @@ export function ignoreTakt(root: string): void {
   if (!exists(file)) createExclusive(file, "# takt's markers speak of this checkout alone.\n*\n");
 }
 
-export function writeMarker(declaration: Declaration, place: string, step?: Infer<typeof markerSchema>["step"]): void {
+/** `tree` is the work tree whose inputs it speaks of, and `unseen` the paths that changed behind the step's back. */
+export function writeMarker(
+  declaration: Declaration,
+  place: string,
+  step?: Infer<typeof markerSchema>["step"],
+  { tree = step?.tree ?? declaration.root, unseen = [] }: { tree?: string; unseen?: string[] } = {},
+): void {
   const marker = relative(declaration.root, place);
   if (isFolder(place) || (!inTakt(declaration, place) && isFilled(place) && !readRecord(place, markerSchema))) {
     throw new Refusal(`${marker} is there already and is not takt's, so it is left as it is`);
   }
   if (inTakt(declaration, place)) ignoreTakt(declaration.root);
   replaceFile(place, `${JSON.stringify({ version: 1, marker, at: new Date().toISOString(), step })}\n`);
+  try {
+    for (const beat of declaration.beats) if (beat.place === place) new Inputs(declaration, beat, tree).pin(unseen);
+  } catch (error) {
+    // Without its pin, the marker would be judged by times.
+    removeFile(place);
+    throw error;
+  }
+}
+
+/** Takes back a marker whose command has since failed. */
+export function removeMarker(place: string): void {
+  if (readRecord(place, markerSchema)) removeFile(place);
 }
 
 function isTracked(root: string, place: string): boolean {
@@ -62,11 +72,9 @@ function isTracked(root: string, place: string): boolean {
   return listed !== "";
 }
 
-const newest = (times: number[]): number => times.reduce((a, b) => Math.max(a, b), 0);
-
 function obstacleOf(declaration: Declaration, beat: Beat, here: string): string | undefined {
   const { root } = declaration;
-  const { place, requireKind, freshAgainst } = beat;
+  const { place, requireKind } = beat;
   const show = (path: string): string => isInside(path, root) ? relative(root, path) : path;
   const name = show(place);
   const step = stepOf(declaration, place);
@@ -88,19 +96,14 @@ function obstacleOf(declaration: Declaration, beat: Beat, here: string): string 
   if (step) {
     if (!record?.step) return `${name} was not written at the end of its step`;
     if (isFolder(record.step.tree)) tree = record.step.tree;
-    const written = newest(Object.values(evidenceOf(step, tree)));
+    const written = step.evidence.kind === "success" ? time : newest(Object.values(evidenceOf(step, tree)));
     if (!written) return `the evidence ${step.evidence.path} is gone or empty`;
     time = Math.min(time, written);
   }
   const failure = failureSince(declaration, place, failureFolders(place, step, tree), time);
   if (failure) return `${show(failure)} is newer than ${name}`;
-  if (freshAgainst.length === 0) return undefined;
-  const isOwn = (path: string): boolean =>
-    isInside(path, ".takt") || path === DECLARATION || isInside(join(root, path), place) ||
-    (!!step && isEvidence(step, path));
-  const changed = projectFiles(here, freshAgainst)
-    .find((path) => matchesPath(freshAgainst, path) && !isOwn(path) && timeOf(join(here, path)) > time);
-  return changed && `${changed} has changed since ${step?.evidence.path ?? name} was made`;
+  const changed = new Inputs(declaration, beat, here).changed();
+  return changed && `${changed} has changed since ${step?.evidence.path || name} was made`;
 }
 
 /** Why the beat is closed; undefined when it is open. `here` is the work tree that asks. */
@@ -116,10 +119,16 @@ export function obstacle(declaration: Declaration, beat: Beat, here: string): st
 export const producersOf = ({ after, commands }: Step): string =>
   [...after, ...commands.map((command) => `\`${command}\``)].join(" or ");
 
+export function howToEarn(step: Step): string {
+  const { after, commands, evidence: { path } } = step;
+  const end = path ? ` and have it write ${path}` : after.length ? " until it has ended with an answer" : "";
+  return `Run ${producersOf(step)}${end}.${commands.length ? ` Run the command ${HOW_TO_RUN}.` : ""}`;
+}
+
 /** `markLine` is the command that writes a plain marker. */
 export function remedy(declaration: Declaration, beat: Beat, markLine: string): string {
   const step = stepOf(declaration, beat.place);
-  if (step) return `Run ${producersOf(step)} and have it write ${step.evidence.path}; the marker follows by itself.`;
+  if (step) return `${howToEarn(step)} The marker follows by itself.`;
   if (inTakt(declaration, beat.place) && beat.requireKind !== "dir") {
     return `Do that work first, and then run: ${markLine}`;
   }

@@ -1,13 +1,12 @@
 /** Whether a call is one that a beat gates, or one that starts a step. */
-import { isKnown } from "#kit/activity.ts";
+import { isKnown, type Run } from "#kit/activity.ts";
 import { isInside, realPath } from "#kit/fs/real_path.ts";
-import { gitCallOf } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
 import { fnmatch, matchesPath } from "#kit/globs/fnmatch.ts";
 import type { Call } from "#kit/hook.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
-import { type CommandPattern, matchCommand } from "#kit/shell/command_match.ts";
-import { basename, join, relative, resolve } from "#kit/util/path.ts";
+import { isCommand } from "#kit/shell/command_lines.ts";
+import { join, relative, resolve } from "#kit/util/path.ts";
 import { type Change, changesIn } from "./changes.ts";
 import {
   type Beat,
@@ -22,8 +21,6 @@ import {
 import { isEvidence } from "./evidence.ts";
 import { type FoundDeclaration, treeOf } from "./find_declarations.ts";
 
-type Run = Call["shell"]["runs"][number];
-
 const tailOf = (name: string): string => name.slice(name.lastIndexOf(":") + 1);
 const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
 
@@ -34,33 +31,6 @@ export function matchesName(patterns: string[], written: string, asTyped = false
     fnmatch(pattern, name) || fnmatch(pattern, tailOf(name)) ||
     (asTyped && !name.includes(":") && /[^*?]/.test(tailOf(pattern)) && fnmatch(tailOf(pattern), name))
   );
-}
-
-export function wordsOf(command: string): string[] {
-  return [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
-}
-
-/** The command's operands must come first and in order. Its options may stand anywhere. */
-export function matchesCommand(command: string, run: Pick<Run, "program" | "args">): boolean {
-  const [program, ...rest] = wordsOf(command);
-  const relativePath = (word: string): string => word.replace(/^\.\//, "");
-  const pattern: CommandPattern = {
-    program: (name) => fnmatch(basename(program), name),
-    leading: rest.filter((word) => word[0] !== "-")
-      .map((word) => (operand) => fnmatch(relativePath(word), relativePath(operand))),
-    required: rest.filter((word) => word[0] === "-")
-      .map((option) => (arg) => arg === option || arg.startsWith(`${option}=`)),
-  };
-  return matchCommand(pattern, run) !== undefined;
-}
-
-export function commandAmong(commands: string[], call: Call): string | undefined {
-  if (call.kind !== "shell" || commands.length === 0) return undefined;
-  const runs = call.shell.runs.map((run) => {
-    const each = gitCallOf(run);
-    return each ? { program: "git", args: [each.verb, ...each.args] } : run;
-  });
-  return commands.find((command) => runs.some((run) => matchesCommand(command, run)));
 }
 
 /** A beat never gates what opens it, or takt's own files, which marker_guard judges. */
@@ -96,13 +66,36 @@ function toolTargets(call: Call): string[] {
   return [...named, file_paths].flat().filter(isText).map((each) => resolve(call.cwd, each));
 }
 
-/** What the beat gates in this call, in words. */
-export function gatedIn(
-  call: Call,
-  declared: FoundDeclaration,
-  declaration: Declaration,
-  beat: Beat,
-): string | undefined {
+export interface Gated {
+  /** In words. */
+  what: string;
+  /** In a shell call, the run that does it. */
+  at?: Run;
+}
+
+function gatedInShell(call: Call, declared: FoundDeclaration, declaration: Declaration, beat: Beat): Gated[] {
+  const { runs } = call.shell;
+  const commands = runs.flatMap((at) =>
+    beat.commands.filter((each) => isCommand(each, at)).map((each) => ({ what: `\`${each}\``, at }))
+  );
+  const gatesWrites = beat.paths.length > 0 &&
+    beat.tools.some((each) => WRITE_TOOLS.includes(each) || each === SHELL_TOOL);
+  const gates = (path: string): boolean => gatesPath(declaration, beat, path, call.foldsCase());
+  const writes = (gatesWrites ? changesIn(call, declared.trees) : []).flatMap((change): Gated[] => {
+    const hit = shellTarget(change, declared, gates, call);
+    return hit ? [{ what: `${change.by} on ${call.show(hit)}`, at: runs[(change.step ?? 0) - 1] }] : [];
+  });
+  return [...commands, ...writes];
+}
+
+/** All that the beat gates in this call. */
+export function gatedIn(call: Call, declared: FoundDeclaration, declaration: Declaration, beat: Beat): Gated[] {
+  if (call.kind === "shell") return gatedInShell(call, declared, declaration, beat);
+  const what = gatedByTool(call, declared, declaration, beat);
+  return what ? [{ what }] : [];
+}
+
+function gatedByTool(call: Call, declared: FoundDeclaration, declaration: Declaration, beat: Beat): string | undefined {
   const { dispatch } = call;
   const tool = dispatch ? DISPATCHED_BY[dispatch.kind] : call.tool;
   if (dispatch) {
@@ -111,19 +104,9 @@ export function gatedIn(
     if (name === undefined) return `${tool} without a name, which may be a gated one,`;
     return matchesName(beat.skills, name, dispatch.kind === "skill" && !dispatch.fullName) ? name : undefined;
   }
-  const command = commandAmong(beat.commands, call);
-  if (command) return `\`${command}\``;
   if (beat.paths.length === 0) return undefined;
   const gates = (path: string): boolean => gatesPath(declaration, beat, path, call.foldsCase());
   const writes = beat.tools.some((each) => WRITE_TOOLS.includes(each));
-  if (call.kind === "shell") {
-    if (!writes && !beat.tools.includes(SHELL_TOOL)) return undefined;
-    for (const change of changesIn(call, declared.trees)) {
-      const hit = shellTarget(change, declared, gates, call);
-      if (hit) return `${change.by} on ${call.show(hit)}`;
-    }
-    return undefined;
-  }
   if (!beat.tools.includes(tool) && !(writes && tool === NOTEBOOK_TOOL)) return undefined;
   const targets = toolTargets(call);
   if (targets.length === 0) return `${tool} without a path, which may be a gated one,`;

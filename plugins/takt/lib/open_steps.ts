@@ -35,6 +35,7 @@ export function begin(declaration: Declaration, step: Step, file: string, by: st
 export function shortfall(declaration: Declaration, step: Step, file: string, { tree, before }: Start) {
   const failure = failureSince(declaration, step.place, failureFolders(step.place, step, tree), timeOf(file));
   if (failure) return `it left ${relative(declaration.root, failure)}`;
+  if (step.evidence.kind === "success") return undefined;
   const now = Object.entries(evidenceOf(step, tree));
   if (now.length === 0) return `${step.evidence.path} is missing or empty`;
   return now.some(([path, time]) => before[path] !== time)

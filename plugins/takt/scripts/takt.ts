@@ -43,12 +43,18 @@ function mark(declaration: Declaration, name: string, here: string, { report }: 
   if (!beat) throw new Refusal(unknownName("marker", name, beats.map(({ require }) => require)));
   const step = stepOf(declaration, beat.place);
   const marker = relative(root, beat.place);
-  if (step) throw new Refusal(`${marker} is written when ${producersOf(step)} has left ${step.evidence.path}`);
+  if (step) {
+    throw new Refusal(
+      `${marker} is written when ${producersOf(step)} has ${
+        step.evidence.path ? `left ${step.evidence.path}` : "succeeded"
+      }`,
+    );
+  }
   const isDocument = !inTakt(declaration, beat.place) && (beat.requireKind === "file" || /\/|.\./.test(marker));
   if (isDocument || beat.requireKind === "dir") {
     throw new Refusal(`${marker} is no plain marker; do the work that produces it`);
   }
-  writeMarker(declaration, beat.place);
+  writeMarker(declaration, beat.place, undefined, { tree: here });
   const why = obstacle(declaration, beat, here);
   if (why) throw new Refusal(`${marker} is written, but does not count: ${why}`);
   report({ version: 1, marker }, [printable(`Marked ${marker}.`)]);

@@ -1,7 +1,9 @@
 /** Denies what a beat of `.claude/takt.local.md` gates, until the beat's `require` is there and counts. */
 import { type Call, compliance, deny, type Rule, runIfMain, type Verdict } from "#kit/hook.ts";
+import { once } from "#kit/util/lazy.ts";
 import { join } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
+import { obstacleAt } from "../../lib/call_order.ts";
 import { DECLARATION } from "../../lib/declaration.ts";
 import { declarationsFor, type FoundDeclaration, isDisabled, scriptLine, treeOf } from "../../lib/find_declarations.ts";
 import { obstacle, remedy } from "../../lib/markers.ts";
@@ -46,8 +48,12 @@ function judgeDeclared(call: Call, declared: FoundDeclaration): Verdict[] {
   const { declaration } = declared;
   if (!declaration) return whileBroken(call, declared);
   return declaration.beats.flatMap((beat) => {
-    const what = gatedIn(call, declared, declaration, beat);
-    const why = what && obstacle(declaration, beat, treeOf(declared, call.cwd));
+    const tree = treeOf(declared, call.cwd);
+    const standing = once(() => obstacle(declaration, beat, tree));
+    const { what, why } = gatedIn(call, declared, declaration, beat)
+      .map(({ what, at }) => ({ what, why: obstacleAt(call, declaration, beat, tree, at, standing) })).find(({ why }) =>
+        why
+      ) ?? {};
     if (!why) return [];
     const reason = excerpt(beat.reason, 400).replace(/[^.!?]$/, "$&.");
     const instead = remedy(declaration, beat, scriptLine(call, import.meta, "takt", "mark", beat.require));

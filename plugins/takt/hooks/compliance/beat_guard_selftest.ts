@@ -1,7 +1,8 @@
 import { cpSync, symlinkSync } from "node:fs";
 import { bash, type Detailed, guardSelftest, tool } from "#kit/guard_cases.ts";
 import type { Scratch } from "#kit/testing/scratch.ts";
-import { DECLARATION } from "../../lib/declaration.ts";
+import { DECLARATION, readDeclaration } from "../../lib/declaration.ts";
+import { writeMarker } from "../../lib/markers.ts";
 import { backdate, declared, earn, REVIEW, textOf, UI } from "../../lib/testing/samples.ts";
 import { hook } from "./beat_guard.ts";
 
@@ -111,7 +112,12 @@ guardSelftest(import.meta, hook, {
     ui("a newer FAILED beside a document", { ...BRIEF, "docs/brief.md": "x", "docs/FAILED-scan": "" }, "FAILED-scan"),
     ui("stale evidence", FRESH, "src/app.ts has changed", (project) => {
       earn(project);
+      project.write({ "src/app.ts": "changed" });
+    }),
+    ui("an input that changed between the evidence and the marker", FRESH, "src/app.ts has changed", (project) => {
+      earn(project);
       backdate(project, "docs/review.md");
+      writeMarker(readDeclaration(project.root), `${project.root}/.takt/reviewed`, { by: "it", tree: project.root });
     }),
     ui("broken JSON", BROKEN, "line 5"),
     ui("no fence", { [DECLARATION]: "{}" }, "no fenced"),

@@ -14,7 +14,7 @@ import { DECLARATION, type Declaration, parseDeclaration, stepOf } from "../../l
 import { failureFolders, isEvidence, isFailure } from "../../lib/evidence.ts";
 import { declarationsFor, type FoundDeclaration, isDisabled } from "../../lib/find_declarations.ts";
 import { loosening } from "../../lib/loosening.ts";
-import { producersOf } from "../../lib/markers.ts";
+import { howToEarn } from "../../lib/markers.ts";
 import { STARTS } from "../../lib/open_steps.ts";
 
 const LOOSEN_DECLARATION: Rule = {
@@ -113,7 +113,7 @@ function judgeMarkers(change: Change, declaration: Declaration, call: Call): Ver
     );
   }
   for (const step of steps) {
-    const instead = `Run ${producersOf(step)} and have it write ${step.evidence.path}.`;
+    const instead = howToEarn(step);
     const hit = hits({ base: step.place });
     if (hit) {
       return deny(
