@@ -6,11 +6,13 @@ import { appendTrace } from "#kit/project/trace.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
 import { readStdin } from "#kit/util/stdio.ts";
-import { judgeInCi, writeSummary } from "../lib/gate/ci.ts";
+import { judgeInCi, type Proposal, writeSummary } from "../lib/gate/ci.ts";
 import { describeExemption, describeGap, exemptionRecord, judgeStage } from "../lib/gate/evidence.ts";
 import { baseGiven, gateContextOf, gateInputOf, usualContent } from "../lib/gate/gate_input.ts";
 import { ruleFor, stagePolicy } from "../lib/gate/policy.ts";
 import { prePush } from "../lib/gate/pre_push.ts";
+import { type Breach, fails, History } from "../lib/rules/history.ts";
+import { ruleSettings } from "../lib/rules/rules.ts";
 
 const MAX_INPUT_BYTES = 2 ** 24;
 
@@ -47,10 +49,17 @@ async function judge(context: Context): Promise<number> {
   const { env, flag } = context;
   const stage = stageNamed(context);
   const here = gateContextOf(context);
-  const judged = flag("ci") ? await judgeInCi(context, here.project, stage) : atTerminal(context, here, stage);
+  let breaches: Breach[] = [];
+  const applyRules = async ({ base, settings, texts }: Proposal): Promise<void> => {
+    breaches = await new History(here.project, env, settings(ruleSettings).rules ?? []).inRange(base, "HEAD", texts);
+  };
+  const judged = flag("ci")
+    ? await judgeInCi(context, here.project, stage, applyRules)
+    : atTerminal(context, here, stage);
   const { gaps, exemptions, rule, input } = judged;
-  const ok = gaps.length === 0 || !rule.hard;
+  const ok = (gaps.length === 0 || !rule.hard) && !breaches.some(fails);
   const head = `gate ${ok ? "OK" : "BLOCKED"}: ${stage}${ok && gaps.length ? ", a soft stage, which lacks:" : ""}`;
+  const broken = breaches.map(({ action, reason }) => `${action}: ${reason}`);
   for (const each of ok ? exemptions : []) {
     appendTrace(here.project, {
       actor: actorOf(here.project, env),
@@ -58,9 +67,10 @@ async function judge(context: Context): Promise<number> {
       ...exemptionRecord(each, rule, input),
     });
   }
-  if (flag("ci")) writeSummary(env, head, judged);
-  context.report({ stage, ok, missing: gaps, exemptions }, [
+  if (flag("ci")) writeSummary(env, head, judged, broken);
+  context.report({ stage, ok, missing: gaps, exemptions, breaches }, [
     head,
+    ...broken.map((line) => `  ${line}`),
     ...gaps.map((gap) => `  ${describeGap(gap)}`),
     ...exemptions.map((each) => `  exemption: ${describeExemption(each)}`),
   ]);

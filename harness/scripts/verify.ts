@@ -1,12 +1,16 @@
 /** Runs the project's checks, and writes a receipt that is bound to the content that they ran on. */
 import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { recordLine } from "#kit/evidence/record_runs.ts";
+import { snapshotOf } from "#kit/evidence/snapshots.ts";
 import { createExclusive, peek } from "#kit/fs/files.ts";
 import { git } from "#kit/git/process.ts";
+import { sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import { sweep } from "#kit/project/records.ts";
 import { readSettings } from "#kit/project/settings.ts";
 import { appendTrace } from "#kit/project/trace.ts";
 import { Refusal } from "#kit/util/errors.ts";
+import { once } from "#kit/util/lazy.ts";
 import { dirname, join } from "#kit/util/path.ts";
 import { receipts, writeArtifact } from "../lib/gate/artifacts.ts";
 import { type Check, checkSettings } from "../lib/gate/check_settings.ts";
@@ -45,6 +49,11 @@ export const script = command({
           someOf(changed)
         } changed while the checks ran, so no receipt was written. Run it again; if a check rewrites a file each time, take that file out of git.`,
       );
+    }
+    const snapshot = once(() => snapshotOf(top, tested));
+    const here = { project, cwd: root, env: context.env, session: sessionOf(context.env) };
+    for (const [at, { status }] of checks.entries()) {
+      if (status === "PASS" || status === "FAIL") recordLine(here, due[at].run, +(status === "FAIL"), snapshot);
     }
     const fault = checksFault(checks);
     const actor = actorOf(project, context.env);

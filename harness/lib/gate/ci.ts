@@ -33,14 +33,23 @@ function queuedBranch(input: GateInput): Pick<GateInput, "branch" | "namedPlan">
   return { namedPlan: plan.name, branch: readArtifact(files, plan.name, "plan-approval")?.branch ?? plan.branch };
 }
 
+/** A pull request, under the base branch's settings. */
+export interface Proposal {
+  base: string;
+  settings<T>(file: SettingsFile<T>): T;
+  texts: { pr_title?: string; pr_body?: string; branch?: string };
+}
+
+/** `first` is called before any of the pull request's code has run. */
 export async function judgeInCi(
   context: Context,
   project: GitProject,
   stage: Stage,
+  first: (proposal: Proposal) => Promise<void>,
 ): Promise<Judgement & { rule: StageRule; input: GateInput }> {
   const { env } = context;
   const { root, repository } = project;
-  const { onTopOf, ...event } = ciEvent(env);
+  const { onTopOf, title, body, ...event } = ciEvent(env);
   const named = baseGiven(context, project) ?? (event.base && `refs/remotes/origin/${event.base}`);
   if (!named) throw new UsageError("--base is missing, and this is no pull request's run");
   const base = commitOf(root, named);
@@ -65,6 +74,11 @@ export async function judgeInCi(
     branchAt(repository.top, "HEAD");
   const input = gateInputOf(gate, content, { ...event, branch, base: onTopOf ?? named, inCi: true });
   if (event.isQueued) Object.assign(input, queuedBranch(input));
+  await first({
+    base: onTopOf ?? base,
+    settings,
+    texts: { pr_title: title, pr_body: body, branch: context.value("branch") ?? event.branch },
+  });
   // The verdicts are judged first: the checks run the pull request's code, which could write anything.
   const { gaps: found, exemptions } = judgeStage(rule, input);
   const gaps = found.filter(({ evidence }) => evidence !== "verification");
@@ -83,12 +97,18 @@ export async function judgeInCi(
 }
 
 /** Adds to the job's summary on GitHub. */
-export function writeSummary(env: Environment, head: string, { gaps, exemptions }: Judgement): void {
+export function writeSummary(
+  env: Environment,
+  head: string,
+  { gaps, exemptions }: Judgement,
+  notes: string[] = [],
+): void {
   if (!env.GITHUB_STEP_SUMMARY) return;
   const rows = gaps.map(({ evidence, why, remedy }) => [evidence, why, remedy.replaceAll("`", "")]);
   const parts = [
     `### Riegel: ${mdText(head)}`,
     ...rows.length ? [mdTable(["missing", "why", "what to do"], rows)] : [],
+    ...notes.map((note) => mdText(note)),
     ...exemptions.map((each) => `Exemption: ${mdText(describeExemption(each))}.`),
   ];
   appendFileSync(env.GITHUB_STEP_SUMMARY, mask(`\n${parts.join("\n\n")}\n`));

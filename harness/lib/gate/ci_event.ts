@@ -10,6 +10,8 @@ const MAX_EVENT_BYTES = 2 ** 25;
 export interface CiEvent extends Request {
   /** In a merge queue or train, the commit that this entry is put on top of. */
   onTopOf?: string;
+  title?: string;
+  body?: string;
 }
 
 function eventSchema() {
@@ -33,11 +35,14 @@ function gitHubEvent(path: string): CiEvent {
   if (group) return { base: group.base_ref.replace(/^refs\/heads\//, ""), isQueued: true, onTopOf: group.base_sha };
   if (!request) return {};
   const [from, to] = [request.head, request.base].map(({ repo }) => Object(repo).full_name);
+  const [{ title, body }, text] = [Object(request), (value: unknown) => typeof value === "string" ? value : undefined];
   const { login } = Object(request.user);
   return {
     base: request.base.ref,
     branch: request.head.ref,
     isDraft: request.draft,
+    title: text(title),
+    body: body === null ? "" : text(body),
     isFork: from !== to,
     author: typeof login === "string" ? login : undefined,
   };
@@ -49,6 +54,8 @@ export function ciEvent(env: Environment): CiEvent {
       base: env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME,
       branch: env.CI_MERGE_REQUEST_SOURCE_BRANCH_NAME || undefined,
       isDraft: env.CI_MERGE_REQUEST_DRAFT === "true",
+      title: env.CI_MERGE_REQUEST_TITLE?.replace(/^Draft: /, ""),
+      body: env.CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED === "true" ? undefined : env.CI_MERGE_REQUEST_DESCRIPTION,
       isFork: env.CI_MERGE_REQUEST_SOURCE_PROJECT_ID !== env.CI_MERGE_REQUEST_PROJECT_ID,
       // GitLab names only who has started the pipeline, who may be the reviewer pushing a verdict.
       starter: env.GITLAB_USER_LOGIN,

@@ -17,6 +17,7 @@ import { recordName } from "../project/records.ts";
 import { isCommand } from "../shell/command_lines.ts";
 import { isKnown, type Run, shown } from "../shell/model.ts";
 import { parseOptions } from "../shell/options.ts";
+import { readShell } from "../shell/reader/read_shell.ts";
 import { join, relative, resolve } from "../util/path.ts";
 import { excerpt, shellLine } from "../util/quote.ts";
 import { mask } from "../util/secrets.ts";
@@ -47,7 +48,10 @@ export function folderOf({ program, args, cwd }: Run): string {
 }
 
 /** How a run went, in a call that has ended. */
-export function resultOf({ event, result, shell }: Call, run: Run): RecordedRun["result"] {
+export function resultOf(
+  { event, result, shell }: Pick<Call, "event" | "result" | "shell">,
+  run: Run,
+): RecordedRun["result"] {
   if (result.inBackground || result.interrupted || !listOf(shell.successes).includes(run)) return "unknown";
   if (event === "PostToolUse" && !result.exitCode) return "passed";
   const isAlone = localRuns(shell).every((other) =>
@@ -66,7 +70,7 @@ export function topOf({ root, repository }: Project, run: Run): string | undefin
   return found && realPath(found.commonDir) === realPath(repository.commonDir) ? found.top : undefined;
 }
 
-export function recordRun(
+function recordRun(
   project: Project,
   run: Run,
   { result, session, content }: Pick<RecordedRun, "result" | "session"> & { content(top: string): Snapshot },
@@ -77,6 +81,25 @@ export function recordRun(
   const command = excerpt(mask(variables + shellLine([run.program, ...run.args].map(shown))), MAX_COMMAND_LENGTH);
   const snapshot = result !== "unknown" && project.repository ? content(top) : undefined;
   addRun(project, { program: run.program, command, folder: relative(top, folderOf(run)), result, session }, snapshot);
+}
+
+/** For a script that has run a shell line itself, and so knows its exit status. */
+export function recordLine(
+  { project, cwd, env, session }: Pick<Call, "project" | "cwd" | "env" | "session">,
+  line: string,
+  exitCode: number,
+  content: (top: string) => Snapshot,
+): void {
+  const shell = readShell(line, { cwd, env, root: project.root });
+  const ended = {
+    event: "PostToolUse",
+    shell,
+    result: { exitCode, interrupted: false, inBackground: false, overwrote: false },
+  };
+  for (const run of localRuns(shell).filter(({ program }) => !CANNOT_FAIL.test(program))) {
+    const result = resultOf(ended, run);
+    if (result !== "unknown") recordRun(project, run, { result, session, content });
+  }
 }
 
 const runningFile = ({ project, id }: Call): string => join(project.state, RUNNING.folder, recordName(id ?? "unnamed"));
