@@ -11,7 +11,7 @@ const LOCAL =
   /^(?:config|configure|auth|components|extension|plugins?|alias|cache|context|profile|completion|topic|skills?|mcp|local|telemetry)$/;
 /** Labels, caches, single messages and the like are put back in a moment. */
 const TRIFLE =
-  /(?:^|-)(?:tags?|tagging|labels?|message|message-batch|change-set|cache|cdn|afd|scheduled-action|alarms|reviewer|work-item|comment)$/;
+  /(?:^|-)(?:tags?|tagging|labels?|message|message-batch|change-set|cache|cdn|afd|scheduled-action|alarms|reviewer|work-item|comment|options|ports|buildpacks)$/;
 
 /** To the three large clouds these are services, as in `gcloud run` and `aws logs`. */
 const SERVICE = /^(?:run|logs|deploy|search)$/;

@@ -59,14 +59,19 @@ function isStored({ step, by, path }: Access, { runs }: Shell): boolean {
   return (reader ? !!reader.isCaptured : by.endsWith("redirection")) && takers.length > 0 && takers.every(stores);
 }
 
+/** `KEY=$(cat master.key) program`: nothing filters the text. */
+function isOnlyAssigned({ by, step }: Access, { runs }: Shell): boolean {
+  return by === "cat" && !runs.some(({ fedBy }) => fedBy?.includes(runs[step! - 1]));
+}
+
 /** `access` is one of `shell`'s, which is `outermost` or lies within it. */
 export function isUnseen(access: Access, kind: Kind, shell: Shell, outermost: Shell): boolean {
-  if (kind.rule.id !== "read-undo-copies" && isStored(access, shell)) return true;
-  if (kind !== ENVIRONMENT && kind !== MIXED_FILE) return false;
-  if (shell === outermost && findsNoSecret(access, kind)) return true;
-  if (kind !== ENVIRONMENT || access.step === undefined || access.copiedTo) return false;
+  if (kind.rule.id === "read-undo-copies") return false;
+  if (isStored(access, shell)) return true;
+  const hasLines = kind === ENVIRONMENT || kind === MIXED_FILE;
+  if (hasLines && shell === outermost && findsNoSecret(access, kind)) return true;
+  if (access.step === undefined || access.copiedTo) return false;
   const code = shell.runs[access.step - 1]?.code;
-  return code
-    ? ONLY_NAMES.test(code) && code.match(/\bprint\(|console\.\w+\(/g)?.length === 1
-    : endsInWords(access, shell, outermost);
+  if (!code) return (kind === ENVIRONMENT || isOnlyAssigned(access, shell)) && endsInWords(access, shell, outermost);
+  return kind === ENVIRONMENT && ONLY_NAMES.test(code) && code.match(/\bprint\(|console\.\w+\(/g)?.length === 1;
 }
