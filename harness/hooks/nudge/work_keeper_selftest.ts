@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { renameSync, rmSync } from "node:fs";
 import { bash, type Detailed, guardSelftest } from "#kit/guard_cases.ts";
 import { callOf } from "#kit/testing/payload_call.ts";
@@ -53,6 +54,15 @@ guardSelftest(import.meta, hook, {
     story("the background finds a reverted file", reverts, bash("ls"), ["`make clean` has wiped", "src/app.ts"]),
   ],
   pass: [
+    story(
+      "the user hears that the background has failed",
+      (project) => {
+        project.write({ ".git/index": "damaged" });
+        assert.throws(() => keep(project, ended("make")), /git status failed/);
+      },
+      { hook_event_name: "Stop" },
+      ["could not be taken"],
+    ),
     story("the call names what it deletes", removes("notes"), ended("rm -r notes && make")),
     story("a script moves a file", ({ root }) => renameSync(`${root}/notes`, `${root}/docs`)),
     story("a script stashes the work", (project) => project.git("stash", "-uq")),

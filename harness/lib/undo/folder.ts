@@ -57,12 +57,11 @@ export function writeIn(
 export const treeName = (top: string): string => quickHash(top);
 
 /** The work tree of the project's repository that the path lies in, with links resolved. */
-export function treeAround(path: string, { project }: Call): string | undefined {
-  let found = findRepository(path);
-  while (found && found.top !== "/" && realPath(found.commonDir) !== realPath(project.repository!.commonDir)) {
-    found = findRepository(dirname(found.top));
-  }
-  return found && realPath(found.top);
+export function treeAround(path: string, call: Call): string | undefined {
+  const found = findRepository(path);
+  if (!found) return undefined;
+  if (realPath(found.commonDir) === realPath(call.project.repository!.commonDir)) return realPath(found.top);
+  return found.top === "/" ? undefined : treeAround(dirname(found.top), call);
 }
 
 export const treeOf = (call: Call): string =>
