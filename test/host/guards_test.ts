@@ -113,7 +113,7 @@ test("rule_guard denies, asks and warns in the project's own words", () => {
 
 test("an ask outranks the allow list, and refuses where there is nobody to ask", () => {
   const root = withUnsavedWork(installedProject());
-  git(root, "branch", "topic");
+  git(root, "branch", "topic", git(root, "commit-tree", "-p", "HEAD", "-m", "Unmerged", "HEAD^{tree}").trim());
   const { results } = session(root, [shell("git restore src/app.ts"), shell("git branch -D topic")]);
 
   for (const result of results) expectRefused(root, result, "destructive_guard", "gate_ask");
