@@ -12,7 +12,7 @@ import { type FileChange, MAX_FILE_BYTES, type Texts } from "./file_change.ts";
 const FILES_A_BATCH = 200;
 
 /** With LF line ends. A binary file has no text. */
-export function textIn(bytes: Buffer): string {
+function textIn(bytes: Buffer): string {
   const text = decode(bytes);
   return text.includes("\0") ? "" : text.replaceAll("\r\n", "\n");
 }
@@ -29,7 +29,7 @@ function textsOf(top: string, ids: string[], env?: GitEnv): Map<string, string> 
   ]);
 }
 
-export function foldersIn(top: string, tree: string): () => Set<string> {
+function foldersIn(top: string, tree: string): () => Set<string> {
   return once(() => new Set([".", ...git(top, ["ls-tree", "-r", "-d", "-z", "--name-only", tree])?.split("\0") ?? []]));
 }
 

@@ -46,7 +46,7 @@ export function sentenceOf(rule: Rule, { what, why, isUnchecked }: Finding): str
   return printable(`${what} ${verb} the project's rule "${rule.id}"${why ? `: ${why}` : ""}`);
 }
 
-export function verdictOf(rule: Rule, finding: Finding): Verdict {
+function verdictOf(rule: Rule, finding: Finding): Verdict {
   const { cites, message } = rule;
   const quote = cites && `${cites.file} says: "${excerpt(cites.sentence, MAX_SENTENCE)}"`;
   const instead = [finding.todo && printable(finding.todo), message !== cites?.sentence && message, quote].filter(

@@ -14,7 +14,7 @@ import { onChanges } from "./obligations.ts";
 import { isRechecked, type Rule, textKindsOf } from "./rules.ts";
 import { textFault } from "./text_conditions.ts";
 
-export const MAX_HOLDS = 3;
+const MAX_HOLDS = 3;
 const WHAT = "Ending this turn";
 
 /** Whether a reply ends by asking something. A list of choices may follow the question. */

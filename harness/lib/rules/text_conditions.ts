@@ -27,7 +27,7 @@ export interface TextFault {
   isUnchecked?: boolean;
 }
 
-export const quoted = (text: string): string => `"${excerpt(shown(text).trim(), MAX_QUOTED)}"`;
+const quoted = (text: string): string => `"${excerpt(shown(text).trim(), MAX_QUOTED)}"`;
 
 function headingsIn(markdown: string): string[] {
   const prose = markdown.replace(/<!--[^]*?-->|^```[^]*?^```/gm, "");

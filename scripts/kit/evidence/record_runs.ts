@@ -112,7 +112,7 @@ export function unseenBy(call: Call, run: Run): string[] {
   ];
 }
 
-export function withoutKnowing(top: string, { base, files }: Snapshot, paths: string[]): Snapshot {
+function withoutKnowing(top: string, { base, files }: Snapshot, paths: string[]): Snapshot {
   const deleted = Object.keys(files).filter((name) => paths.some((path) => isInside(join(top, name), path)));
   const unknown = [...filesAt(top, paths), ...deleted].map((name) => [name, UNKNOWN_CONTENT]);
   return { base, files: { ...files, ...Object.fromEntries(unknown) } };

@@ -68,7 +68,7 @@ const binary = once(pinnedBinary);
 const isolation = once(privateNetwork);
 
 /** The command line and the environment that run `claude <args>`, and the file that the mock logs to. */
-export function hostCommand(
+function hostCommand(
   args: string[],
   { home, folder, script, env, through = [] }: Omit<HostRun, "cwd">,
 ): { argv: string[]; env: Record<string, string | undefined>; log: string } {
