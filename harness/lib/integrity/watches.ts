@@ -66,8 +66,9 @@ export function watchesOf(call: Call, root: string): Watch[] {
 function stampText(path: string): string {
   const stamp = stampOf(path, false);
   // A link's own stamp does not show a change to its target.
-  const { ino, size, ctimeMs } = (stamp && (stamp.mode & 0o170000) === 0o120000 && stampOf(path) || stamp) ?? {};
-  return stamp ? `${ino}:${size}:${ctimeMs}` : "-";
+  const own = stamp && (stamp.mode & 0o170000) === 0o120000 && stampOf(path) || stamp;
+  // Deno gives the change time in whole seconds, so that alone would hide a second change within one.
+  return own ? `${own.ino}:${own.size}:${own.mtimeMs}:${own.ctimeMs}` : "-";
 }
 
 export interface Scan {
