@@ -52,7 +52,8 @@ test.each(readdirSync(SAMPLES).filter((name) => /^(?:PreToolUse|SessionStart|Con
   (name) => {
     const text = read(SAMPLES, name).replaceAll('"/repo', `"${root}`);
     const [event] = name.split(".");
-    const stdout = event === "SessionStart" ? expect.stringMatching(GREETING) : "";
+    // A compaction goes on with a session that has been greeted.
+    const stdout = event === "SessionStart" && !name.includes("compact") ? expect.stringMatching(GREETING) : "";
     expect(send(root, text, { event })).toMatchObject({ status: 0, stdout, stderr: "" });
   },
 );
