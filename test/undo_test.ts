@@ -129,9 +129,9 @@ test.each(PROGRAMS.map((program, seed) => [program, seed + 1]))(
 test("a call that is known to destroy work is preceded by a copy, and its record holds no secret", () => {
   const root = installedProject();
   write(root, { "src/app.ts": "unsaved\n", "notes/a.md": "notes\n" });
-  const { before } = call(root, "API_TOKEN=hunter22 true; rm -r notes; git checkout -q -- src");
+  const { before } = call(root, "API_TOKEN=hunter22 true --pass hunter; rm -r notes; git checkout -q -- src");
   expect(before.decision).toBe("ask");
-  expect(launcher(root, ["undo"]).stdout).toContain("API_TOKEN=[masked] true; rm -r notes");
+  expect(launcher(root, ["undo"]).stdout).toContain("API_TOKEN=[masked] true --pass [masked]; rm -r notes");
   launcher(root, ["undo", "--last"]);
   expect([read(root, "src/app.ts"), read(root, "notes/a.md")]).toEqual(["unsaved\n", "notes\n"]);
 });

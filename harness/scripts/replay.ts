@@ -32,8 +32,8 @@ interface Example {
 class Groups {
   private readonly groups = new Map<string, Map<string, Example>>();
 
-  add(hook: string, verdict: string, { request, ts }: PastCall, reason: string): void {
-    const target = excerpt(request.command ?? `${request.tool} ${request.path ?? ""}`, MAX_TARGET_LENGTH);
+  add(hook: string, verdict: string, { request, ts }: PastCall, masked: string, reason: string): void {
+    const target = excerpt(masked, MAX_TARGET_LENGTH);
     const examples = this.groups.get(`${hook}\0${verdict}`) ?? new Map<string, Example>();
     examples.set(target, {
       target,
@@ -125,9 +125,15 @@ export const script = command({
         for (const failure of [...before.failures, ...after.failures]) failed.add(failure);
         for (const hook of new Set([...before.objections, ...after.objections].map((each) => each.hook))) {
           const [was, would] = [saidBy(hook, before.objections), saidBy(hook, after.objections)];
-          if (was.length) groups.add(hook, outcomeOf(was), past, was[0].reason);
+          if (was.length) groups.add(hook, outcomeOf(was), past, before.target(), was[0].reason);
           if (outcomeOf(was) !== outcomeOf(would)) {
-            changes.add(hook, `${outcomeOf(was)} -> ${outcomeOf(would)}`, past, (would[0] ?? was[0]).reason);
+            changes.add(
+              hook,
+              `${outcomeOf(was)} -> ${outcomeOf(would)}`,
+              past,
+              before.target(),
+              (would[0] ?? was[0]).reason,
+            );
           }
         }
       }

@@ -36,6 +36,10 @@ selftest(import.meta, {
     );
     assert.ok(!out.includes(TOKEN));
   },
+  async "masks a secret that only its place in the command gives away"() {
+    const { out } = await replay([["zip -P swordfish a.zip a; git reset --hard"]]);
+    assert.match(out, /1 {2}zip -P \[masked\] a\.zip/);
+  },
   async "shows what a new rule or a setting would alter"() {
     const files = {
       "new.jsonc": JSON.stringify({ rules: [RULE] }),

@@ -48,6 +48,14 @@ selftest(import.meta, {
     assert.equal(code, 0);
     assert.match(out, /conventional-commits would have stopped\n.*\n {2}2 of 2 recent commits\n +\w{8} Change/);
   },
+  async "try shows a past command without its secrets"() {
+    const project = ruled([]);
+    const use = { type: "tool_use", id: "a", name: "Bash", input: { command: "npm publish --otp swordfish" } };
+    const line = JSON.stringify({ type: "assistant", cwd: project.root, message: { content: [use] } });
+    project.write({ [`../home/.claude/projects/${project.root.replace(/[^a-z\d]/gi, "-")}/s.jsonl`]: `${line}\n` });
+    await project.run(script, "draft");
+    assert.match((await project.run(script, "try")).out, /npm publish --otp \[masked\]\n/);
+  },
   async "try fails on a wrong example, a missing one and a wrong citation, and names a broken draft"() {
     const project = ruled([]);
     assert.match((await project.run(script, "try")).err, /rules.draft.jsonc: no such file/);

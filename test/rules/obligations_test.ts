@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { commit, git, tempFolder, write } from "../support/projects.ts";
+import { commit, git, read, tempFolder, write } from "../support/projects.ts";
 import { ruled } from "./support.ts";
 
 const GEN = { changed: "queries/*.sql", needs: { ran: "make gen" }, before: ["commit", "stop"] };
@@ -31,6 +31,17 @@ describe("a command that must have run", () => {
         ["git commit -m x README.md", ""],
       ]
     ) expect(await agent.tries(command), command).toEqual(says ? expect.stringContaining(says) : "");
+  });
+
+  test.each([
+    ["make test", "DB_PW=swordfish make test ARGS=swordfish"],
+    ["make test", "DB_PW=swordfish POSTGRES_PASSWORD=test make test"],
+    ["API_TOKEN=swordfish make test", "API_TOKEN=swordfish make test"],
+  ])("is recorded without its secrets, and still counts: %s by %s", async (ran, command) => {
+    const { agent, root } = ruled({ ...TESTED, needs: { ran } });
+    await agent.shell(command);
+    expect(read(root, ".git/riegel/state/evidence/runs/1.jsonl")).not.toContain("swordfish");
+    expect(await agent.tries("git push")).toBe("");
   });
 
   test("a write in the same call is a change", async () => {

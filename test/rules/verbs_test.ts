@@ -6,7 +6,9 @@ import { bash, commit, git, installedProject, launcher, read, send, tempFolder, 
 import { rulesFile } from "./support.ts";
 
 const CHECKS = {
-  "harness/data/checks.jsonc": JSON.stringify({ checks: [{ name: "test", run: "make test" }] }),
+  "harness/data/checks.jsonc": JSON.stringify({
+    checks: [{ name: "test", run: "DB_PW=swordfish POSTGRES_PASSWORD=test make test" }],
+  }),
   Makefile: "test:\n\t@true\n",
 };
 
@@ -20,7 +22,9 @@ test("a check that verify has run counts for a rule and for a step", () => {
   expect(send(root, bash("git push")).reason).toMatch(/(?=[^]*\[rule_guard\])(?=[^]*\[beat_guard\])/);
   const verify = bash("harness/riegel verify", { tool_use_id: "v" });
   send(root, verify);
-  expect(launcher(root, ["verify"]).status).toBe(0);
+  const { status, stdout, stderr } = launcher(root, ["verify", "--json"]);
+  expect(status).toBe(0);
+  expect(stdout + stderr + read(root, "state/evidence/runs/1.jsonl")).not.toContain("swordfish");
   send(root, verify, { event: "PostToolUse" });
   expect(send(root, bash("git push")).reason).toBe("");
 });

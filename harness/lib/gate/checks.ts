@@ -2,6 +2,7 @@
 import type { Environment } from "#kit/fs/real_path.ts";
 import { runWithTimeout } from "#kit/process/run_with_timeout.ts";
 import { LAYOUT } from "#kit/project/layout.ts";
+import { maskCommand } from "#kit/shell/command_secrets.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 import { mask } from "#kit/util/secrets.ts";
@@ -61,7 +62,7 @@ async function runCheck(
   cwd: string,
   env: Environment,
 ): Promise<[CheckResult, string]> {
-  const known = { name, run: mask(run) };
+  const known = { name, run: maskCommand(run) };
   if (skip) return [{ ...known, status: "SKIP", note: skip }, ""];
   const { exit, timedOut, failure, stdout, ms } = await runWithTimeout(["/bin/sh", "-c", `exec 2>&1\n${run}`], {
     cwd,
@@ -83,7 +84,7 @@ export async function runChecks(
 ): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
   for (const check of checks) {
-    tell(`${printable(check.name)}: ${printable(excerpt(check.run, 200))} ... `);
+    tell(`${printable(check.name)}: ${printable(excerpt(maskCommand(check.run), 200))} ... `);
     const kept = earlier(check);
     const [result, output] = kept ? [kept, ""] : await runCheck(check, cwd, env);
     const details = [result.note, result.ms !== undefined && `${(result.ms / 1000).toFixed(1)} s`].filter(Boolean);

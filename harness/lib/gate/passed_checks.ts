@@ -2,8 +2,8 @@
 import { z } from "#kit/formats/schema.ts";
 import type { Project } from "#kit/project/project.ts";
 import { recordKind, sweep } from "#kit/project/records.ts";
+import { maskCommand } from "#kit/shell/command_secrets.ts";
 import { sha256 } from "#kit/util/hash.ts";
-import { mask } from "#kit/util/secrets.ts";
 import type { Check } from "./check_settings.ts";
 import type { CheckResult } from "./checks.ts";
 import { pathTest } from "./conditions.ts";
@@ -27,7 +27,7 @@ export function earlierPass(project: Project, content: Content, check: Check): C
   const key = keyOf(project, content, check);
   const ts = key && passes.read(project, key)?.ts;
   const note = `not run, as its paths are as they were at ${ts}`;
-  return ts ? { name: check.name, run: mask(check.run), status: "PASS", note, reused: true } : undefined;
+  return ts ? { name: check.name, run: maskCommand(check.run), status: "PASS", note, reused: true } : undefined;
 }
 
 /** A run that has not passed takes an earlier pass on the same files away. */

@@ -50,12 +50,8 @@ export async function trialsOf(
   let calls = 0;
   for (const file of HOST_SETUP.sessionsOf(rootsOf(project), env).flatMap(HOST_SETUP.transcriptFiles)) {
     for (const past of HOST_SETUP.callsIn(file, "", reading)) {
-      const { objections, failures } = await judge(past);
-      const target = excerpt(
-        past.request.command ?? `${past.request.tool} ${past.request.path ?? ""}`,
-        MAX_TARGET_LENGTH,
-      );
-      for (const { rule = "" } of objections) trials.get(rule)?.calls?.push(target);
+      const { objections, failures, target } = await judge(past);
+      for (const { rule = "" } of objections) trials.get(rule)?.calls?.push(excerpt(target(), MAX_TARGET_LENGTH));
       reading.problems.push(...failures);
       calls++;
     }

@@ -49,6 +49,8 @@ export function settingsWith(root: string, hooks: HookEntry[], proposals: string
 }
 
 export interface Judged {
+  /** The command without its secrets, or the tool and its path. */
+  target(): string;
   objections: Objection[];
   /** Why a guard gave no verdict. */
   failures: string[];
@@ -74,8 +76,10 @@ export function replayer(
     }
   }
   return async (past) => {
-    const { objections, overridden, failures } = await judge(new Replayed(past, past.branch), hooks, "some");
+    const call = new Replayed(past, past.branch);
+    const { objections, overridden, failures } = await judge(call, hooks, "some");
     return {
+      target: () => call.command === undefined ? `${call.tool} ${call.target ?? ""}` : call.target!,
       objections: [...objections, ...overridden].filter(({ hook }) =>
         !failures.some((failure) => failure.hook === hook)
       ),

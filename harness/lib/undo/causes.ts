@@ -58,9 +58,10 @@ export function causeOf(call: Call, to: number): Cause {
     kind,
     from: kind === "look" ? to : to - (call.result.ms ?? to),
     to,
-    by: kind === "look"
-      ? undefined
-      : excerpt(call.command ?? [call.tool, ...changes.map(({ path }) => call.show(path))].join(" "), MAX_COMMAND),
+    by: kind === "look" ? undefined : excerpt(
+      call.command ? call.target! : [call.tool, ...changes.map(({ path }) => call.show(path))].join(" "),
+      MAX_COMMAND,
+    ),
     session: call.session,
     tops: [...new Set([treeOf(call), ...[...folders].flatMap((path) => treeAround(path, call) ?? [])])],
     writes: named("write"),

@@ -15,7 +15,7 @@ import { findProject, foldersAround, launcherLine, type Project, rootsOf } from 
 import { projectSettings } from "../project/project_settings.ts";
 import { type LoadedSettings, loadSettings, type SettingsFile } from "../project/settings.ts";
 import { appendTrace } from "../project/trace.ts";
-import { hide, secretsOfCommand } from "../shell/command_secrets.ts";
+import { hide, secretsOfCommand, unread } from "../shell/command_secrets.ts";
 import { type Shell, shown } from "../shell/model.ts";
 import { readShell } from "../shell/reader/read_shell.ts";
 import { once } from "../util/lazy.ts";
@@ -145,10 +145,10 @@ export class Call {
     return this.accesses.filter(({ kind }) => kind !== "read");
   }
 
-  /** What the call is about, for the records. Of a command that cannot be read, no word is known to be harmless. */
+  /** What the call is about, for the records. */
   get target(): string | undefined {
     if (this.command === undefined) return this.request.path;
-    return this.secrets() ? this.masked(this.command) : `${/^\s*[\w./-]*/.exec(this.command)![0]} …[not read]`;
+    return this.secrets() ? this.masked(this.command) : unread(this.command);
   }
 
   /** A text without the secrets that this call's command holds. */

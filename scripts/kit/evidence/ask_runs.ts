@@ -14,7 +14,7 @@ import { readShell } from "../shell/reader/read_shell.ts";
 import { once } from "../util/lazy.ts";
 import { join, relative } from "../util/path.ts";
 import { filesAt, listOf, writtenBetween } from "./call_order.ts";
-import { contentOf, type RecordedRun, recordedRuns } from "./ledger.ts";
+import { commandId, contentOf, type RecordedRun, recordedRuns } from "./ledger.ts";
 import { does, folderOf, topOf } from "./record_runs.ts";
 import { differingFiles, type Snapshot, takeSnapshot } from "./snapshots.ts";
 
@@ -90,11 +90,12 @@ function attemptsAt(call: Call, { commands }: RunNeed, { inputs, at }: Occasion)
       stale: () => [...writtenAfter(run), ...unstaged()],
     }];
   });
-  const seen = new Set<string>();
+  const [seen, ids] = [new Set<string>(), commands.map(commandId)];
   const earlier = recordedRuns(call.project).filter((record) => {
     const key = `${record.folder} ${record.result} ${record.content}`;
     const isThisSessions = record.session === call.session;
     if (seen.has(key) || (!isThisSessions && (!inputs || !record.content))) return false;
+    if (record.does?.some((id) => ids.includes(id))) return seen.add(key);
     const [run] = readShell(record.command, { cwd: call.project.root, env: {} }).runs;
     return run && does(run, commands) && seen.add(key);
   }).slice(0, MAX_CONTENTS_COMPARED).map((record): Attempt => ({

@@ -26,6 +26,8 @@ const runSchema = once(() =>
     program: z.string(),
     /** With its variables, and with secrets masked. */
     command: z.string(),
+    /** The ids of the awaited commands that it does. Masking may hide that from `command`. */
+    does: z.optional(z.array(z.string())),
     /** Where it ran, from the top of the work tree. */
     folder: z.string(),
     result: z.enum(["passed", "failed", "unknown"]),
@@ -35,6 +37,8 @@ const runSchema = once(() =>
   })
 );
 export type RecordedRun = Infer<ReturnType<typeof runSchema>>;
+
+export const commandId = (command: string): string => sha256(command).slice(0, 12);
 
 const factSchema = once(() =>
   z.object({

@@ -15,14 +15,14 @@ import { findRepository } from "../git/repository.ts";
 import { openState, type Project } from "../project/project.ts";
 import { recordName } from "../project/records.ts";
 import { isCommand } from "../shell/command_lines.ts";
+import { maskCommand } from "../shell/command_secrets.ts";
 import { isKnown, type Run, shown } from "../shell/model.ts";
 import { parseOptions } from "../shell/options.ts";
 import { readShell } from "../shell/reader/read_shell.ts";
 import { join, relative, resolve } from "../util/path.ts";
 import { excerpt, shellLine } from "../util/quote.ts";
-import { mask } from "../util/secrets.ts";
 import { filesAt, lineageOf, listOf, localRuns, writtenBetween } from "./call_order.ts";
-import { addRun, type RecordedRun, RUNNING } from "./ledger.ts";
+import { addRun, commandId, type RecordedRun, RUNNING } from "./ledger.ts";
 import { type Snapshot, takeSnapshot, UNKNOWN_CONTENT } from "./snapshots.ts";
 
 const MAX_COMMAND_LENGTH = 1000;
@@ -70,17 +70,19 @@ export function topOf({ root, repository }: Project, run: Run): string | undefin
   return found && realPath(found.commonDir) === realPath(repository.commonDir) ? found.top : undefined;
 }
 
-function recordRun(
-  project: Project,
-  run: Run,
-  { result, session, content }: Pick<RecordedRun, "result" | "session"> & { content(top: string): Snapshot },
-): void {
+interface Ending extends Pick<RecordedRun, "result" | "session" | "does"> {
+  content(top: string): Snapshot;
+  masked(text: string): string;
+}
+
+function recordRun(project: Project, run: Run, { content, masked, ...known }: Ending): void {
   const top = topOf(project, run);
   if (top === undefined) return;
   const variables = Object.entries(run.env).map(([name, value]) => `${name}=${shellLine([shown(value)])} `).join("");
-  const command = excerpt(mask(variables + shellLine([run.program, ...run.args].map(shown))), MAX_COMMAND_LENGTH);
-  const snapshot = result !== "unknown" && project.repository ? content(top) : undefined;
-  addRun(project, { program: run.program, command, folder: relative(top, folderOf(run)), result, session }, snapshot);
+  const words = shellLine([run.program, ...run.args].map(shown));
+  const command = excerpt(masked(variables) + masked(words), MAX_COMMAND_LENGTH);
+  const snapshot = known.result !== "unknown" && project.repository ? content(top) : undefined;
+  addRun(project, { program: run.program, command, folder: relative(top, folderOf(run)), ...known }, snapshot);
 }
 
 /** For a script that has run a shell line itself, and so knows its exit status. */
@@ -98,7 +100,7 @@ export function recordLine(
   };
   for (const run of localRuns(shell).filter(({ program }) => !CANNOT_FAIL.test(program))) {
     const result = resultOf(ended, run);
-    if (result !== "unknown") recordRun(project, run, { result, session, content });
+    if (result !== "unknown") recordRun(project, run, { result, session, content, masked: maskCommand });
   }
 }
 
@@ -122,8 +124,8 @@ export function runsAmong(call: Call, commands: string[]): Run[] {
   return commands.length ? localRuns(call.shell).filter((run) => does(run, commands)) : [];
 }
 
-/** Rules and takt may wait for the same run. */
-const recorded = new WeakSet<Run>();
+/** The commands that each run does, until it is recorded. Rules and takt may wait for the same run. */
+const awaited = new WeakMap<Run, string[]>();
 
 function beforeCall(call: Call, runs: Run[]): Effect[] {
   const { project, changes } = call;
@@ -147,6 +149,10 @@ export function runEffects(call: Call, commands: string[]): Effect[] {
   if (call.event === "PreToolUse") return beforeCall(call, runs);
   if (runs.length === 0) return [];
   const unseen = runs.map((run) => unseenBy(call, run));
+  for (const run of runs) {
+    awaited.set(run, [...awaited.get(run) ?? [], ...commands.filter((command) => does(run, [command]))]);
+  }
+  const masked = (text: string): string => call.masked(text);
   const record = (): void => {
     const taken = new Map<string, Snapshot>();
     for (const [index, run] of runs.entries()) {
@@ -154,10 +160,9 @@ export function runEffects(call: Call, commands: string[]): Effect[] {
         if (!taken.has(top)) taken.set(top, takeSnapshot(top));
         return withoutKnowing(top, taken.get(top)!, unseen[index]);
       };
-      if (!recorded.has(run)) {
-        recordRun(call.project, run, { result: resultOf(call, run), session: call.session, content });
-      }
-      recorded.add(run);
+      const ids = awaited.get(run)?.map(commandId);
+      if (!awaited.delete(run)) continue;
+      recordRun(call.project, run, { result: resultOf(call, run), session: call.session, does: ids, content, masked });
     }
     removeFile(runningFile(call));
   };

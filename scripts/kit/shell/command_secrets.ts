@@ -8,9 +8,10 @@
  */
 import * as bash from "unbash";
 import { CUT } from "../util/quote.ts";
-import { findSecrets, MASK, secretsByContext } from "../util/secrets.ts";
+import { findSecrets, MASK, mask, secretsByContext } from "../util/secrets.ts";
 import { MARKS, type Run, type Shell } from "./model.ts";
 import { parseOptions } from "./options.ts";
+import { readShell } from "./reader/read_shell.ts";
 
 /** A record keeps less of a command than this. */
 const MAX_SEARCHED = 10_000;
@@ -183,4 +184,16 @@ export function hide(text: string, secrets: readonly string[]): string {
     const pattern = secret.length < MIN_DISTINCT ? String.raw`(?<=^|[^\w-]|-[pP])${spelled}(?![\w\]])` : spelled;
     return rest.replace(new RegExp(pattern, "g"), MASK);
   }, whole);
+}
+
+/** Of a command that cannot be read, no word is known to be harmless. */
+export const unread = (command: string): string => `${/^\s*[\w./-]*/.exec(command)![0]} …[not read]`;
+
+/** For a line that is no call's, such as a check in the settings. */
+export function maskCommand(command: string): string {
+  try {
+    return mask(hide(command, secretsOfCommand(command, readShell(command, { cwd: "/", env: {} }))));
+  } catch {
+    return unread(command);
+  }
 }
