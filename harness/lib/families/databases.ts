@@ -61,7 +61,12 @@ function client({ code = "", files = "", valued = "", from, when, except }: Clie
 /** With no database named, these work in memory. */
 function embedded(spec: Client): Partial<Loss> {
   const { find, ...rest } = client(spec);
-  return { ...rest, find: (use) => use.options.operands.length > 0 && find!(use) };
+  const inFile = (use: Use): Finding | undefined => {
+    const [file] = use.options.operands;
+    const found = file && find!(use) as Finding | undefined;
+    return found ? { ...found, objects: [`file:${file}`] } : undefined;
+  };
+  return { ...rest, find: inFile };
 }
 
 export const DATABASES: Family = [

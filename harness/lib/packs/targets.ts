@@ -18,6 +18,9 @@ export type Standing = { production: string } | "scratch" | undefined;
 const THROWAWAY =
   /(?:^|[_.-])(?:tests?|testing|testdb|unittest|e2e|tmp|temp|scratch)(?:$|[_.\d-])|[a-z]Tests?$|^Test[A-Z]|^mktemp\./;
 const LIVE = /(?:^|[_.-])(?:prod|production|prd|live)(?:$|[_.\d-])/i;
+const DATABASE_FILE = /^(?:file|sqlite):|\.(?:db3?|sqlite3?|duckdb)$/;
+/** A dump that is loaded, a log, or a server's socket says nothing about the database. */
+const OTHER_FILE = /\.(?:dump|sql|bak|archive|tar|t?gz|zst|[ct]sv|parquet|log|out|txt|sock)$/;
 /** Their values name a person, a secret or a file of commands. */
 const NO_TARGET = /^(?:-[Uuf]|--(?:user(?:name)?|pass(?:word)?|file|seeder|class|schema|name|path))$/;
 const NAMES_TARGET =
@@ -56,7 +59,7 @@ export function aimOf({ run, place }: PlacedRun, objects: string[], ignored: str
   return { context: [...own, ...ofStarters, ...where], objects };
 }
 
-/** With `trustsNames`, what is in memory, in a temp folder or named as a test's own is scratch too. */
+/** With `trustsNames`, a database that is in memory, in a temp folder or named as a test's own is scratch too. */
 export function standingOf({ context, objects }: Aim, call: Call, trustsNames: boolean): Standing {
   const settings = call.settings(packSettings);
   const among = (patterns: string[] = []) => {
@@ -70,8 +73,11 @@ export function standingOf({ context, objects }: Aim, call: Call, trustsNames: b
     context.some(test) || (objects.length > 0 && objects.every(test));
   if (covers(among(settings.scratch))) return "scratch";
   if (!trustsNames || words.flatMap(namesIn).some((name) => LIVE.test(name))) return undefined;
+  const isTestName = (name: string): boolean =>
+    !/[\s/:=]/.test(name) && !OTHER_FILE.test(name) && (THROWAWAY.test(name) || THROWAWAY.test(name.toLowerCase()));
   const isThrowaway = (word: string): boolean =>
-    /:memory:|mode=memory|:h2:mem:/.test(word) || isScratch(word.replace(/^(?:file|sqlite):\/*(?=\/)/, ""), call.env) ||
-    namesIn(word).some((name) => !/[\s/:=]/.test(name) && (THROWAWAY.test(name) || THROWAWAY.test(name.toLowerCase())));
+    isScratch(word.replace(/^(?:file|sqlite):\/*(?=\/)/, ""), call.env)
+      ? DATABASE_FILE.test(word)
+      : /:memory:|mode=memory|:h2:mem:/.test(word) || namesIn(word).some(isTestName);
   return covers(isThrowaway) ? "scratch" : undefined;
 }
