@@ -44,6 +44,23 @@ describe("a command that must have run", () => {
     expect(await agent.tries("git push")).toBe("");
   });
 
+  test("a file that the call writes and does not hand in voids nothing", async () => {
+    const { agent, root } = ruled({ ...TESTED, before: ["push", "pr"] });
+    write(root, { "src/app.ts": "new\n" });
+    commit(root);
+    await agent.shell("make test");
+    for (
+      const [command, isVoid] of [
+        ["echo Why > body.md && gh pr create -t x --body-file body.md", false],
+        ["make test > log && rm log && git push", false],
+        ["echo x > new.ts && git add -A && git commit -m x && git push", true],
+        ["echo x >> README.md && git commit -am x && git push", true],
+        ["git checkout main -- README.md && git commit -m x && git push", true],
+        ["echo Why > body.md && git pull && git push", true],
+      ]
+    ) expect(await agent.tries(command), command).toEqual(isVoid ? expect.stringContaining("changed after") : "");
+  });
+
   test("a write in the same call is a change", async () => {
     const { agent } = ruled(GEN);
     expect(await agent.tries("echo x >> queries/a.sql && git commit -am x")).toContain("has not run");

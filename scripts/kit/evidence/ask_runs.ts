@@ -76,10 +76,21 @@ function staleAgainst(seen: Snapshot, inputs: Inputs): string[] | undefined {
   );
 }
 
+/** The inputs that the call changes between two runs. A file that it writes and does not hand in stays behind. */
+function writtenOnTheWay(call: Call, inputs: Inputs, from: Run | undefined, to: Run): string[] {
+  const written = (only?: "named"): string[] => filesAt(inputs.top, writtenBetween(call, from, to, only));
+  const all = written().filter(inputs.includes);
+  // What git writes, it may stage too.
+  if (all.length === 0 || inputs.target() === inputs.workTree() || call.changes.some(({ by }) => by === "git")) {
+    return all;
+  }
+  const [named, handedIn] = [new Set(written("named")), new Set(inputs.changed)];
+  return all.filter((name) => handedIn.has(name) || !named.has(name));
+}
+
 /** The latest first. */
 function attemptsAt(call: Call, { commands }: RunNeed, { inputs, at }: Occasion): Attempt[] {
-  const writtenAfter = (run?: Run): string[] =>
-    inputs && at ? filesAt(inputs.top, writtenBetween(call, run, at)).filter(inputs.includes) : [];
+  const writtenAfter = (run?: Run): string[] => inputs && at ? writtenOnTheWay(call, inputs, run, at) : [];
   const here = listOf(at?.after).filter((run) => does(run, commands)).flatMap((run): Attempt[] => {
     const top = topOf(call.project, run);
     if (top === undefined || (inputs && top !== inputs.top)) return [];
