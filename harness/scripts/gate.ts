@@ -11,7 +11,7 @@ import { describeExemption, describeGap, exemptionRecord, judgeStage } from "../
 import { baseGiven, gateContextOf, gateInputOf, usualContent } from "../lib/gate/gate_input.ts";
 import { ruleFor, stagePolicy } from "../lib/gate/policy.ts";
 import { prePush } from "../lib/gate/pre_push.ts";
-import { type Breach, fails, History } from "../lib/rules/history.ts";
+import { type Breach, History } from "../lib/rules/history.ts";
 import { ruleSettings } from "../lib/rules/rules.ts";
 
 const MAX_INPUT_BYTES = 2 ** 24;
@@ -57,7 +57,7 @@ async function judge(context: Context): Promise<number> {
     ? await judgeInCi(context, here.project, stage, applyRules)
     : atTerminal(context, here, stage);
   const { gaps, exemptions, rule, input } = judged;
-  const ok = (gaps.length === 0 || !rule.hard) && !breaches.some(fails);
+  const ok = (gaps.length === 0 || !rule.hard) && !breaches.some(({ fails }) => fails);
   const head = `gate ${ok ? "OK" : "BLOCKED"}: ${stage}${ok && gaps.length ? ", a soft stage, which lacks:" : ""}`;
   const broken = breaches.map(({ action, reason }) => `${action}: ${reason}`);
   for (const each of ok ? exemptions : []) {

@@ -14,7 +14,7 @@ import { draftsFor } from "../lib/prose/drafter.ts";
 import { trialsOf } from "../lib/prose/trial.ts";
 import { describeRule, DRAFT, readDraft, requireDraft, withAdded } from "../lib/rules/draft.ts";
 import { exampleProblems, problemsOfAll } from "../lib/rules/examples.ts";
-import { fails, History, MAX_COMMITS, showsInHistory } from "../lib/rules/history.ts";
+import { History, MAX_COMMITS, showsInHistory } from "../lib/rules/history.ts";
 import { type Rule, type RuleSettings, ruleSettings } from "../lib/rules/rules.ts";
 import { usageOf } from "../lib/rules/usage.ts";
 
@@ -137,7 +137,7 @@ const check: Verb = async (context, project, { rules = [] }) => {
   const texts = { pr_title: value("title"), pr_body, branch: value("branch") };
   const breaches = await new History(project, env, rules).inRange(base, value("head") ?? "HEAD", texts);
   const not_applied = rules.filter((rule) => !showsInHistory(rule, texts)).map(({ id }) => id);
-  const failed = breaches.filter(fails).length;
+  const failed = breaches.filter(({ fails }) => fails).length;
   context.report({ version: 1, ok: failed === 0, breaches, not_applied }, [
     ...breaches.map(({ action, reason }) => `${action}: ${reason}`),
     ...not_applied.length ? [printable(`Not applied, as commits cannot show them: ${not_applied.join(", ")}`)] : [],

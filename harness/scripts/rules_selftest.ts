@@ -19,6 +19,8 @@ function branched(...commits: [string, Record<string, string>][]): Scratch {
     rule("eval", { path: "src", content: "eval", in: "code" }),
     rule("docs", { changed: "src", needs: { changed: "docs" }, before: "push" }),
     rule("asks", { action: "ask", path: "docs", file: "new" }),
+    rule("notes", { needs: { changed: "CHANGELOG.md" }, before: "ship" }),
+    rule("large", { action: "warn", path: "assets", content: "x" }),
     rule("tested", { needs: { ran: "npm test" }, before: "push" }),
   ]);
   project.commit();
@@ -106,9 +108,19 @@ selftest(import.meta, {
     }]);
     assert.deepEqual(await broken(good), [0, ["asks"]]);
     assert.deepEqual(await broken(good, "--title", "Wrong"), [1, ["subject", "asks"]]);
-    assert.match((await good.run(script, "check", "--base", "main")).out, /Not applied, .*: tested\n/);
+    assert.match((await good.run(script, "check", "--base", "main")).out, /Not applied, .*: notes, tested\n/);
     const lost = await good.run(script, "check", "--base", "nowhere");
     assert.deepEqual([lost.code, lost.out], [1, ""]);
+  },
+  async "check fails on a file that it cannot read only for a rule that denies"() {
+    const large = "a".repeat(3e6);
+    assert.deepEqual(await broken(branched(["fix: a", { "assets/a": large }])), [0, ["large"]]);
+    assert.deepEqual(await broken(branched(["fix: a", { "src/a": large, "docs/a": "" }])), [1, ["eval", "asks"]]);
+  },
+  async "an awaited command that no run could match is refused"() {
+    const awaiting = (ran: string) => ruled([rule("x", { needs: { ran }, before: "push" })]).run(script, "report");
+    assert.match((await awaiting("make gen && make test")).err, /rule "x": .* more than one plain command/);
+    assert.equal((await awaiting("go test -run 'A|B'")).code, 0);
   },
   async "report marks dead and noisy rules"() {
     const project = ruled(["dead", "noisy", "useful"].map((id) => rule(id, { program: id })));

@@ -14,7 +14,7 @@ import { recheck } from "./diffs.ts";
 import { isFinding, type Outcome, sentenceOf } from "./findings.ts";
 import { onChanges } from "./obligations.ts";
 import { TooSlow } from "./regexes.ts";
-import { isAboutCalls, isAboutFiles, isRechecked, type Rule, textKindsOf } from "./rules.ts";
+import { isAboutCalls, isAboutFiles, isRechecked, list, type Rule, textKindsOf } from "./rules.ts";
 import { textFault } from "./text_conditions.ts";
 import { commitTexts, type TextsByKind } from "./texts.ts";
 
@@ -26,6 +26,8 @@ export interface Breach {
   rule: string;
   /** `unchecked`: the rule could not be applied. */
   action: Rule["action"] | "unchecked";
+  /** Its rule denies. What a human may approve does not fail a check, as the review is where one does. */
+  fails: boolean;
   /** Undefined for what is about a whole range. */
   commit?: string;
   reason: string;
@@ -40,6 +42,8 @@ export interface Commit {
 /** Whether the commits, with the `given` texts of their pull request, can show that the rule was broken. */
 export function showsInHistory(rule: Rule, given: TextsByKind = {}): boolean {
   if (isAboutCalls(rule) || Object.keys(rule).some((key) => OF_THE_CALL.test(key))) return false;
+  // Commits are neither shipped nor deployed by being proposed.
+  if (rule.before && list(rule.before).every((moment) => moment === "ship" || moment === "deploy")) return false;
   if (rule.needs) return !!rule.needs.changed;
   if (isAboutFiles(rule)) return isRechecked(rule) || (!rule.path && !rule.text && !!(rule.changed ?? rule.before));
   return textKindsOf(rule).some((kind) => kind.startsWith("commit") || given[kind] !== undefined);
@@ -88,7 +92,8 @@ export class History {
       }
       if (!isFinding(outcome)) continue;
       const reason = `${sentenceOf(rule, outcome)}. ${printable(rule.message)}`;
-      found.push({ rule: rule.id, action: outcome.isUnchecked ? "unchecked" : rule.action, commit, reason });
+      const action = outcome.isUnchecked ? "unchecked" : rule.action;
+      found.push({ rule: rule.id, action, fails: rule.action === "deny", commit, reason });
     }
     return found;
   }
@@ -149,6 +154,3 @@ export class History {
     return [...found, ...await this.inDiff("this branch", fork, head)];
   }
 }
-
-/** What a human may approve does not fail a check, as the review is where one does. */
-export const fails = ({ action }: Breach): boolean => action === "deny" || action === "unchecked";

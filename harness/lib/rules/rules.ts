@@ -149,6 +149,9 @@ export const isRechecked = (rule: Rule): boolean =>
   !rule.before && !rule.changed && !rule.needs && !isAboutCalls(rule) && !list(rule.file).includes("read") &&
   (readsContent(rule) || namesDependency(rule) || !!rule.file || textKindsOf(rule).includes("path"));
 
+/** A shell's operator outside quotes, which no single run could match. */
+const JOINS = /^(?:[^"']|"[^"]*"|'[^']*')*?[&|;<>]/;
+
 function problemOf(rule: Rule): string | undefined {
   const { text, needs, program } = rule;
   const kinds = textKindsOf(rule);
@@ -179,6 +182,10 @@ function problemOf(rule: Rule): string | undefined {
   }
   if (needs && !(needs.ran || needs.failed) && (needs.folder || needs.on)) {
     return "needs: folder and on go with ran or failed";
+  }
+  const joined = [...list(needs?.ran).flat(), ...list(needs?.failed)].find((command) => JOINS.test(command));
+  if (joined) {
+    return `needs: "${joined}" is more than one plain command. List each by itself, and name a folder under "folder"`;
   }
   if (needs && Object.keys(needs).length === 0) return "needs is empty";
   if (needs?.changed && !rule.before && !rule.changed) return 'needs.changed goes with "changed" or "before"';
