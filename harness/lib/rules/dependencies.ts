@@ -13,7 +13,13 @@ const ADDS =
   /^(?:(?:npm|pnpm|bun) (?:add|install|i)|yarn (?:workspace \S+ )?add|(?:deno|cargo|uv|poetry|pdm|rye|pixi|bundle) add|(?:uv pip|pip[\d.]*|pipenv|gem) install|go get|composer require|dotnet add (?:\S+ )?package) /;
 const VALUED = "-r --requirement -c --constraint -e --editable -i --index-url --extra-index-url --index -t --target " +
   "--registry --prefix -C --dir --cwd --filter -F --features --workspace -p --package --python --group -G --optional " +
-  "--extra --path --git --branch --tag --rev --rename -v --version --source";
+  "--extra --path --git --branch --tag --rev --rename -v --version --source " +
+  "--loglevel --reporter --omit --include --only --save-prefix --install-strategy --before --cache --cache-dir " +
+  "--cache-folder --store-dir --network-timeout --timeout --retries --proxy --cert --trusted-host --find-links " +
+  "--only-binary --no-binary --upgrade-strategy --progress-bar --platform --python-version --root --log --config " +
+  "--config-settings --manifest-path --directory --project --framework";
+/** Environments come with these, so to upgrade one adds nothing. */
+const INSTALLERS = /^(?:pip|setuptools|wheel)$/;
 
 const plain = (name: string): string => name.toLowerCase().replace(/[_.]/g, "-");
 
@@ -44,5 +50,8 @@ export function installOutcome(rule: Rule, { program, args, cwd }: Run): FileOut
   const present = manifests.flatMap((path) => namesIn(path, peek(path) ?? "") ?? []).map(plain);
   const names = options.operands.slice(words.length - 1).filter((word) => isKnown(word) && !/^[./~]/.test(word))
     .map((word) => word.replace(/^(?:npm|jsr):/, "").replace(/(?<=.)[@[<>=!~:;^ ].*/s, ""));
-  return outcomeFor(rule, names.filter((name) => !present.includes(plain(name))));
+  const isNew = (name: string): boolean =>
+    /[a-z]/i.test(name) && !present.includes(plain(name)) &&
+    !(words.some((word) => word.startsWith("pip")) && INSTALLERS.test(name));
+  return outcomeFor(rule, names.filter(isNew));
 }

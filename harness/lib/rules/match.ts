@@ -2,6 +2,7 @@
 import { describeRun, isKnown, type Run } from "#kit/activity.ts";
 import { stagesIn, type StageUse } from "#kit/engine/shipping_stages.ts";
 import { does } from "#kit/evidence/record_runs.ts";
+import { isInside } from "#kit/fs/real_path.ts";
 import { gitCallOf } from "#kit/git.ts";
 import type { Call } from "#kit/hook.ts";
 import { once } from "#kit/util/lazy.ts";
@@ -98,7 +99,7 @@ export class Matcher {
     for (const run of call.shell.runs) {
       const [site, outcome] = [this.atSite(rule, { call, run }), installOutcome(rule, run)];
       const isInPlace = !rule.path ||
-        placesOf(call).of(rule.path).some(({ base }) => base.startsWith(run.cwd) || run.cwd.startsWith(base));
+        placesOf(call).of(rule.path).some(({ base }) => isInside(base, run.cwd) || isInside(run.cwd, base));
       if (isFinding(site) && "why" in outcome && isInPlace && this.isOurs(run)) {
         return { ...site, why: outcome.why, paths: ["dependency"] };
       }

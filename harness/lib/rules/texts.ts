@@ -3,6 +3,7 @@ import { isKnown, type Options, parseOptions, type Run } from "#kit/activity.ts"
 import { peek } from "#kit/fs/files.ts";
 import { type GitCall, gitCallOf, gitCalls } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
+import { findRepository, refsBelow } from "#kit/git/repository.ts";
 import type { Call } from "#kit/hook.ts";
 import { type Source, UNKNOWN } from "#kit/shell/model.ts";
 import { resolve } from "#kit/util/path.ts";
@@ -175,10 +176,21 @@ function ofApi(run: Run, read: RunTexts): TextsByKind {
   return ofForge(does && path.endsWith("/pulls") && title !== undefined ? "create" : does, title, field("body"));
 }
 
+/** To push to a branch that is there, or to reset or track it, chooses no name. A local one gets its name on a remote. */
+function isNamedAlready({ verb, cwd }: GitCall, branch: string): boolean {
+  const repository = isKnown(cwd) ? findRepository(cwd) : undefined;
+  const folders = ["refs/remotes/", ...verb === "push" ? [] : ["refs/heads/"]];
+  return folders.flatMap((folder) => repository ? refsBelow(repository, folder) : [])
+    .some((ref) => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "") === branch);
+}
+
 function ofRun(call: Call, run: Run): TextsByKind {
   const read = new RunTexts(call, run);
   const command = gitCallOf(run);
-  if (command) return command.dryRun ? {} : ofGit(command, read);
+  if (command) {
+    const texts = command.dryRun ? {} : ofGit(command, read);
+    return texts.branch && !call.isPast && isNamedAlready(command, texts.branch) ? {} : texts;
+  }
   const { options, does } = forgeCommand(run) ?? {};
   if (options?.operands[0] === "api") return ofApi(run, read);
   if (!options || !does) return {};
