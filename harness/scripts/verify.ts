@@ -52,8 +52,9 @@ export const script = command({
     }
     const snapshot = once(() => snapshotOf(top, tested));
     const here = { project, cwd: root, env: context.env, session: sessionOf(context.env) };
-    for (const [at, { status }] of checks.entries()) {
-      if (status === "PASS" || status === "FAIL") recordLine(here, due[at].run, +(status === "FAIL"), snapshot);
+    for (const [at, { status, reused }] of checks.entries()) {
+      if (reused || (status !== "PASS" && status !== "FAIL")) continue;
+      recordLine(here, due[at].run, +(status === "FAIL"), snapshot);
     }
     const fault = checksFault(checks);
     const actor = actorOf(project, context.env);

@@ -29,6 +29,19 @@ test("a check that verify has run counts for a rule and for a step", () => {
   expect(send(root, bash("git push")).reason).toBe("");
 });
 
+test("a check that verify has not run again is no evidence for other files", () => {
+  const root = installedProject({
+    ...CHECKS,
+    "harness/data/checks.jsonc": JSON.stringify({ checks: [{ name: "test", run: "make test", paths: ["src"] }] }),
+    ...rulesFile({ needs: { ran: "make test" }, before: "push" }),
+  });
+  launcher(root, ["verify"]);
+  write(root, { Makefile: "test:\n\t@false\n" });
+  commit(root);
+  expect(launcher(root, ["verify"]).stderr).toContain("not run");
+  expect(send(root, bash("git push")).reason).toContain("Makefile changed after");
+});
+
 test("the CI gate applies the base's rules, to the title too", () => {
   const rules = [{ content: "eval", path: "src" }, { text: { of: "pr_title", must: "^fix: " } }];
   const root = installedProject({ ...CHECKS, ...rulesFile(rules) });
