@@ -6,7 +6,7 @@ import { gitCalls } from "#kit/git.ts";
 import { findRepository } from "#kit/git/repository.ts";
 import { ask, type Call, type Verdict } from "#kit/hook.ts";
 import { touchedPath } from "#kit/shell/access_match.ts";
-import { dirname, relative } from "#kit/util/path.ts";
+import { dirname, relative, resolve } from "#kit/util/path.ts";
 import { isLiveEnvFile } from "../secrets/env_files.ts";
 import { isCommitted, isWorkTree, lines, namesOf, stakeOf, type Uncommitted, uncommittedAt } from "./at_stake.ts";
 import { BUILD_FOLDER, isSavedFirst, isThrowaway } from "./changes.ts";
@@ -73,15 +73,18 @@ export function workInTree(top: string, call: Call, depth = 0): string[] {
   return [...workAmong(top, entries, call, false, depth), ...unpushed(top, call)];
 }
 
-/** An earlier part of the command commits or stashes everything. */
-function isPutAway({ step = 0 }: Access, { shell }: Call): boolean {
+/** An earlier part of the command commits or stashes what is at the path, and none brings it back. */
+function isPutAway({ step = 0, path }: Access, { shell }: Call): boolean {
   const earlier = gitCalls({ ...shell, runs: shell.runs.slice(0, step) });
-  const addsAll = earlier.some((each) =>
-    each.verb === "add" && (each.has("-A", "--all") || each.operands.includes("."))
+  const covers = (cwd: string, paths: string[]): boolean =>
+    paths.length === 0 || paths.some((each) => each === ":/" || isInside(path, resolve(cwd, each)));
+  const isAdded = earlier.some(({ verb, has, operands, cwd }) =>
+    verb === "add" && !has("-u", "--update") && (operands.length > 0 || has("-A", "--all")) && covers(cwd, operands)
   );
-  return earlier.some((each) =>
-    each.verb === "stash" ? each.has("-u", "--include-untracked") : each.verb === "commit" && addsAll
-  );
+  const stash = earlier.findLast(({ verb, operands }) => verb === "stash" && !/^(?:list|show)$/.test(operands[0]));
+  const stashed = stash?.operands[0] === "save" ? [] : stash?.operands.slice(+(stash.operands[0] === "push")) ?? [];
+  return (isAdded && earlier.some(({ verb }) => verb === "commit")) ||
+    (!!stash?.has("-u", "--include-untracked") && covers(stash.cwd, stashed));
 }
 
 function workDeleted(accesses: Access[], call: Call): string[] {

@@ -75,7 +75,8 @@ function isAbsorbed(cwd: string, ref: string): boolean {
 
 const deletedBranches: Stake = (git, _call, earlier) => {
   const isMerged = (name: string): boolean =>
-    earlier.some(({ verb, operands }) => verb === "merge" && operands.includes(name));
+    earlier.some(({ verb, operands }) => verb === "merge" && operands.includes(name)) &&
+    !earlier.some(({ verb, has }) => verb === "merge" && has("--abort"));
   const refs = git.operands.filter((name) => !isMerged(name)).map((name) =>
     `refs/${git.has("-r", "--remotes") ? "remotes" : "heads"}/${name}`
   );
