@@ -51,7 +51,9 @@ export const script = command({
       ? unsigned
       : signed(input.team, "review-decision", unsigned, signerOf(context, project.repository));
     const fault = sourceFault(input, plan, { ...decision, path: "" });
-    const standing = fault && given.verdict === "PASS" ? standingDecision(input, plan) : undefined;
+    const earlier = fault ? standingDecision(input, plan) : undefined;
+    // Anyone may object to a pass. To replace an objection with one that does not count would lift it.
+    const standing = earlier?.verdict === "PASS" && given.verdict !== "PASS" ? undefined : earlier;
     if (standing && standing.verdict !== given.verdict) {
       throw new Refusal(
         printable(
@@ -60,7 +62,8 @@ export const script = command({
       );
     }
     if (standing) {
-      return context.report({ ...standing, counts: true }, [`PASS is recorded already. Commit ${standing.path}.`]);
+      const said = `${given.verdict} is recorded already. Commit ${standing.path}.`;
+      return context.report({ ...standing, counts: true }, [said]);
     }
     const path = writeDecision(input, plan, decision);
     const loose = Object.values(differences(contentAt(top, "HEAD") ?? input.content, input.content)).flat();

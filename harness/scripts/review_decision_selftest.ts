@@ -4,7 +4,7 @@ import { selftest } from "#kit/testing/selftest.ts";
 import { readArtifact } from "../lib/gate/artifacts.ts";
 import { contentAt, hashOf } from "../lib/gate/content_hash.ts";
 import { filesOnDisk } from "../lib/gate/plan_files.ts";
-import { teamProject } from "../lib/testing/gate_samples.ts";
+import { reviewed, teamProject } from "../lib/testing/gate_samples.ts";
 import { script } from "./review_decision.ts";
 
 selftest(import.meta, {
@@ -18,6 +18,15 @@ selftest(import.meta, {
       "user:tester",
     ]);
     assert.ok(!exists(`${project.root}/plans/p/artifacts/review-decision.yaml`));
+  },
+  async "an agent's verdict does not displace a human's objection, whatever it says"() {
+    const project = teamProject();
+    reviewed(project, "BLOCKED");
+    project.env.CLAUDE_CODE_SESSION_ID = "s";
+    for (const verdict of ["PASS", "PASS_WITH_RISK", "BLOCKED"]) {
+      await project.run(script, "--verdict", verdict, "--rationale", "x");
+      assert.equal(readArtifact(filesOnDisk(project.root), "p", "review-decision")!.source, "human", verdict);
+    }
   },
   async "needs a known verdict and a rationale"() {
     for (const args of [["--rationale", "x"], ["--verdict", "PASS"], ["--verdict", "OK", "--rationale", "x"]]) {
