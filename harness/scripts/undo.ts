@@ -53,7 +53,8 @@ function lookNow(call: Call, { err }: Context): boolean {
   }
 }
 
-function list(call: Call, { flag, report }: Context): void {
+/** `wasWatched`: there were copies of this work tree before this run. */
+function list(call: Call, { flag, report }: Context, wasWatched: boolean): void {
   const repository = call.project.repository!;
   const { records, damaged } = lossRecords(repository);
   const shown = records.filter(({ kind }) => flag("all") || kind !== "change");
@@ -70,9 +71,12 @@ function list(call: Call, { flag, report }: Context): void {
     kind,
     files: files.map(({ path, how, unkept }) => ({ path, how, no_copy: unkept })),
   }));
+  const none = wasWatched
+    ? "No loss of uncommitted work is on record."
+    : "No copies had been taken of this work tree, so nothing is known of what it has lost.";
   report({ version: 1, losses, not_kept: unkept, damaged }, [
     ...shown.slice(0, maxRecords).flatMap((record) => describe(record, record.files, maxFiles, call)),
-    shown.length ? `\`${call.riegel("undo <id> [path...]")}\` brings one back.` : "No uncommitted work has been lost.",
+    shown.length ? `\`${call.riegel("undo <id> [path...]")}\` brings one back.` : none,
     ...hidden ? [`--all shows ${hidden} more, with the edits that left most of a file as it was.`] : [],
     ...unkept.length
       ? ["There is no copy of:", ...cut(unkept.map(({ path, why }) => printable(`  ${path} (${why})`)), maxFiles)]
@@ -90,7 +94,7 @@ async function bringBack(call: Call, context: Context): Promise<number> {
     : records.find((each) => each.id === id.trim().toLowerCase());
   if (!record) {
     throw new Refusal(
-      id ? `there is no loss with the id ${printable(id)}; \`undo\` lists them` : "no uncommitted work has been lost",
+      id ? `there is no loss with the id ${printable(id)}; \`undo\` lists them` : "no loss is on record",
     );
   }
   const paths = typed.map((path) => realPath(resolve(cwd, path), false));
@@ -157,10 +161,11 @@ export const script = command({
       if (flag("ended")) enqueue(project.repository, causeOf(call, Math.ceil(Date.now() - process.uptime() * 1000)));
       return drain(call);
     }
+    const wasWatched = !!inventoryOf(project.repository, treeOf(call));
     const isCurrent = lookNow(call, context);
     if (flag("last") || operands.length) return bringBack(call, context);
     if (isCurrent) locked(call, () => sweepCopies(call));
-    list(call, context);
+    list(call, context, wasWatched);
     return isCurrent ? 0 : 1;
   },
 });

@@ -153,9 +153,14 @@ selftest(import.meta, {
     await project.run(script, "--last");
     assert.equal(statOf(`${project.root}/.env`)!.mode, mode);
   },
+  async "does not claim that nothing was lost where it had never looked"() {
+    const project = scratchProject(WORK);
+    assert.match((await project.run(script)).out, /^No copies had been taken of this work tree/);
+    assert.match((await project.run(script)).out, /^No loss of uncommitted work is on record/);
+  },
   async "says what is wrong with a request"() {
     const project = await kept();
-    assert.match((await project.run(script, "--last")).err, /no uncommitted work has been lost/);
+    assert.match((await project.run(script, "--last")).err, /no loss is on record/);
     remove(project, "notes");
     assert.match((await project.run(script, "--last", "src")).err, /holds nothing at src/);
     assert.equal((await project.run(script, "--dry-run")).code, 2);
