@@ -1,16 +1,23 @@
 /** Times zeugnis's audits on a repository, beside bare Node and beside four copies of it. */
 import { spawnSync } from "node:child_process";
-import { cpSync } from "node:fs";
+import { appendFileSync, cpSync } from "node:fs";
 import process from "node:process";
 import { command, runScriptIfMain } from "#kit/cli/command.ts";
 import { isFolder } from "#kit/fs/files.ts";
+import { git } from "#kit/git/process.ts";
 import { scratchFolder } from "#kit/testing/scratch.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { basename, join, resolve } from "#kit/util/path.ts";
 import { median } from "./lib/bench/median.ts";
 import { buildTree, writeTree } from "./lib/build/dist.ts";
 
-const AUDITS = ["dependency_audit --offline", "assertion_audit", "contract_drift", "agentic_reliability"];
+const AUDITS = [
+  "dependency_audit --offline",
+  "assertion_audit",
+  "contract_drift",
+  "agentic_reliability",
+  "audit --offline --no-cache",
+];
 const COPIES = 4;
 
 function seconds(args: string[], rounds: number): number {
@@ -27,7 +34,7 @@ function seconds(args: string[], rounds: number): number {
 }
 
 export const script = command({
-  summary: "Times the four audits on a copy of a repository, and on four copies.",
+  summary: "Times the four audits on a copy of a repository, on four copies, and on a small diff.",
   operands: "<repository>",
   options: { "--rounds <n>": "the median of this many runs; 3 by default" },
   async run({ operands, cwd, count, print }): Promise<void> {
@@ -51,6 +58,30 @@ export const script = command({
           (large / small).toFixed(1).padStart(14),
       );
     }
+    for (
+      const words of [["init", "-q"], ["add", "-A"], [
+        "-c",
+        "user.name=bench",
+        "-c",
+        "user.email=none",
+        "commit",
+        "-qm",
+        "Base",
+      ]]
+    ) git(one, words);
+    const sources = git(one, ["ls-files", "*.ts", "*.js", "*.py"])!.trim().split("\n");
+    const args = [join(built, "plugins/zeugnis/scripts/audit.js"), one, "--offline", "--base", "HEAD"];
+    seconds(args, 1);
+    // Each round changes three more files, so the cache has never seen them as they are.
+    const small = median(Array.from({ length: rounds }, (_, round) => {
+      for (const share of [0.25, 0.5, 0.75]) {
+        appendFileSync(join(one, sources[(Math.floor(share * sources.length) + round) % sources.length]), "\n");
+      }
+      return seconds(args, 1);
+    }));
+    print(
+      "audit --base, small diff".padEnd(28) + small.toFixed(2).padStart(7) + (small / bare).toFixed(0).padStart(13),
+    );
   },
 });
 

@@ -1,11 +1,12 @@
 import { createServer } from "node:http";
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { scratchProject } from "#kit/testing/scratch.ts";
 import { ECOSYSTEMS } from "../plugins/zeugnis/lib/dependency/audit.ts";
 import { imitationFinder } from "../plugins/zeugnis/lib/dependency/typosquat.ts";
 import { script } from "../plugins/zeugnis/scripts/dependency_audit.ts";
 
 const servers = [];
+afterEach(() => vi.unstubAllEnvs());
 afterEach(() => servers.splice(0).forEach((server) => server.close().closeAllConnections()));
 
 /** Has every name without "ghost" in it, unless `answer` says otherwise. */
@@ -253,4 +254,79 @@ test("honest names that are held out of the list are rarely taken for imitations
   const popular = await ECOSYSTEMS[0].popular();
   const alarms = popular.slice(5000).filter(imitationFinder(popular.slice(0, 5000)));
   expect(alarms.length / (popular.length - 5000), alarms.join(" ")).toBeLessThan(0.002);
+});
+
+test("a version that the registry does not have is found, in each ecosystem", async () => {
+  const server = await registry(({ url }, response) =>
+    /\/42|v42/.test(url) ? response.writeHead(404).end() : response.end(
+      url.endsWith("/list")
+        ? "v1.0.0\n"
+        : url.startsWith("/simple/")
+        ? '<a href="x">pkg-1.0.0.tar.gz</a>'
+        : url.includes("crate")
+        ? '{"name":"x","vers":"1.0.0"}'
+        : '{"name":"x","versions":{"1.0.0":{}}}',
+    )
+  );
+  const { found } = await audit({
+    "package.json": manifest({ late: "^42.0.0", good: "~1.0", tagged: "latest" }),
+    "requirements.txt": "late==42.0\nlater>=42\ngood==1.0\nwide>=0.5,<9\nstar==1.*\n",
+    "Cargo.toml": '[dependencies]\ncrate-late = "42"\ncrate-good = { version = "1.0" }\n',
+    "go.mod":
+      "module a.test/m\nrequire b.test/late v42.0.0\nrequire b.test/good v1.0.0\nrequire b.test/p v0.0.0-20200101000000-0123456789ab\n",
+  }, everywhere(server));
+  expect(found).toEqual([
+    "Cargo.toml:2 crate-late",
+    "go.mod:2 b.test/late",
+    "package.json:3 late",
+    "requirements.txt:1 late",
+    "requirements.txt:2 later",
+  ]);
+});
+
+const pip = (url) => `[global]\nindex-url = ${url}\n`;
+
+test.each([
+  ["PIP_CONFIG_FILE", "my.conf", pip, { PIP_CONFIG_FILE: "my.conf" }],
+  ["a venv's pip.conf", ".venv/pip.conf", pip],
+  ["macOS's pip.conf", "home/Library/Application Support/pip/pip.conf", pip],
+  ["the user's uv.toml", "home/.config/uv/uv.toml", (url) => `[[index]]\nurl = "${url}"\ndefault = true\n`],
+  ["the user's .yarnrc.yml", "home/.yarnrc.yml", (url) => `npmRegistryServer: ${url}\n`],
+  ["pnpm's registries", "pnpm-workspace.yaml", (url) => `registries:\n  default: ${url}\n`],
+])("%s names the registry, and its address is used as given", async (_, file, textOf, env) => {
+  const [own, proxy] = [await registry(), await registry()];
+  // A name that went to a public registry would arrive here.
+  vi.stubEnv("https_proxy", proxy.url);
+  const isNpm = /\.ya?ml$/.test(file);
+  const project = scratchProject({
+    [file]: textOf(`${own.url}/team`),
+    ...isNpm ? { "package.json": manifest({ inner: "1" }) } : { "requirements.txt": "inner\n" },
+  });
+  Object.assign(project.env, { HOME: `${project.root}/home`, XDG_CONFIG_HOME: undefined }, env);
+  await project.run(script);
+  expect(own.paths()).toEqual([isNpm ? "/team/inner" : "/team/inner/"]);
+});
+
+test("the environment outranks .npmrc, and a proxy is honoured unless no_proxy names the host", async () => {
+  const [other, own, proxy] = [await registry(), await registry(), await registry()];
+  const ask = () =>
+    audit({ "package.json": manifest({ inner: "1" }), ".npmrc": `registry=${other.url}` }, [], {
+      npm_config_registry: own.url,
+    });
+  vi.stubEnv("http_proxy", proxy.url);
+  await ask();
+  vi.stubEnv("no_proxy", "127.0.0.1");
+  await ask();
+  expect([other.paths(), proxy.paths(), own.paths()]).toEqual([[], [`${own.url}/inner`], ["/inner"]]);
+});
+
+test("an https registry is reached through the proxy's tunnel", async () => {
+  const [proxy, tunnels] = [await registry(), []];
+  servers.at(-1).on("connect", ({ url }, socket) => (tunnels.push(url), socket.end("HTTP/1.1 502 No\r\n\r\n")));
+  vi.stubEnv("https_proxy", proxy.url);
+  const { lookupCounts } = await audit({ "package.json": manifest({ inner: "1" }) }, [
+    "--registry",
+    "npm=https://127.0.0.1:9",
+  ]);
+  expect([tunnels, lookupCounts.skipped]).toEqual([["127.0.0.1:9"], 1]);
 });

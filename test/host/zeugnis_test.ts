@@ -105,8 +105,8 @@ test.each([["in the rig", inRig], ["alone", alone]])("a whole cycle, %s", (_, ma
     record("assertion_audit", ...[weak, judged].map((findingId) => ({ findingId, outcome: "drafted" }))),
 
     plan(),
-    script("contract_drift"),
-    record("contract_drift"),
+    script("assertion_audit"),
+    record("assertion_audit"),
     script("build_burndown_html"),
   ];
   const { results, agents, told } = session(root, calls, {

@@ -82,6 +82,8 @@ test("the settings name only the shard, and keep the project's other ones", () =
     mutmut.configure({ root: copy, copy, shard: { ...shard, ...more }, env: {} });
     return parse(read(copy, "pyproject.toml")).tool;
   };
+  const doctests = { "pytest.ini": "[pytest]\naddopts = --doctest-modules\n", "docs/conf.py": "" };
+  expect(settings(doctests).mutmut.pytest_add_cli_args_test_selection).toEqual([TESTS]);
   const own = '\ufeff[tool.pytest]\r\nx = 1\r\n[tool.mutmut]\r\nonly_mutate = ["b.py"]\r\ntimeout_constant = 3\r\n';
   expect(settings({ "pyproject.toml": own }, { testPaths: ["tests"] })).toEqual({
     pytest: { x: 1 },

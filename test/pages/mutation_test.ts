@@ -4,10 +4,10 @@ import { validate } from "../../scripts/kit/formats/schema.ts";
 import { expectSoundPage, HOSTILE, openPage, pageTest } from "../support/browser.ts";
 import { builtPlugin, read, REPO, run, tempFolder, write } from "../support/projects.ts";
 
-function pageOf(summary) {
+function pageOf(summary, hasLedger = true) {
   const root = tempFolder();
   write(root, {
-    "analysis/zeugnis/ledger.json": read(REPO, "test/fixtures/zeugnis/ledger.json"),
+    ...hasLedger && { "analysis/zeugnis/ledger.json": read(REPO, "test/fixtures/zeugnis/ledger.json") },
     "analysis/zeugnis/mutation_harden_summary.json": JSON.stringify(summary),
   });
   return run("node", [`${builtPlugin("zeugnis")}/scripts/build_burndown_html.js`, root]).stdout.trim();
@@ -58,4 +58,25 @@ pageTest("a summary that lists its mutants only at the top opens too, and its te
   await expectSoundPage(`${file}?view=mutation`);
   const drawer = await (await openPage(`${file}#module-src-runner-conditions.py`)).innerText("#drawer");
   for (const words of ["100% hides 72 untested mutants", HOSTILE, "every input"]) expect(drawer).toContain(words);
+});
+
+pageTest("a run alone opens its view; a module opens at its top, whole, and with its address", async () => {
+  const diff = '-const token = user.token + 1\n+const password = "hunter22"';
+  const alive = Array.from({ length: 40 }, (_, id) => ({ id, diff }));
+  const modules = ["a.ts", "b.ts"].map((module) => ({ module, before: { noTests: 40 }, alive }));
+  const page = await openPage(pageOf({ complete: true, modules }, false));
+  expect(await page.innerText(".verdict:visible")).toContain("In 2 modules, no mutant was tested at all");
+  await page.fill("#search", "untested");
+  await page.click('[id="module-a.ts"]');
+  await page.locator("#drawer").evaluate((drawer) => drawer.scrollTop = 500);
+  await page.click('[id="module-b.ts"]');
+  expect([await page.locator("#drawer").evaluate(({ scrollTop }) => scrollTop), page.url()]).toEqual([
+    0,
+    expect.stringMatching(/#module-b.ts$/),
+  ]);
+  expect(await page.innerText("#drawer")).toContain(diff.replace("hunter22", "[masked]"));
+  await page.getByRole("button", { name: "Ledger" }).click();
+  await page.fill("#search", "nothing has this");
+  await page.getByRole("button", { name: "Mutation" }).click();
+  expect(await page.locator(".track:visible").count()).toBe(2);
 });

@@ -1,6 +1,4 @@
-import assert from "node:assert/strict";
 import { selftest } from "#kit/testing/selftest.ts";
-import { loopCandidates } from "../lib/agentic/retries.ts";
 import { auditTable } from "../lib/testing/audit_cases.ts";
 import { script } from "./agentic_reliability.ts";
 
@@ -17,6 +15,58 @@ const [UNBOUNDED, SILENT, UNVERIFIED, GRANT] = [
 ];
 
 selftest(import.meta, {
+  ...auditTable(script, (index) => `src/b${index}.js`, [
+    [js("while (true) { try { return await ask2(prompt); } catch { await sleep(Math.random() * 99); } }"), UNBOUNDED],
+    [
+      js("let attempts = 0; while (attempts < 3) { try { return await get(url); } catch { await sleep(1); } }"),
+      UNBOUNDED,
+    ],
+    [
+      js("while (true) { const r = await get(url); if (r.status === 429) { await sleep(1); continue; } return r; }"),
+      UNBOUNDED,
+    ],
+    [js("const r = await get(url); if (!r.ok) return load(url); return r;"), UNBOUNDED],
+    ["function load(url, n) { return get(url).catch(() => load(url, n + 1)); }", UNBOUNDED],
+    [js("while (true) { const job = await get(url); if (job.status === 'done') break; await sleep(1); }"), UNBOUNDED],
+    [
+      js("try { await db.insert(url); } catch (error) { console.error(error); } return { success: true };"),
+      "swallowed-error",
+    ],
+    [js("await db.save(url).catch(() => {});"), "swallowed-error"],
+    [js("let path; try { path = await locate(url); } catch {} return run(path);"), "swallowed-error"],
+    [js("let path; try { path = await locate(url); } catch {} return path ? run(path) : null;")],
+    [js("try { return await get(url); } catch { return MOCK_USERS; }"), "fabricated-fallback"],
+    [js("if (!apiKey) return generateSampleData(); return get(url);"), "fabricated-fallback"],
+    ["function load(url, n) { return get(url).catch((e) => n > 3 ? fail(e) : load(url, n + 1)); }"],
+    [js(
+      "while (true) { try { return await get(url); } catch (e) { if (Date.now() > end) throw e; await sleep(1); } }",
+    )],
+    [js("const r = await get(url); if (r.status === 429 && left-- > 0) return load(url); return r;")],
+    [js("try { await db.write(url); } catch { /* Ignore cleanup errors */ }")],
+    [js("try { localStorage.setItem('a', url); cache.put(url); } catch {}")],
+    [js("try { await db.save(url); } catch { /* The next sync sends it again. */ }")],
+    [js("try { return await fetch(url); } catch { return { count: 0, error: 'down' }; }")],
+    [js("try { await db.save(url); } catch (error) { return { success: false }; } return { success: true };")],
+  ]),
+  ...auditTable(script, (index) => `b${index}.py`, [
+    [
+      py(
+        "while True:\n    try:\n        return llm(prompt)\n    except Exception:\n        time.sleep(random.uniform(1, 2))",
+      ),
+      UNBOUNDED,
+    ],
+    [py("try:\n    db.commit()\nexcept Exception:\n    pass"), "swallowed-error"],
+    [py("try:\n    return requests.get(url).json()\nexcept OSError:\n    return {'eur': 1.1}"), "fabricated-fallback"],
+    [py("try:\n    n = int(url)\nexcept Exception:\n    pass\nreturn n + 1"), "swallowed-error"],
+    [py("n = 0\ntry:\n    n = int(url)\nexcept Exception:\n    pass\nreturn n + 1")],
+    [py(
+      "while True:\n    try:\n        child.wait()\n    except KeyboardInterrupt:\n        pass\n    else:\n        break",
+    )],
+    [py("try:\n    db.delete(url)\nexcept KeyError:\n    pass")],
+    [py(
+      "turns = 0\nwhile True:\n    r = client.messages.create()\n    turns += 1\n    if r.stop_reason != 'tool_use' or turns > 9:\n        return r",
+    )],
+  ]),
   ...auditTable(script, (index) => `src/a${index}.js`, [
     [js("while (true) { try { return await get(url); } catch { await sleep(1); } }"), UNBOUNDED],
     [js("for (let attempt = 0;; attempt++) { try { await get(url); break; } catch (e) { log(attempt); } }"), UNBOUNDED],
@@ -90,19 +140,4 @@ selftest(import.meta, {
     [agent("tools: Read, Write", "You are a read-only reviewer. Write your report to `review.md`.")],
     [agent("tools: Read, Edit", "Do not edit files outside src/.")],
   ]),
-  "the second method refutes a loop whose text counts its attempts"() {
-    const text = "while (true) {\n if (tries + 1 === 3) stop(); }";
-    const exits = [{ inHandler: false, conditions: [], delivers: true, followsAttempt: true }];
-    const [found] = loopCandidates("a.js", text, {
-      line: 1,
-      start: 0,
-      end: text.length,
-      owner: "f",
-      kind: "endless",
-      catches: true,
-      exits,
-      isLast: true,
-    });
-    assert.equal(found.recheck(), false);
-  },
 });

@@ -7,7 +7,117 @@ import { script } from "./assertion_audit.ts";
 const js = (body: string, before = ""): string => `${before}\nit("adds", async () => {\n${body}\n});`;
 const py = (body: string, before = ""): string => `${before}\ndef test_adds(client):\n${body.replace(/^/gm, "    ")}`;
 
+const go = (body: string): string => `package a\n\nfunc TestSum(t *testing.T) {\n${body.replace(/^/gm, "\t")}\n}`;
+const rust = (body: string, more = ""): string => `#[test]\n${more}fn sum() {\n${body.replace(/^/gm, "    ")}\n}`;
+
 selftest(import.meta, {
+  ...auditTable(script, (index) => `b${index}.test.ts`, [
+    [js("expect(list().includes(1)).toBeDefined(); expect(a()).toBe(1);"), "always-exists"],
+    [js("expect(a() + b()).not.toBeNull();"), "always-exists"],
+    [js("expect(load()).toBeTruthy();", "async function load() { return run(); }"), "always-exists"],
+    [js("expect(screen.queryByText('a')).toBeDefined();"), "always-exists"],
+    [js("const r = add(); if (r.ok) expect(r.sum).toBe(3);"), "conditional-assertion"],
+    [js("try { await load(); } catch (error) { expect(error.code).toBe(4); }"), "conditional-assertion"],
+    [js("await load().catch((error) => expect(error.code).toBe(4));"), "conditional-assertion"],
+    [js("const flag = 'on'; assertFlagIsPassed(flag, 'on');")],
+    [js("if (os.platform() === 'win32') {\nconst home = find();\nif (home) expect(home).toBe('C:');\n}")],
+    ["test('splits', checkOutput, () => run('a b'), 'a');"],
+    [js("seed();\nconst total = sum();", "function seed() { if (!db) throw new Error('no db'); }"), "no-assertion"],
+    [[1, 2, 3, 4].map((n) => `it('adds ${n}', () => {\n  const sum = add(${n});\n});`).join("\n"), "no-assertion"],
+    ["it('rejects', (done) => { load().catch((error) => { expect(error.code).toBe(4); done(); }); });"],
+    [js("assume(add()).is.a('number');")],
+    [js("const twice = (n) => n * 2; expect(twice(2)).toBe(4);"), "own-value"],
+    [
+      js("expect(add(1, 2)).toBe(3);", 'import { add } from "#add";\nvi.mock("#add", () => ({ add: () => 3 }));'),
+      "mocked-subject",
+    ],
+    ['describe.only("a", () => { it("b", () => { expect(a()).toBe(1); }); });', "focused-test"],
+    ['xit("adds", () => { expect(a()).toBe(1); });', "skipped-test"],
+    ['it("returns the type of a file", () => { expect(true).toBe(true); });', "tautology"],
+    ['it("saves the user", async () => { await save(user); });', "no-assertion"],
+    [js("expect(list().find(isOdd)).toBeDefined();")],
+    [js("expect(screen.queryByText('a')).not.toBeNull();")],
+    [js("const r = add(); expect(r.ok).toBe(true); if (r.ok) expect(r.sum).toBe(3);")],
+    [js("if (process.platform === 'linux') expect(add()).toBe(3);")],
+    [js("expect.assertions(1); try { await load(); } catch (error) { expect(error.code).toBe(4); }")],
+    [js("const list = [2, 1]; sort(list); expect(list).toEqual([1, 2]);")],
+    [js("const seen = []; run(() => seen.push(1)); expect(seen).toEqual([1]);")],
+    [js("expect(total()).toBe(3); expect(add).toHaveBeenCalled();", 'import { add } from "#add";\nvi.mock("#add");')],
+    ['// Skipped until the API is back.\nit.skip("adds", () => { expect(a()).toBe(1); });'],
+    ['it("starts with two plugins", async () => { await start(); });'],
+  ]),
+  ...auditTable(script, (index) => `test_b${index}.py`, [
+    [py("assert os.path.exists('a') is not None"), "always-exists"],
+    [py("r = add()\nif r.ok:\n    assert r.sum == 3"), "conditional-assertion"],
+    [py("try:\n    add()\nexcept KeyError as error:\n    assert error.args"), "conditional-assertion"],
+    [py("try:\n    1 / 0\nexcept Exception:\n    assert trace().kind == 'zero'")],
+    [py("if add() == 3:\n    assert True\nelse:\n    assert add() == 4")],
+    [py("path = locate()\nif path.exists():\n    assert 'a' in path.read_text()")],
+    [py("row = CASES[name]\nif row['paid']:\n    assert add() == 3")],
+    [py("try:\n    assert ready()\nexcept Exception:\n    pytest.skip('down')\nassert add() == 3")],
+    [py("plan = executor.plan(jobs)\nif plan:\n    assert plan.size == 3"), "conditional-assertion"],
+    [py("report = validate_order(order)"), "no-assertion"],
+    [py("parts = [1]\nmessage = {'parts': parts}\nstrip(message)\nassert parts == []")],
+    [py("with pytest.raises(KeyError), opened(path) as db:\n    assert db.is_open\n    db.get(1)")],
+    [py("config = {'port': 80}\nassert config['port'] == 80"), "own-value"],
+    [py("monkeypatch.setattr(price, 'total', lambda: 3)\nassert price.total() == 3"), "mocked-subject"],
+    [py("with self.assertRaises(Exception):\n    add()"), "broad-exception"],
+    [py("assert add()", "@pytest.mark.skip"), "skipped-test"],
+    [
+      "class TestA:\n    def test_a(self):\n        assert a()\nclass TestA:\n    def test_b(self):\n        assert b()",
+      "shadowed-test",
+    ],
+    [py("with pytest.raises(Exception, match='no'):\n    add()")],
+    [py("assert add()", "@pytest.mark.skip(reason='slow')")],
+    [py("items = [2, 1]\nsort(items)\nassert items == [1, 2]")],
+    [py("with patch('price.tax', return_value=3):\n    assert price.total() == 3")],
+    [py("try:\n    add()\n    assert False\nexcept KeyError as error:\n    assert error.args")],
+  ]),
+  ...auditTable(script, (index) => `a${index}_test.go`, [
+    [go('got := Sum(1, 2)\nif got != 3 {\n\tt.Logf("got %d", got)\n}'), "no-assertion"],
+    [go('t.Run("a", func(t *testing.T) {\n\t_ = Sum(1, 2)\n})'), "no-assertion"],
+    [go("got := Sum(1, 2)\nassert.Equal(t, got, got)"), "tautology"],
+    [go('got := Sum(1, 2)\nif got != got {\n\tt.Fatal("no")\n}'), "tautology"],
+    [go("t.Skip()\nassert.Equal(t, 3, Sum(1, 2))"), "skipped-test"],
+    [go('if Sum(1, 2) != 3 {\n\tt.Fatal("no")\n}')],
+    [go("roundTrip(t, 3)")],
+    [go("for name, each := range cases {\n\tt.Run(name, each.test)\n}")],
+    [go("found := false\nfor range Sum(1, 2) {\n\tfound = true\n}\nassert.True(t, found)")],
+    [go('t.Skip("slow")\nroundTrip(t, 3)')],
+  ]),
+  ...auditTable(script, (index) => `src/a${index}.rs`, [
+    [rust("let got = add(1, 2);"), "no-assertion"],
+    [rust('Test::new().arg("sum").stdout("3").status(0);')],
+    [rust("let got = add(1, 2);\nassert_eq!(got, got);"), "tautology"],
+    [rust("let r = load();\nassert!(r.is_ok() || r.is_err());"), "tautology"],
+    [rust("matches!(load(), Ok(_));"), "missing-matcher"],
+    [rust("assert_eq!(add(1, 2), 3);", "#[ignore]\n"), "skipped-test"],
+    [rust("assert_eq!(add(1, 2), 3);", '#[ignore = "slow"]\n')],
+    [rust("let got = load().unwrap();")],
+    [rust("let got = add(1, 2);", "#[should_panic]\n")],
+    [`fn same(a: u8) { assert_eq!(a, 3); }\n${rust("same(add(1, 2));")}`],
+  ]),
+  async "goes by the runners' own settings, and counts what it has examined"() {
+    const { findings, examined } = await audited(script, {
+      "pyproject.toml": '[tool.pytest.ini_options]\npython_files = ["check_*.py"]\npython_functions = "check"\n',
+      "check_a.py": "def check_a():\n    assert True\n",
+      "jest.config.js": 'module.exports = { testMatch: ["<rootDir>/checks/**/*.js"] };',
+      "checks/a.js": js("expect(1).toBe(1);"),
+    });
+    assert.deepEqual([findings.map(({ evidence }) => evidence), examined], [["check_a.py:2", "checks/a.js:3"], {
+      tests: 2,
+    }]);
+  },
+  async "finds source that knows a test's input, and no other special case"() {
+    const fee = (name: string): string => `def ${name}(n):\n    if n == 100:\n        return 7\n    return n * 0.05\n`;
+    const { findings } = await audited(script, {
+      "fee.py": fee("fee") + fee("tip"),
+      "test_fee.py": py("assert fee(100) == 7"),
+    });
+    assert.deepEqual(findings.map(({ evidence, category }) => `${evidence} ${category}`), [
+      "fee.py:2 special-cased-test",
+    ]);
+  },
   ...auditTable(script, (index) => `a${index}.test.ts`, [
     [js("add(1, 2);\n// expect(x).toBe(3)"), "no-assertion"],
     [js("run();", "function run() { add(1); }"), "no-assertion"],
@@ -15,7 +125,7 @@ selftest(import.meta, {
     ['test.each([1])("adds %s", (n) => { add(n); });', "no-assertion"],
     ['test("adds", (done) => { add(1, () => done()); });', "no-assertion"],
     [js("expect(add(1, 2) === 3);"), "missing-matcher"],
-    ['it.skip("adds", () => { expect(add(1)); });', "missing-matcher"],
+    ['it.skip("adds", () => { expect(add(1)); });', "missing-matcher", "skipped-test"],
     [js("checkout(cart);"), "no-assertion"],
     [js("expect(add(1, 2)).toBeDefined;"), "missing-matcher"],
     [js("expect(load()).rejects.toThrow();"), "unawaited-assertion"],

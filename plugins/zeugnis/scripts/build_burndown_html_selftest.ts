@@ -20,8 +20,8 @@ const after = (closed: number): Record<string, string> => ({
 selftest(import.meta, {
   async "the verdict says how the cycle stands"() {
     assert.match(await pageOf({}), /No pass has been recorded yet/);
-    assert.match(await pageOf(OLD_LEDGER), /Stalled[^]*Pass 5, code_change_review: 0 closed, 2 in all/);
-    assert.match(await pageOf(after(2)), /Still closing findings/);
+    assert.match(await pageOf(OLD_LEDGER), /Stalled[^]*Pass 5, code_change_review: 0 closed, 0 in all/);
+    assert.match(await pageOf(after(2)), /Continuing: the last pass closed 2/);
     assert.match(await pageOf(after(0)), /Converged after 1 pass\./);
   },
   async "a broken ledger is an error, not an empty page"() {

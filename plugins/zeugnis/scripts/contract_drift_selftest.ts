@@ -29,6 +29,26 @@ const APP = "app.get('/pets', list);\napp.get('/pets/:id', one);\n";
 const SDL = "type Query {\n  pet(id: ID!): Pet\n  pets: [Pet]\n}\n";
 
 selftest(import.meta, {
+  ...auditTable(script, (index) => `src/short${index}.ts`, [
+    ["/** @param [ms=30] How long. */\nexport function wait(ms = 5) { return sleep(ms); }", "docstring-drift"],
+    ["/** @param ms How long. Defaults to 30 seconds. */\nexport function wait(ms = 30000) { return sleep(ms); }"],
+    ["export const isValid = (token: string) => true;", "stub"],
+    ["export class A {\n  price(id: string) {\n    // For now\n    return 9;\n  }\n}", "stub"],
+    ["export class A {\n  accepts(id: string) {\n    return true;\n  }\n}"],
+    ["export const version = () => 3;"],
+    ["export class A {\n  a() { this.b(); }\n}", "missing-member"],
+    ["export class A extends Other {\n  a() { this.b(); }\n}"],
+  ]),
+  ...auditTable(script, (index) => `short${index}.py`, [
+    [
+      'def wait(n=5):\n    """Waits.\n\n    :param n: how long\n        (default: 30)\n    """\n    sleep(n)',
+      "docstring-drift",
+    ],
+    ['def wait(n=None):\n    """Waits.\n\n    :param n: defaults to 30\n    """\n    sleep(n or 30)'],
+    ["def score(text):\n    return 0.85  # placeholder", "stub"],
+    ["class A:\n    def a(self):\n        self.b()", "missing-member"],
+    ["class A:\n    def a(self):\n        if hasattr(self, 'b'):\n            self.b()"],
+  ]),
   ...auditTable(script, (index) => `j${index}.js`, [
     ["/** @param {string} old */\nfunction f(name) { return name; }", DOC],
     ["/** @returns {number} */\nconst f = (a) => { log(a); };", DOC],
@@ -159,7 +179,7 @@ selftest(import.meta, {
     const repo = new Repo(root);
     const [list] = nodesIn((await repo.py("a.py"))!, ["argument_list"]);
     list.children.push(list.children[0]);
-    const { candidates } = await audit.find(repo, {} as never);
+    const { candidates } = await audit.find(repo, { flag: () => false } as never);
     assert.deepEqual(candidates.map(({ recheck }) => recheck()), [false]);
   },
 });

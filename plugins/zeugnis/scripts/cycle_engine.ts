@@ -9,10 +9,11 @@ import { messageOf, Refusal } from "#kit/util/errors.ts";
 import { dirname, resolve } from "#kit/util/path.ts";
 import { readStdin } from "#kit/util/stdio.ts";
 import { changeLedger, type Ledger, MODES, type Pass, readLedger } from "../lib/cycle/ledger.ts";
-import { applyPass, HARDEN, resultSchema } from "../lib/cycle/passes.ts";
+import { applyPass, entryFor, HARDEN, resultSchema } from "../lib/cycle/passes.ts";
+import { auditAgain } from "../lib/gate/recheck.ts";
 import { required, runVerb } from "../lib/cycle/script_support.ts";
-import { auditOf, auditsOf, nextDomain, obstacles, passesSoFar, pendingDomains } from "../lib/cycle/standing.ts";
-import { isFixable } from "../lib/findings/findings.ts";
+import { auditOf, auditsOf, nextDomain, obstacles, passesLeft, stateOf } from "../lib/cycle/standing.ts";
+import { type Domain, DOMAINS, isFixable } from "../lib/findings/findings.ts";
 import { outputPath } from "../lib/output.ts";
 import { BOUNDS, readSettings } from "../lib/settings.ts";
 
@@ -40,9 +41,6 @@ function invocationOf(ledger: Ledger, root: string, context: Context, fresh = fa
     maxReopens: Math.min(maxReopens ?? settings.maxReopens ?? BOUNDS.maxReopens.usual, running?.maxReopens ?? Infinity),
   };
 }
-
-const passesLeft = (ledger: Ledger): number =>
-  ledger.invocation!.maxPasses - passesSoFar(ledger).filter(({ domain }) => domain !== HARDEN).length;
 
 function checkCap(ledger: Ledger): void {
   if (passesLeft(ledger) > 0) return;
@@ -84,35 +82,69 @@ function addLine(file: string, { passNumber, domain, mode, at, closed, outcomes 
 async function record(root: string, context: Context): Promise<unknown> {
   const result = readResult(context);
   const report = outputPath(root, REPORT);
-  const { answer } = await changeLedger(root, (ledger) => {
+  const admit = (ledger: Ledger): Invocation => {
     const invocation = invocationOf(ledger, root, context);
     if (result.domain !== HARDEN) {
       checkCap(ledger);
       if (result.mode === "fix" && invocation.mode === "propose") throw new Refusal("This invocation only proposes.");
     }
-    const pass = applyPass(ledger, result, auditOf(root, result.domain), invocation.maxReopens);
+    return invocation;
+  };
+  const hasFixes = result.domain !== HARDEN && result.outcomes.some(({ outcome }) => outcome === "fixed");
+  const before = hasFixes ? auditOf(root, result.domain) : undefined;
+  if (before) {
+    // A result that is refused must change nothing, not even the summary.
+    const ledger = readLedger(root);
+    admit(ledger);
+    for (const each of result.outcomes) entryFor(each, result, ledger, before);
+    await auditAgain(root, result.domain as Domain, context);
+  }
+  const { answer } = await changeLedger(root, (ledger) => {
+    const invocation = admit(ledger);
+    const pass = applyPass(ledger, result, auditOf(root, result.domain), invocation.maxReopens, before);
     const audits = auditsOf(root);
-    const notConvergedBecause = obstacles(ledger, audits);
-    const hasWork = pendingDomains(ledger, audits).length > 0;
-    const converged = invocation.converged = notConvergedBecause.length === 0;
-    const shouldContinue = !converged && hasWork && passesLeft(ledger) > 0;
-    const state = converged ? "converged" : shouldContinue ? "continuing" : hasWork ? "pass cap reached" : "stalled";
+    const [notConvergedBecause, state] = [obstacles(ledger, audits), stateOf(ledger, audits)];
+    const converged = invocation.converged = state === "converged";
+    const shouldContinue = state === "continuing";
+    const notFixed = pass.outcomes!.filter(({ outcome }) => outcome === "not fixed")
+      .map(({ findingId }) => ({ findingId, why: ledger.findings[findingId].blockReason }));
     const { closed, fixOrDraftOutcomes } = pass;
     const { totalPasses } = ledger;
     const escalated = Object.keys(ledger.findings).filter((id) => ledger.findings[id].status === "escalated");
     const answer = { converged, totalPasses, shouldContinue, closed, fixOrDraftOutcomes, state, escalated };
-    return { pass, answer: { ...answer, notConvergedBecause } };
+    return { pass, answer: { ...answer, notFixed, notConvergedBecause } };
   }, ({ pass, answer }) => addLine(report, pass, answer.state));
   return answer;
 }
 
+/** Enters what the audit has, so that a finding is still known once a fix has taken it out of the summary. */
+async function recheck(root: string, domain: string, context: Context): Promise<void> {
+  await changeLedger(root, ({ findings }) => {
+    for (const { id, category, severity, evidence, title, package: name } of auditOf(root, domain).confirmed) {
+      findings[id] ??= {
+        status: "open",
+        domain,
+        category,
+        severity,
+        evidence,
+        title,
+        package: name,
+        reopenCount: 0,
+        audited: true,
+      };
+    }
+  });
+  await auditAgain(root, domain as Domain, context);
+}
+
 /** What a pass in `--domain` has to deal with, and how. */
-function worklist(root: string, context: Context): unknown {
-  const { findings, invocation, passes } = readLedger(root);
-  const audit = auditsOf(root).find(({ domain }) => domain === required(context, "domain"));
-  if (audit?.writtenAt === undefined) {
-    throw new Refusal(`${context.value("domain")} has no summary: run its audit first`);
+async function worklist(root: string, context: Context): Promise<unknown> {
+  const domain = required(context, "domain");
+  if (auditOf(root, domain).writtenAt === undefined || !DOMAINS.includes(domain as Domain)) {
+    throw new Refusal(`${domain} has no summary: run its audit first`);
   }
+  if (context.flag("recheck")) await recheck(root, domain, context);
+  const [{ findings, invocation, passes }, audit] = [readLedger(root), auditOf(root, domain)];
   const handled = new Set(
     passes.slice(invocation?.after).flatMap(({ outcomes = [] }) => outcomes)
       .filter(({ outcome }) => outcome === "drafted" || outcome === "blocked").map(({ findingId }) => findingId),
@@ -143,6 +175,7 @@ export const script = command({
     "--max-passes <n>": `passes for this invocation: ${BOUNDS.maxPasses.usual}, at most ${BOUNDS.maxPasses.ceiling}`,
     "--max-reopens <n>": `reopens before escalation: ${BOUNDS.maxReopens.usual}, at most ${BOUNDS.maxReopens.ceiling}`,
     "--domain <audit>": "worklist: the pass's audit",
+    "--recheck": "worklist: first run the audit again, to see what the fixes have left",
     "--pass-json <file>": "record-pass-result: the result, or - for stdin",
     "--finding-id <id>": "resolve: the finding to close",
     "--reason <text>": "resolve: why",

@@ -118,6 +118,8 @@ selftest(import.meta, {
     const { todo } = await ask(project, "worklist", ".", "--domain", "contract_drift");
     assert.deepEqual((todo as Fields[]).map(({ action }) => action), ["fix", "fix"]);
     await record(project, "contract_drift", [{ findingId: "a", outcome: "fixed" }]);
+    reaudit(project, [sampleFinding("b")]);
+    await record(project, "contract_drift");
     reaudit(project, [], { unchecked: [{ file: "src/app.ts", why: "does not parse" }] });
     await record(project, "contract_drift");
     assert.deepEqual([statusOf(project), statusOf(project, "b")], ["closed", "open"]);

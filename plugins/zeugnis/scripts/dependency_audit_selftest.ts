@@ -20,6 +20,21 @@ const imports = (names: string): string =>
   names.split(" ").map((name, index) => `import a${index} from "${name}";\n`).join("");
 
 selftest(import.meta, {
+  "a type of a built-in module is no missing export": finds({
+    "a.ts": 'import type { FSWatcher } from "node:fs";\nexport const stop = (watcher: FSWatcher) => watcher.close();\n',
+  }),
+  "a package beside the tests is the project's own": finds({
+    "api/requirements.txt": "flask\n",
+    "api/src/services/__init__.py": "",
+    "api/tests/test_a.py": "import services\n",
+  }),
+  "a type may come from declarations that cannot be followed": finds({
+    "package.json": manifest("shapes"),
+    "node_modules/shapes/package.json": '{"main": "index.js", "types": "index.d.ts"}',
+    "node_modules/shapes/index.js": "export const area = 1;\n",
+    "node_modules/shapes/index.d.ts": 'export type * from "./types.ts";\n',
+    "a.ts": 'import type { Circle } from "shapes";\nexport type Round = Circle;\n',
+  }),
   "npm typosquats": finds(
     { "package.json": manifest("lodahs expresss crossenv axois typescirpt mongose") },
     ..."lodahs expresss crossenv axois typescirpt mongose".split(" ").map((name, index) =>

@@ -7,8 +7,15 @@ import { readLedger } from "../lib/cycle/ledger.ts";
 import { rootFrom } from "../lib/cycle/script_support.ts";
 import { auditsOf, obstacles } from "../lib/cycle/standing.ts";
 import { readScope } from "../lib/scope/scope.ts";
+import { statOf } from "#kit/fs/files.ts";
+import { dirname, join } from "#kit/util/path.ts";
+import { type Finding, locationOf } from "../lib/findings/findings.ts";
+import { OUTPUT } from "../lib/output.ts";
 
 const skillFor = (domain: string): string => `zeugnis-${domain.replaceAll("_", "-")}`;
+
+/** For a file that is gone, when its folder last changed. */
+const changedAt = (path: string): number => statOf(path, false)?.mtimeMs ?? changedAt(dirname(path));
 
 export const script = command({
   summary: "Shows what zeugnis has run, what is stale, and what to run next.",
@@ -19,10 +26,18 @@ export const script = command({
     // Committing the reports themselves makes nothing stale.
     const committedAt = Number(git(root, ["log", "-1", "--format=%ct", "--", ".", ":!analysis/zeugnis"])) * 1000;
     const [found, ledger, scope] = [auditsOf(root), readLedger(root), readScope(root)];
+    const uncommitted = [["diff", "--name-only", "--relative", "HEAD"], ["ls-files", "--others", "--exclude-standard"]]
+      .flatMap((words) => git(root, [...words, "-z", "--", ".", `:!${OUTPUT}`])?.split("\0").filter(Boolean) ?? []);
+    const isOutdated = (findings: Finding[], writtenAt: number): boolean =>
+      [...uncommitted, ...findings.map(({ evidence }) => locationOf(evidence).file)].some((file) =>
+        changedAt(join(root, file)) > writtenAt
+      );
     const audits = found.map(({ domain, writtenAt, confirmed, unverified, unchecked, doubt }) => ({
       domain,
       state: writtenAt === undefined
         ? "never run"
+        : isOutdated([...confirmed, ...unverified], writtenAt)
+        ? "stale"
         : !committedAt
         ? "age unknown"
         : writtenAt < committedAt

@@ -4,7 +4,9 @@
  * - A button with `${opens("x")}` shows `panels.x` in the drawer. With an `id`, a link to it does too.
  *   With `data-open-first`, a wide page starts that way.
  * - With `search`, elements marked `data-searchable` are narrowed by their text, and a `data-search-group` without a
- *   hit is hidden. Hits in other views are counted beside the box.
+ *   hit is hidden. Hits in other views are counted beside the box. A word that is the attribute's value on some
+ *   elements finds those alone.
+ * - An element marked `data-scroll-end` starts scrolled to its right end.
  * - With more than one view, the header switches between them, and so does `?view=<id>`.
  *
  * ```ts

@@ -10,6 +10,12 @@ function openDrawer(button) {
   opener?.setAttribute("aria-expanded", "true");
   drawer.hidden = !button;
   for (const panel of all("[data-panel]")) panel.hidden = panel.dataset.panel !== button?.dataset.opens;
+  drawer.scrollTop = 0;
+}
+function choose(button, byKeyboard) {
+  openDrawer(button);
+  history.replaceState(null, "", button?.id ? "#" + button.id : location.pathname + location.search);
+  if (button && byKeyboard) document.getElementById("close").focus({ preventScroll: true });
 }
 function closeDrawer() {
   if (drawer.contains(document.activeElement)) opener?.focus();
@@ -20,6 +26,7 @@ function showView(name) {
   const chosen = (buttons.find((button) => button.dataset.view === name) ?? buttons[0])?.dataset.view;
   for (const button of buttons) button.setAttribute("aria-pressed", button.dataset.view === chosen);
   for (const view of all("[data-view-of]")) view.hidden = view.dataset.viewOf !== chosen;
+  for (const strip of all("[data-scroll-end]")) strip.scrollLeft = strip.scrollWidth;
   openDrawer();
   search();
 }
@@ -28,7 +35,9 @@ function search() {
   if (!box) return;
   const words = box.value.toLowerCase().split(/\\s+/).filter(Boolean);
   const rows = all("[data-searchable]");
-  for (const row of rows) row.hidden = !words.every((word) => row.textContent.toLowerCase().includes(word));
+  const states = new Set(rows.map((row) => row.dataset.searchable));
+  const matches = (row, word) => states.has(word) && row.dataset.searchable ? row.dataset.searchable === word : row.textContent.toLowerCase().includes(word);
+  for (const row of rows) row.hidden = !words.every((word) => matches(row, word));
   const here = rows.filter((row) => !row.closest("[data-view-of]")?.hidden && !drawer.contains(row));
   document.getElementById("found").textContent = words.length ? here.filter((row) => !row.hidden).length + " of " + here.length + " match" : "";
   const hits = (part) => part.querySelectorAll("[data-searchable]:not([hidden])").length;
@@ -46,13 +55,16 @@ function follow() {
   target.hidden = false;
   if (target.matches("details")) target.open = true;
   if (target.dataset.opens) openDrawer(target);
+  else if (innerWidth <= 896) openDrawer();
   target.scrollIntoView({ block: "nearest" });
 }
-addEventListener("click", ({ target }) => {
+addEventListener("click", ({ target, detail }) => {
   const button = target.closest("button");
   if (button?.id === "close") closeDrawer();
-  else if (button?.dataset.opens) openDrawer(button === opener ? undefined : button);
+  else if (button?.dataset.opens) choose(button === opener ? undefined : button, detail === 0);
   else if (button?.dataset.view) {
+    const box = document.getElementById("search");
+    if (box && !document.querySelector('[data-view-of="' + button.dataset.view + '"] [data-searchable]:not([hidden])')) box.value = "";
     showView(button.dataset.view);
     history.replaceState(null, "", "?view=" + button.dataset.view);
   }

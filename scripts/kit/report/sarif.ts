@@ -39,7 +39,8 @@ export function sarif(tool: string, results: SarifResult[], unchecked: { file: s
         level,
         message: message(text),
         locations: [{ physicalLocation: { artifactLocation: artifact(file), region: { startLine: line } } }],
-        partialFingerprints: id ? { "riegel/v1": id } : undefined,
+        // GitHub matches alerts by primaryLocationLineHash alone.
+        partialFingerprints: id ? { "riegel/v1": id, primaryLocationLineHash: `${id}:1` } : undefined,
         properties,
       })),
     }],

@@ -2,7 +2,7 @@
 import { frontmatterValue, splitFrontmatter } from "#kit/formats/frontmatter.ts";
 import { isObject } from "#kit/formats/schema.ts";
 import { parseYaml } from "#kit/formats/yaml.ts";
-import type { Candidate } from "../audit/audit.ts";
+import type { Candidate } from "../audit/candidates.ts";
 import { FINDS, VERIFIES } from "./workflows.ts";
 
 export const DEFINITION = /(?:^|\/)(?:SKILL\.md|(?:agents|commands)\/(?!.*README).+\.md)$/i;

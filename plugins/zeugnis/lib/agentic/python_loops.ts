@@ -1,23 +1,76 @@
 /** Retries in Python. */
-import type { Candidate } from "../audit/audit.ts";
+import type { Candidate } from "../audit/candidates.ts";
+import { parametersOf } from "../languages/python_signature.ts";
+import { ownerOf } from "../faked/python_reading.ts";
 import { fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
-import { candidate, type Exit, type Loop, loopCandidates, recursionCandidates } from "./retries.ts";
+import {
+  candidate,
+  type Condition,
+  type Exit,
+  FAILURE,
+  type Loop,
+  loopCandidates,
+  type Recursion,
+  recursionCandidates,
+  type Stretch,
+} from "./retries.ts";
 
 /** A file without any of this is not parsed. */
-export const MAY_RETRY_PYTHON =
-  /\bwhile (?:True|1|not \w+):|retr(?:y|ies)|attempt|backoff|\bexcept\b.*:\n(?:.*\n){0,2}\s*return (?:await )?[\w.]+\(/i;
+export const MAY_RETRY_PYTHON = /\bwhile\b|retr(?:y|ies)|attempt|backoff|\bexcept\b|status|\.ok\b|\bcount\(/i;
 
 const LOOPS = ["while_statement", "for_statement"];
+const ASSIGNMENTS = ["assignment", "augmented_assignment"];
+const UNKNOWN: Condition = { text: "?", names: [] };
 
+const dotted = (node: PyNode | undefined): string => namesOf(node).join(".");
 const functionAround = (node: PyNode): PyNode | undefined =>
   parentsOf(node).find(({ type }) => type === "function_definition");
-const ownerOf = (node: PyNode): string => fieldOf(functionAround(node), "name")?.text ?? "this file";
 const within = (node: PyNode, outer: PyNode): PyNode[] =>
   [node, ...parentsOf(node)].slice(0, parentsOf(node).indexOf(outer) + 1);
+const namesIn = (root: PyNode | undefined): string[] =>
+  root
+    ? nodesIn(root, ["identifier", "attribute"]).filter((node) => node === root || node.parent!.type !== "attribute")
+      .map(dotted)
+    : [];
+const conditionOf = (node: PyNode): Condition => ({ text: node.text, names: namesIn(node) });
+const targetOf = (node: PyNode): string => dotted(fieldOf(node, "left"));
+const counts = (node: PyNode): boolean =>
+  node.type === "augmented_assignment" || namesIn(fieldOf(node, "right")).includes(targetOf(node));
+
+function conditionsOn(path: PyNode[]): Condition[] {
+  // An `elif` has a condition of its own.
+  return path.filter((_, at) => path[at - 1]?.type !== "elif_clause").flatMap((each) => {
+    const condition = fieldOf(each, "condition");
+    return condition ? [conditionOf(condition)] : /^(?:for_statement|case_clause)$/.test(each.type) ? [UNKNOWN] : [];
+  });
+}
 
 /** An exception of another name may only steer the program. */
 const catchesFailure = ({ type, text }: PyNode): boolean =>
-  type === "except_clause" && /^except\s*(?::|[^:]*(?:err|exc|timeout|fail|limit|unavailable|refused))/i.test(text);
+  type === "except_clause" &&
+  /^except\s*(?::|[^:]*(?:err|exc|timeout|fail|limit|unavailable|refused))/i.test(text.replace(/\bValueError\b/, ""));
+
+function stretchOf(node: PyNode, owner: string, counted: string[] = []): Stretch {
+  const assignments = nodesIn(node, ASSIGNMENTS);
+  const counters = [...counted, ...assignments.filter(counts).map(targetOf)];
+  const derived = assignments.filter((each) =>
+    fieldOf(each, "right")?.type.endsWith("operator") &&
+    namesIn(fieldOf(each, "right")).some((name) => counters.includes(name) || /(?:time|now|monotonic)$/.test(name))
+  );
+  return {
+    line: node.line,
+    start: node.start,
+    end: node.end,
+    owner,
+    calls: nodesIn(node, ["call", "yield"]).map((each) => each.type === "yield" ? "yield" : dotted(each)),
+    counters: [...counters, ...derived.map(targetOf)],
+    caught: [
+      ...nodesIn(node, ["except_clause"]).flatMap(({ children }) => children.slice(0, -1).flatMap(namesIn)),
+      ...namesIn(node).filter((name) => name.startsWith("errno.")),
+    ]
+      .map((name) => name.split(".").at(-1)!),
+  };
+}
 
 function exitsOf(loop: PyNode, flag: string | undefined, attempt: PyNode | undefined): Exit[] {
   return nodesIn(fieldOf(loop, "body")!, [
@@ -30,54 +83,59 @@ function exitsOf(loop: PyNode, flag: string | undefined, attempt: PyNode | undef
     const path = within(node, loop);
     if (
       node.type === "assignment"
-        ? fieldOf(node, "left")!.text !== flag
+        ? targetOf(node) !== flag
         : node.type === "call" && !/^_?exit$/.test(namesOf(node).at(-1)!)
     ) return [];
     if (node.type === "break_statement" && path.some(({ type }) => LOOPS.includes(type))) return [];
-    const conditions = path.flatMap((each) =>
-      fieldOf(each, "condition")?.text ?? (/^(?:for_statement|case_clause)$/.test(each.type) ? ["?"] : [])
-    );
-    if (node.type === "assignment" && fieldOf(node, "right")?.type !== "true") conditions.push(flag!);
+    const conditions = conditionsOn(path);
+    if (node.type === "assignment" && fieldOf(node, "right")?.type !== "true") conditions.push(conditionOf(node));
     const handler = path.find(({ type }) => type === "except_clause");
     // Another handler beside it may go on retrying.
     if (handler && handler.parent!.children.filter(({ type }) => type === "except_clause").length > 1) {
-      conditions.push("?");
+      conditions.push(UNKNOWN);
     }
-    const skips = !!attempt && attempt.end < node.start && attempt.text.includes("continue");
-    const delivers = node.type === "return_statement" && node.children.length > 0;
+    const skips = !!attempt && attempt.end < node.start && nodesIn(attempt, ["continue_statement"]).length > 0;
     return [{
       conditions,
       inHandler: !!handler || node.type === "raise_statement",
-      delivers,
+      delivers: node.type === "return_statement" && node.children.length > 0,
       followsAttempt: skips || path.includes(attempt!),
     }];
   });
 }
 
 function loopOf(node: PyNode): Loop | undefined {
-  const test = fieldOf(node, "condition")?.text ?? `${fieldOf(node, "left")!.text} in ${fieldOf(node, "right")!.text}`;
-  const flag = /^not (\w*(?:succe|done|ok|pass|complete|result|respon)\w*)$/i.exec(test)?.[1];
-  const kind = flag || /^(?:True|1)$/.test(test)
-    ? "endless"
-    : /attempt|retr(?:y|ies)|tries/i.test(test) && /[<>]|range\(/.test(test)
+  const [condition, variable] = [fieldOf(node, "condition"), fieldOf(node, "left")?.text];
+  const head = condition
+    ? conditionOf(condition)
+    : { text: `${variable} in ${fieldOf(node, "right")!.text}`, names: [] };
+  const flag = /^not (\w*(?:succe|done|ok|pass|complete|result|respon|connected|sent)\w*)$/i.exec(head.text)?.[1];
+  const kind = /attempt|retr(?:y|ies)|tries/i.test(head.text) && /[<>]|range\(/.test(head.text)
     ? "counted"
+    : flag || /^(?:True|1)$| in (?:itertools\.)?count\(/.test(head.text) ||
+        (condition && (FAILURE.test(head.text) || /tool_(?:use|calls)/.test(head.text)))
+    ? "endless"
     : undefined;
   if (!kind) return undefined;
-  const attempt = nodesIn(fieldOf(node, "body")!, ["try_statement"], true).find(({ children }) =>
-    children.some(catchesFailure)
-  );
+  const body = fieldOf(node, "body")!;
+  const attempt = nodesIn(body, ["try_statement"], true).find(({ children }) => children.some(catchesFailure));
   const owner = functionAround(node);
   const mayBeNone = /\bOptional\b|\bNone\b/.test(fieldOf(owner, "return_type")?.text ?? "");
-  const isLast = fieldOf(owner, "body")?.children.at(-1) === node && !fieldOf(node, "alternative") && !mayBeNone;
+  const handled =
+    attempt?.children.filter(({ type }) => type === "except_clause").flatMap((each) => nodesIn(each, ASSIGNMENTS)) ??
+      [];
   return {
-    line: node.line,
-    start: node.start,
-    end: node.end,
-    owner: ownerOf(node),
+    ...stretchOf(node, ownerOf(node), variable ? [variable] : []),
     kind,
+    head,
     catches: !!attempt,
+    adapts: handled.some((each) =>
+      !counts(each) && !/^(?:True|e|e(?:rr|xc)\w*)$/.test(fieldOf(each, "right")?.text ?? "")
+    ),
     exits: exitsOf(node, flag, attempt),
-    isLast,
+    repeatsOn: nodesIn(body, ["continue_statement"], true).flatMap((each) => conditionsOn(within(each, node))),
+    assigned: nodesIn(node, ASSIGNMENTS).flatMap((each) => namesIn(fieldOf(each, "left"))),
+    isLast: fieldOf(owner, "body")?.children.at(-1) === node && !fieldOf(node, "alternative") && !mayBeNone,
   };
 }
 
@@ -106,23 +164,46 @@ function decorated(file: string, text: string, node: PyNode): Candidate[] {
   ];
 }
 
-function recursive(file: string, handler: PyNode): Candidate[] {
-  const owner = functionAround(handler);
-  const parameters = fieldOf(owner, "parameters")?.children.map(({ text }) => text.split(/[\s:=]/)[0]) ?? [];
-  const isMethod = parameters[0] === "self";
-  const same = `${isMethod ? "self." : ""}${ownerOf(handler)}(${parameters.slice(+isMethod).join()})`;
-  const again = nodesIn(handler, ["call"], true).some(({ text }) => text.replace(/\s/g, "") === same);
-  const decides =
-    nodesIn(handler, ["if_statement", "assignment", "augmented_assignment", "conditional_expression"]).length > 0;
-  return again && !decides
-    ? recursionCandidates(file, { line: handler.line, owner: ownerOf(handler) }, owner!.text)
-    : [];
+function recursionsIn(fn: PyNode): Recursion[] {
+  const [name, all] = [fieldOf(fn, "name")!.text, parametersOf(fn).map((each) => each.name)];
+  const isMethod = all[0] === "self";
+  const [own, parameters] = [isMethod ? `self.${name}` : name, all.slice(+isMethod)];
+  if (!fieldOf(fn, "body")!.text.includes(`${own}(`)) return [];
+  return nodesIn(fieldOf(fn, "body")!, ["call"], true).filter((call) => fieldOf(call, "function")!.text === own)
+    .flatMap((call) => {
+      const path = within(call, fn);
+      const changed = fieldOf(call, "arguments")!.children.map((each, at) => ({
+        parameter: fieldOf(each, "name")?.text ?? parameters[at],
+        value: fieldOf(each, "value") ?? each,
+      }))
+        .filter(({ parameter, value }) => value.text !== parameter && value.text[0] !== "*");
+      const handler = path.find(catchesFailure);
+      const branch = handler ?? path.findLast(({ type }) => type === "if_statement");
+      if (!branch) return [];
+      return [{
+        ...stretchOf(fn, name, changed.map(({ parameter }) => parameter)),
+        line: call.line,
+        inHandler: !!handler,
+        conditions: conditionsOn(path),
+        allConditions: nodesIn(fn, ["if_statement", "elif_clause"]).map((each) =>
+          conditionOf(fieldOf(each, "condition")!)
+        ),
+        adapts: changed.some(({ parameter, value }) =>
+          value.type !== "binary_operator" || !namesIn(value).includes(parameter)
+        ) ||
+          nodesIn(branch, ASSIGNMENTS).some((each) =>
+            !counts(each) && (/[.?]/.test(targetOf(each)) || parameters.includes(targetOf(each)))
+          ),
+      }];
+    });
 }
 
 export function pythonRetries(file: string, text: string, module: PyNode): Candidate[] {
-  return nodesIn(module, [...LOOPS, "decorator", "except_clause"]).flatMap((node) => {
+  return nodesIn(module, [...LOOPS, "decorator", "function_definition"]).flatMap((node) => {
     if (node.type === "decorator") return decorated(file, text, node);
-    if (node.type === "except_clause") return recursive(file, node);
+    if (node.type === "function_definition") {
+      return recursionsIn(node).flatMap((call) => recursionCandidates(file, text, call));
+    }
     const loop = loopOf(node);
     return loop ? loopCandidates(file, text, loop) : [];
   });

@@ -1,6 +1,6 @@
 /** Workflow scripts whose findings nothing checks. */
 import { chainOf, findAll, isCall, lineOf, type t } from "#kit/formats/js_ast.ts";
-import type { Candidate } from "../audit/audit.ts";
+import type { Candidate } from "../audit/candidates.ts";
 
 export const MAY_BE_WORKFLOW = /^export const meta\b[^]*\bagent\(/m;
 

@@ -1,21 +1,51 @@
 /** Tests that would pass whatever the code did. */
-import type { Audit } from "../audit/audit.ts";
-import { JS_TEST_FILE, PYTHON_TEST_FILE } from "../languages/test_files.ts";
-import { candidatesOf } from "./flaws.ts";
-import { jsTests } from "./js_tests.ts";
-import { pythonTests } from "./python_tests.ts";
+import { type Audit, checkFiles } from "../audit/candidates.ts";
+import { isProduct, languageOf, readerOf, type Readers } from "../languages/language.ts";
+import type { Repo } from "../languages/repo.ts";
+import { collectionOf } from "./collection.ts";
+import { candidatesOf, type Test, withHabits } from "./flaws.ts";
+import { goTests } from "./go_tests.ts";
+import { jsTestReader } from "./js_tests.ts";
+import { pythonTestReader } from "./python_tests.ts";
+import { rustTests } from "./rust_tests.ts";
+import { specialCases } from "./special_cases.ts";
+import { escapeRegExp } from "#kit/util/text.ts";
+
+type TestReader = (file: string, text: string) => Test[] | Promise<Test[]>;
+
+/** By the plain text of each definition of that name: up to the next line that is indented no deeper. */
+function isProcedure(repo: Repo, from: string, name: string): boolean {
+  const head = `^([ \\t]*)(?:(?:export|pub|async|def|function|func|fn|static|\\(.*?\\)) )*${
+    escapeRegExp(name)
+  }(?:<.*>)?\\(.*[:{,(]$`;
+  const definition = new RegExp(`${head}(?:\\n(?:\\1[ \\t)].*|$))*`, "gm");
+  const bodies = repo.search((file) => languageOf(file) === languageOf(from), new RegExp(head, "m")).flatMap((file) =>
+    repo.text(file)!.match(definition) ?? []
+  );
+  return bodies.length > 1 || bodies.some((body) => !/\breturn [^\s;]|^.*-> (?!None)/.test(body));
+}
 
 export const audit: Audit = {
   domain: "assertion_audit",
-  summary: "Finds tests that assert nothing, and assertions that cannot fail.",
-  async find(repo) {
-    const files = repo.targets.filter((file) => JS_TEST_FILE.test(file) || PYTHON_TEST_FILE.test(file));
-    let testCount = 0;
-    const candidates = await repo.each(files, async (file, text) => {
-      const tests = file.endsWith(".py") ? await pythonTests(repo, file, text) : jsTests(repo, file, text);
-      testCount += tests.length;
-      return tests.flatMap((test) => candidatesOf(file, text, test));
+  summary: "Finds tests that assert nothing, assertions that cannot fail, and source that special-cases its tests.",
+  languages: ["js", "py", "go", "rust"],
+  examines: ["tests"],
+  async find(repo: Repo) {
+    const collection = collectionOf(repo);
+    const readers: Readers<TestReader> = {
+      js: jsTestReader(repo),
+      py: pythonTestReader(repo, collection),
+      go: (file, text) => goTests(repo, file, text),
+      rust: (file, text) => rustTests(repo, file, text),
+    };
+    const candidates = await checkFiles(repo, "tests", repo.sources(...audit.languages), async (file, text) => {
+      const tests = collection.isTestFile(file, text) ? await readerOf(readers, file)!(file, text) : [];
+      repo.count("tests", tests.filter(({ isGroup }) => !isGroup).length);
+      return [
+        ...withHabits(tests.flatMap((test) => candidatesOf(file, text, test, (name) => isProcedure(repo, file, name)))),
+        ...isProduct(file) ? await specialCases(repo, file, text) : [],
+      ];
     });
-    return { candidates, extra: { requestedTool: null, testCount } };
+    return { candidates, extra: { requestedTool: null, testCount: repo.counted("tests") } };
   },
 };

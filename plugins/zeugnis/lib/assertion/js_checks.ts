@@ -12,6 +12,7 @@ import {
   walk,
 } from "#kit/formats/js_ast.ts";
 import { dirname, join } from "#kit/util/path.ts";
+import { isTestCode } from "../languages/language.ts";
 import type { Repo } from "../languages/repo.ts";
 import { CHECKING_NAME } from "./flaws.ts";
 
@@ -21,24 +22,22 @@ const THROWING =
 const TEST_SUPPORT = /test|spec|helper|support|util|common|shared|fixture|harness|suite|assert|expect|chai|e2e/i;
 const TYPE_LEVEL = /^TS(?:TypeAliasDeclaration|InterfaceDeclaration|SatisfiesExpression)$/;
 
-export function isTypeLevel(name: string, test: t.Node, text: string): boolean {
-  const isAnnotated = (node: t.Node): boolean =>
-    node.type === "VariableDeclarator" && !!(node.id as t.Identifier).typeAnnotation;
-  const isUnused = (node: t.Node): boolean =>
-    node.type === "VariableDeclarator" && node.id.type === "Identifier" && text.split(node.id.name).length === 2;
-  const titles = [
-    name,
-    ...ancestorsOf(test).flatMap((node) =>
-      isCall(node) && node.arguments[0]?.type === "StringLiteral" ? [node.arguments[0].value] : []
-    ),
-  ];
+/** Whether the compiler is what checks it. */
+export function isTypeLevel(test: t.Node, text: string): boolean {
+  const isDeclaredOnly = (node: t.Node): boolean =>
+    node.type === "VariableDeclarator" && node.id.type === "Identifier" && !!node.id.typeAnnotation &&
+    text.replaceAll(`void ${node.id.name}`, "").split(new RegExp(`\\b${node.id.name.replaceAll("$", "\\$")}\\b`))
+        .length <= 2;
   return /@ts-expect-error|\$Expect(?:Type|Error)|\bexpectTypeOf\b/.test(text) ||
-    titles.some((title) => /(?<![\w-])typ(?:es?|ed|ing|ings|escript)\b|compil|infer|generic/i.test(title)) ||
-    findAll(
-        test,
-        (node) => TYPE_LEVEL.test(node.type) || (isAnnotated(node) && (isUnused(node) || !text.includes("await"))),
-      ).length > 0;
+    findAll(test, (node) => TYPE_LEVEL.test(node.type) || isDeclaredOnly(node)).length > 0;
 }
+
+/** Whether its title, or that of a group around it, says so. */
+export const isAboutTypes = (test: t.Node): boolean =>
+  [test, ...ancestorsOf(test)].some((node) =>
+    isCall(node) && node.arguments[0]?.type === "StringLiteral" &&
+    /(?<![\w-])typ(?:es?|ed|ing|ings|escript)\b|compil|infer|generic|interface/i.test(node.arguments[0].value)
+  );
 
 function namesBound(pattern: t.Node): string[] {
   return findAll(pattern, (node) => node.type === "Identifier").map((node) => (node as t.Identifier).name);
@@ -87,7 +86,7 @@ export class Helpers {
     if (!found) return TEST_SUPPORT.test(source);
     const text = this.repo.text(found)!;
     return /\bexpect\(|\.should\b/.test(text) ||
-      (TEST_SUPPORT.test(found) && /\bassert|\bthrow\b|\bt\.\w+\(|export \*|\breject\b/.test(text));
+      (isTestCode(found) && /\bassert|\bthrow\b|\bt\.\w+\(|export \*|\breject\b/.test(text));
   }
 
   /** A name that the test declares itself is covered by the walk over the test. */
@@ -108,12 +107,13 @@ export class Helpers {
 
   private readonly visited = new Map<t.Node, boolean>();
 
-  checks(root: t.Node): boolean {
-    if (this.visited.has(root)) return this.visited.get(root)!;
-    this.visited.set(root, false);
+  /** The nodes in `without` do not count. */
+  checks(root: t.Node, without?: t.Node[]): boolean {
+    if (!without && this.visited.has(root)) return this.visited.get(root)!;
+    if (!without) this.visited.set(root, false);
     let found = false;
     walk(root, (node) => {
-      if (found) return false;
+      if (found || without?.includes(node)) return false;
       if (node.type === "ThrowStatement") found = true;
       else if (isCall(node)) {
         found = chainOf(node).some((name) => CHECKING_NAME.test(name) || THROWING.test(name)) ||
@@ -123,7 +123,7 @@ export class Helpers {
         found = node.name === "reject" || this.nameChecks(node.name, node);
       }
     });
-    this.visited.set(root, found);
+    if (!without) this.visited.set(root, found);
     return found;
   }
 }

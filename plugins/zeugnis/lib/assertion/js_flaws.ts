@@ -11,15 +11,18 @@ import {
   parentOf,
   type t,
 } from "#kit/formats/js_ast.ts";
-import type { Flaw } from "./flaws.ts";
+import type { Edit } from "../audit/candidates.ts";
+import { awaited, enclosing } from "../languages/js_scopes.ts";
+import { type Flaw, WHAT } from "./flaws.ts";
 
-const EQUALS = /^(?:toBe|toEqual|toStrictEqual|equals?|eql?|(?:strict|deep|deepStrict)Equal|assert(?:Strict)?Equals)$/;
+export const EQUALS =
+  /^(?:toBe|toEqual|toStrictEqual|equals?|eql?|(?:strict|deep|deepStrict)Equal|assert(?:Strict)?Equals)$/;
 const HOLDS = /^(?:toBeTruthy|assert|ok|isTrue|isOk)$/;
 const UNCALLED = /^(?:to[A-Z]\w*|not|resolves|rejects|to|be|have|equal|eql|include|contain|throw)$/;
 const ANY_ERROR = /^toBe(?:Defined|Truthy|InstanceOf)$/;
 const LOOP = /^(?:For|While|DoWhile)/;
 
-interface Assertion {
+export interface Assertion {
   /** The whole statement's expression. */
   node: t.Node;
   chain: string[];
@@ -27,11 +30,8 @@ interface Assertion {
   expected?: t.Node;
 }
 
-const withoutAwait = (node: t.Node): t.Node =>
-  bare(node).type === "AwaitExpression" ? bare((bare(node) as t.AwaitExpression).argument) : bare(node);
-
 function assertionOf(node: t.Node): Assertion | undefined {
-  const outer = withoutAwait(node);
+  const outer = awaited(node);
   const chain = chainOf(outer);
   if (/^assert(?:[A-Z]|$)/.test(chain[0]) && isCall(outer)) {
     return { node, chain, actual: outer.arguments[0], expected: outer.arguments[1] };
@@ -57,7 +57,7 @@ function assertionOf(node: t.Node): Assertion | undefined {
   };
 }
 
-function assertionsIn(root: t.Node): Assertion[] {
+export function assertionsIn(root: t.Node): Assertion[] {
   return findAll(root, ({ type }) => type === "ExpressionStatement" || type === "ArrowFunctionExpression").flatMap((
     node,
   ) =>
@@ -171,7 +171,7 @@ function echoes(
     test,
     (node) => node.type === "VariableDeclarator" && source(node.id) === source(actual),
   ) as t.VariableDeclarator[];
-  const call = withoutAwait(holder?.init ?? actual);
+  const call = awaited(holder?.init ?? actual);
   return isCall(call) && mocks.some(([mock, value]) => mock === source(call.callee) && value === source(expected));
 }
 
@@ -184,21 +184,32 @@ export interface Style {
   allowsConstants: boolean;
 }
 
-export function flawsIn(test: t.Function, text: string, style: Style): Flaw[] {
+/** Only where the test itself can wait: not in a callback of its own, and not beside a `done`. */
+function awaitAdded(node: t.Node, test: t.Function): Edit[] | undefined {
+  const insert = (at: t.Node, text: string): Edit => ({ start: at.start!, end: at.start!, text });
+  if (
+    enclosing(node, isFunction) !== test ||
+    (!test.async && (test.params.length || test.returnType || test.type === "ObjectMethod"))
+  ) return;
+  return [...test.async ? [] : [insert(test, "async ")], insert(node, "await ")];
+}
+
+export function flawsIn(test: t.Function, assertions: Assertion[], text: string, style: Style): Flaw[] {
   const source: Source = (node) =>
     text.slice(bare(node).start!, bare(node).end!).replace(/'/g, '"').replace(
       /("(?:\\.|[^"\\])*")|\s+|,(?=\s*[}\]])/g,
       "$1",
     );
   const mocks = /mock|\.fn\(/.test(text.slice(test.start!, test.end!)) ? mockValues(test, source) : [];
-  return assertionsIn(test).flatMap((assertion): Flaw[] => {
+  return assertions.flatMap((assertion): Flaw[] => {
     const { node, chain } = assertion;
     const flaw = (
       category: Flaw["category"],
       what: string,
-    ): Flaw[] => [{ category, what, line: lineOf(node), start: node.start!, end: node.end! }];
+      fix?: Edit[],
+    ): Flaw[] => [{ category, what, fix, line: lineOf(node), start: node.start!, end: node.end! }];
     const isStatement = parentOf(node)?.type === "ExpressionStatement";
-    const outer = withoutAwait(node);
+    const outer = awaited(node);
     if (
       chain[0] === "expect" && style.chains &&
       (isCall(outer) ? /^(?:expect|soft)$/.test(chain.at(-1)!) : UNCALLED.test(chain.at(-1)!))
@@ -208,10 +219,14 @@ export function flawsIn(test: t.Function, text: string, style: Style): Flaw[] {
     const isPromise = chain.some((name) => /^(?:rejects|resolves|doesNotReject|assertRejects)$/.test(name)) &&
       !/^(?:then|catch|finally)$/.test(chain.at(-1)!);
     if (isPromise && isStatement && outer === bare(node) && !style.waits) {
-      return flaw("unawaited-assertion", "does not await an assertion on a promise, so it can end first");
+      return flaw(
+        "unawaited-assertion",
+        "does not await an assertion on a promise, so it can end first",
+        awaitAdded(node, test),
+      );
     }
     if (!style.allowsConstants && isTautology(assertion, source)) {
-      return flaw("tautology", "has an assertion that is true whatever the code does");
+      return flaw("tautology", WHAT.tautology);
     }
     if (isUnreachable(assertion, test, source)) {
       return flaw("unreachable-assertion", "has an assertion that is never reached");

@@ -1,6 +1,6 @@
 /** The assertions in a Python test that cannot fail it. */
 import { fieldOf, isScope, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
-import type { Flaw } from "./flaws.ts";
+import { type Flaw, WHAT } from "./flaws.ts";
 
 const LITERAL = /^(?:true|false|none|integer|float|string)$/;
 const CATCHES_FAILURES = /^except\s*(?::|[^:]*\b(?:Exception|BaseException|AssertionError)\b)/;
@@ -9,7 +9,7 @@ const ONLY_LOGS =
 /** `x == x` is how a class's own comparison is tested. */
 const ABOUT_COMPARING = /eq|hash|ident|compar|cmp|reflex|order|singleton|same/i;
 
-interface Assertion {
+export interface Assertion {
   node: PyNode;
   /** What must be true, where it is one expression. */
   condition?: PyNode;
@@ -18,11 +18,11 @@ interface Assertion {
 }
 
 const source = (node: PyNode): string => node.text.replace(/'/g, '"').replace(/("(?:\\.|[^"\\])*")|\s+/g, "$1");
-const argumentsOf = (call: PyNode): PyNode[] => fieldOf(call, "arguments")?.children ?? [];
-const inner = (node: PyNode): PyNode =>
+export const argumentsOf = (call: PyNode): PyNode[] => fieldOf(call, "arguments")?.children ?? [];
+export const inner = (node: PyNode): PyNode =>
   /^(?:await|parenthesized_expression)$/.test(node.type) ? inner(node.children[0]) : node;
 
-function assertionsIn(test: PyNode): Assertion[] {
+export function assertionsIn(test: PyNode): Assertion[] {
   return nodesIn(test, ["assert_statement", "call"]).flatMap((node): Assertion[] => {
     if (node.type === "assert_statement") {
       const condition = inner(node.children[0]);
@@ -65,7 +65,7 @@ function isTautology({ condition, sides }: Assertion, name: string): boolean {
 }
 
 /** The nodes around one, as far as its own function. */
-function around(node: PyNode): PyNode[] {
+export function around(node: PyNode): PyNode[] {
   const path = [node, ...parentsOf(node)];
   return path.slice(0, path.findIndex(isScope));
 }
@@ -99,7 +99,7 @@ function isUnreachable({ node, condition }: Assertion): boolean {
       return child.field === "consequence" && /^(?:False|0)$/.test(fieldOf(each, "condition")!.text);
     }
     // What was raised is known only after the block, which the raising left.
-    const caught = /(?:raises|assertRaises\w*)\([^]*\)\s+as\s+(\w+)$/.exec(managersOf(each))?.[1];
+    const caught = /(?:raises|assertRaises\w*)\((?:[^()]|\([^()]*\))*\)\s+as\s+(\w+)$/.exec(managersOf(each))?.[1];
     if (caught) return child.field === "body" && nodesIn(node, ["identifier"]).some(({ text }) => text === caught);
     return each.type === "block" &&
       each.children.some(({ type, start }) =>
@@ -132,17 +132,17 @@ function isForgotten(statement: PyNode): boolean {
   return standsAlone && around(statement).every(({ type }) => type !== "with_statement" && type !== "try_statement");
 }
 
-export function pythonFlaws(test: PyNode, name: string): Flaw[] {
+export function pythonFlaws(test: PyNode, assertions: Assertion[], name: string): Flaw[] {
   const flaw = (
     { line, start, end }: PyNode,
     category: Flaw["category"],
     what: string,
   ): Flaw[] => [{ category, what, line, start, end }];
   const assignments = test.text.includes("return_value") ? nodesIn(test, ["assignment"]) : [];
-  const found = assertionsIn(test).flatMap((assertion) => {
+  const found = assertions.flatMap((assertion) => {
     const { node } = assertion;
     if (isTautology(assertion, name)) {
-      return flaw(node, "tautology", "has an assertion that is true whatever the code does");
+      return flaw(node, "tautology", WHAT.tautology);
     }
     if (isUnreachable(assertion)) return flaw(node, "unreachable-assertion", "has an assertion that is never reached");
     if (isSwallowed(assertion)) {

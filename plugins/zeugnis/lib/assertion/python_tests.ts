@@ -1,12 +1,15 @@
 /** Finds the tests of pytest and unittest in a file, with their flaws. Where a test may check through something else, it does. */
 import { decoratorsOf, fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
 import type { Repo } from "../languages/repo.ts";
-import { CHECKING_NAME, MEANT_AS_SMOKE, QUOTED_CHECK, type Test } from "./flaws.ts";
-import { pythonFlaws } from "./python_flaws.ts";
+import { PythonModules } from "../contract/python_modules.ts";
+import type { Collection } from "./collection.ts";
+import { CHECKING_NAME, type Flaw, QUOTED_CHECK, SAYS_CHECK, type Test, WHAT } from "./flaws.ts";
+import { assertionsIn, pythonFlaws } from "./python_flaws.ts";
+import { broadExceptions, pythonWeaknesses, type Surroundings } from "./python_weak.ts";
 
 const RAISING =
   /^(?:raises|warns|deprecated_call|raise_for_status|skip|skipTest|xfail|simplefilter|filterwarnings|fnmatch_lines|match|wait_for\w*|exit)$|^(?:re|no)_\w*match_line/;
-const TEST_SUPPORT = /^\.|test|helper|support|util|common|shared|base/i;
+const TEST_SUPPORT = /^\.|test|^(?:t|helper|support|util|common|shared|base)s?\b/i;
 const NOT_RUN = /\b(?:fixture|skip|xfail|expectedFailure|abstractmethod)\b/;
 /** Any other decorator may do the checking. */
 const ONLY_ARRANGES =
@@ -38,14 +41,22 @@ class Helpers {
   }
 
   checks(definition: PyNode): boolean {
-    if (this.visited.has(definition)) return this.visited.get(definition)!;
-    this.visited.set(definition, false);
+    if (!this.visited.has(definition)) {
+      this.visited.set(definition, false);
+      this.visited.set(definition, this.checksIn(definition, fieldOf(definition, "body")!));
+    }
+    return this.visited.get(definition)!;
+  }
+
+  /** Whether a part of a definition can fail, apart from the nodes in `without`. */
+  checksIn(definition: PyNode, part: PyNode, without: PyNode[] = []): boolean {
     const parameters = nodesIn(fieldOf(definition, "parameters") ?? definition.children[0], ["identifier"]).map((
       { text },
     ) => text);
     const through = (name: string): boolean => this.defined.get(name)?.some((each) => this.checks(each)) ?? false;
-    const found = parameters.some(through) ||
-      nodesIn(fieldOf(definition, "body")!, ["assert_statement", "raise_statement", "yield", "call", "identifier"])
+    return (part.parent === definition && !without.length && parameters.some(through)) ||
+      nodesIn(part, ["assert_statement", "raise_statement", "yield", "call", "identifier"])
+        .filter(({ start, end }) => !without.some((each) => each.start <= start && end <= each.end))
         .some((node) => {
           if (node.type === "identifier") {
             return node.field !== "attribute" &&
@@ -56,14 +67,17 @@ class Helpers {
           const names = namesOf(node);
           const isInherited = (/^(?:self|cls)$/.test(names[0]) && names.length === 2 && !this.defined.has(names[1])) ||
             names[0] === "super";
+          // A check is called for its effect. One whose answer is kept and never read is the subject.
+          const kept = (node.parent!.type === "await" ? node.parent! : node).parent!;
+          const isSubject = kept.type === "assignment" && !/^_*(?:assert|expect)/.test(names.at(-1)!) &&
+            nodesIn(definition, ["identifier"]).filter(({ text }) => text === kept.children[0].text).length === 1;
           return names.some((name, index) =>
-            (index > 0 || names.length === 1) && CHECKING_NAME.test(name) && !/^test_(?:client|request|cli)/.test(name)
+            !isSubject && (index > 0 || names.length === 1) && CHECKING_NAME.test(name) &&
+            !/^test_(?:client|request|cli)/.test(name)
           ) || RAISING.test(names.at(-1)!) ||
             isInherited || through(names.at(-1)!) || (names.length === 1 && parameters.includes(names[0])) ||
             /\bcheck=True\b/.test(node.text);
         });
-    this.visited.set(definition, found);
-    return found;
   }
 
   /** A fixture or a tear-down may hold the checks. */
@@ -77,44 +91,96 @@ class Helpers {
   }
 }
 
-export async function pythonTests(repo: Repo, file: string, text: string): Promise<Test[]> {
-  const module = /\bdef test/.test(text) ? await repo.py(file) : undefined;
-  if (!module) return [];
-  const helpers = new Helpers(module);
-  // A script that calls its tests itself may go by what they return.
-  const isScript = !/\b(?:pytest|unittest)\b/.test(text) && /^if __name__/m.test(text);
-  return nodesIn(module, ["function_definition"]).flatMap((test): Test[] => {
-    const name = fieldOf(test, "name")!.text;
-    const owners = parentsOf(test).filter(({ type }) => /^(?:class|function)_definition$/.test(type));
-    const decorators = [test, ...owners].flatMap(decoratorsOf).map(({ text }) => text.slice(1));
-    const isCollected = owners.every((owner) =>
-      owner.type === "class_definition" && /Test/.test(owner.text.split("\n")[0])
-    );
-    if (!/^test/.test(name) || !isCollected || decorators.some((each) => NOT_RUN.test(each.split("(")[0]))) return [];
-    const body = fieldOf(test, "body")!;
-    const flaws = pythonFlaws(test, name);
-    const isOverride = !!fieldOf(owners[0], "superclasses") &&
-      !/\(\w*\.?TestCase\)/.test(owners[0].text.split("\n")[0]) && nodesIn(body, ["call"]).length === 0;
-    const notes = [name, ...test.text.match(/#.*|"""[^]*?"""/g) ?? []].join("\n");
-    const isSample = new RegExp(`[=(,]\\s*${name}\\b(?!\\()`).test(text);
-    const isSilent = !isSample && !flaws.length && !QUOTED_CHECK.test(test.text) && !isScript && !isOverride &&
-      !MEANT_AS_SMOKE.test(notes) &&
-      !/typing|type_?check|mypy|pyright|bench/.test(file) &&
-      decorators.every((each) => ONLY_ARRANGES.test(each)) && !helpers.checks(test) && !helpers.checksAround;
-    if (isSilent) {
-      flaws.push({
-        category: "no-assertion",
-        what: "asserts nothing",
-        line: test.line,
-        start: body.start,
-        end: body.end,
-      });
+const nameOf = (definition: PyNode): string => fieldOf(definition, "name")!.text;
+const statementOf = (definition: PyNode): PyNode =>
+  definition.parent!.type === "decorated_definition" ? definition.parent! : definition;
+
+/** A second definition of its name, and a skip without a reason. */
+function markedFlaws(definition: PyNode): Flaw[] {
+  const statement = statementOf(definition);
+  const twin = statement.parent!.children.map((each) => fieldOf(each, "definition") ?? each)
+    .find((each) => each.type === definition.type && nameOf(each) === nameOf(definition))!;
+  const skips = [
+    ...decoratorsOf(definition).filter(({ text }) =>
+      /^@(?:pytest\.mark\.|unittest\.)?skip(?:\(\s*(?:(?:reason=)?["']{2})?\s*\))?$/.test(text)
+    ),
+    ...fieldOf(definition, "body")!.children.filter(({ text }) =>
+      /^(?:pytest\.skip|self\.skipTest)\((?:["']{2})?\)$/.test(text)
+    ),
+  ];
+  const at = ({ line, start, end }: PyNode): Pick<Flaw, "line" | "start" | "end"> => ({ line, start, end });
+  const what = `is defined twice, so the one at line ${twin.line} never runs`;
+  return [
+    ...twin === definition ? [] : [{ ...at(definition), category: "shadowed-test" as const, what }],
+    ...skips.map((node): Flaw => ({ ...at(node), category: "skipped-test", what: WHAT.skipped })),
+  ];
+}
+
+export function pythonTestReader(repo: Repo, { pytest }: Collection): (file: string, text: string) => Promise<Test[]> {
+  const modules = new PythonModules(repo);
+  return async (file, text) => {
+    const [ownClasses, ownFunctions] = [pytest(file, "classes"), pytest(file, "functions")];
+    const module = ownFunctions || /\bdef test/.test(text) ? await repo.py(file) : undefined;
+    // A module named tests.py may be part of the product.
+    if (!module || (/(?:^|\/)tests\.py$/.test(file) && !/\bassert|TestCase|pytest/.test(text))) return [];
+    const helpers = new Helpers(module);
+    // A script that calls its tests itself may go by what they return.
+    const isScript = !/\b(?:pytest|unittest)\b/.test(text) && /^if __name__/m.test(text);
+    // A base class lends its tests to whatever inherits from it.
+    const isCollected = (owner: PyNode): boolean =>
+      owner.type === "class_definition" && (/Test/.test(owner.text.split("\n")[0]) || !!ownClasses?.(nameOf(owner)));
+    const functionOf: Surroundings["functionOf"] = async (call) => {
+      const { node } = !/patch/.test(text) && await modules.resolve(file, fieldOf(call, "function")!.text.split(".")) ||
+        {};
+      return node?.type === "function_definition" && !decoratorsOf(node).length ? node : undefined;
+    };
+    const tests: Test[] = [];
+    for (const test of nodesIn(module, ["function_definition", "class_definition"])) {
+      const name = nameOf(test);
+      const owners = parentsOf(test).filter(({ type }) => /^(?:class|function)_definition$/.test(type)).reverse();
+      const isGroup = test.type === "class_definition";
+      const isTest = isGroup
+        ? isCollected(test) && /\bdef test/.test(test.text)
+        : /^test/.test(name) || ownFunctions?.(name);
+      const decorators = [test, ...owners].flatMap(decoratorsOf).map(({ text }) => text.slice(1));
+      if (!isTest || !owners.every(isCollected) || decorators.some((each) => /\bfixture\b/.test(each.split("(")[0]))) {
+        continue;
+      }
+      const { start, end } = statementOf(test);
+      const entry: Test = {
+        name: [...owners, test].map(nameOf).join("."),
+        start,
+        end,
+        flaws: markedFlaws(test),
+        isGroup,
+      };
+      tests.push(entry);
+      if (isGroup || decorators.some((each) => NOT_RUN.test(each.split("(")[0]))) continue;
+      const [body, assertions] = [fieldOf(test, "body")!, assertionsIn(test)];
+      const checks: Surroundings["checks"] = (part, without) => helpers.checksIn(test, part, without);
+      const flaws = pythonFlaws(test, assertions, name);
+      if (!flaws.length) flaws.push(...await pythonWeaknesses(test, assertions, { functionOf, checks }));
+      const isOverride = (): boolean =>
+        !!fieldOf(owners.at(-1), "superclasses") && !/\(\w*\.?TestCase\)/.test(owners.at(-1)!.text.split("\n")[0]) &&
+        !nodesIn(body, ["call"]).length;
+      // Whatever its helpers may check, a test that ends by taking a result was to look at it.
+      const isHelped = (): boolean =>
+        (!/^[a-z]\w* = /.test(body.children.at(-1)!.text) || SAYS_CHECK.test(body.text) ||
+          /\braise\b|\bassert\b/.test(body.text)) && helpers.checks(test);
+      const isSilent = !assertions.length && !flaws.length && !isScript && !isHelped() &&
+        !QUOTED_CHECK.test(test.text) && !isOverride() &&
+        !/typing|type_?check|mypy|pyright/.test(file) && decorators.every((each) => ONLY_ARRANGES.test(each)) &&
+        !new RegExp(`[=(,]\\s*${name}\\b(?!\\()`).test(text) && !helpers.checksAround;
+      if (isSilent) {
+        flaws.push({ category: "no-assertion", what: WHAT.silent, line: test.line, start: body.start, end: body.end });
+      }
+      const idle = assertions.filter(({ node }) =>
+        flaws.some((flaw) => flaw.start === node.start || /^(?:own|mocked|conditional|swallowed)/.test(flaw.category))
+      );
+      entry.isPartlySound = flaws.length > 0 && checks(body, [test.children[0], ...idle.map(({ node }) => node)]);
+      if (/(?:^|[/_])bench/.test(file)) continue;
+      entry.flaws.push(...flaws, ...text.includes("Exception") ? broadExceptions(test) : []);
     }
-    return [{
-      name: [...owners.map((owner) => fieldOf(owner, "name")!.text), name].join("."),
-      start: test.start,
-      end: test.end,
-      flaws,
-    }];
-  });
+    return tests;
+  };
 }

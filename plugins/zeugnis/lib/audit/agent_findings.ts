@@ -97,6 +97,8 @@ export function standingClaims(domain: Domain, repo: Repo): { claim: Claim & { i
 
 export interface Vote {
   by: string;
+  /** How it was judged. */
+  method: string;
   confirmed: boolean;
 }
 
@@ -111,5 +113,5 @@ export function agentVotes(root: string): (id: string, file: string, since: numb
     verdicts.filter((each) =>
       each.id === id && (started.get(each.agent) ?? -1) > since && each.content === contentOf(root, file)
     )
-      .map(({ agent, confirmed }) => ({ by: `agent:${agent}`, confirmed }));
+      .map(({ agent, confirmed }) => ({ by: `agent:${agent}`, method: "agent", confirmed }));
 }

@@ -3,124 +3,43 @@ import { command, type Context, JSON_OPTION, type Script } from "#kit/cli/comman
 import { parseDocument, readDocument } from "#kit/formats/json_documents.ts";
 import { isFolder } from "#kit/fs/files.ts";
 import { realPath } from "#kit/fs/real_path.ts";
-import { sarif } from "#kit/report/sarif.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { resolve } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
+import { mask } from "#kit/util/secrets.ts";
 import { readStdin } from "#kit/util/stdio.ts";
-import {
-  type Claim,
-  type Domain,
-  type Finding,
-  findingId,
-  isFixable,
-  locationOf,
-  SEVERITIES,
-  type Severity,
-} from "../findings/findings.ts";
+import { type Domain, type Finding, locationOf, SEVERITIES } from "../findings/findings.ts";
 import { headline, markIncomplete, reportFile, type Summary, writeSummary } from "../findings/summary.ts";
 import { Repo } from "../languages/repo.ts";
 import { OUTPUT } from "../output.ts";
-import { readSettings, type Settings } from "../settings.ts";
+import { readSettings } from "../settings.ts";
 import { agentVotes, handIn, standingClaims, type Vote } from "./agent_findings.ts";
-import { suppressionOf } from "./suppressions.ts";
+import type { Audit, Candidate } from "./candidates.ts";
+import { sarifOf } from "./code_hosts.ts";
+import { examinedBy, unreadLanguages } from "./coverage.ts";
+import { afterVotes, asFindings, byCause, MAX_TITLE_LENGTH, ownVotes, rank, sortAndSuppress } from "./verification.ts";
 
-const MAX_TITLE_LENGTH = 400;
 const MAX_PRINTED = 40;
-const LEVELS = { High: "error", Medium: "warning", Low: "note" } as const;
-
-export interface Candidate {
-  file: string;
-  line: number;
-  category: string;
-  severity: Severity;
-  title: string;
-  /** Names it within its file, without a line number. */
-  anchor: string;
-  /** A second method, which shares nothing with the one that found it. False drops it; undefined leaves it unverified. */
-  recheck(): boolean | undefined | Promise<boolean | undefined>;
-  /** More for the summary. */
-  fields?: Record<string, unknown>;
-}
-
-export interface Audit {
-  domain: Domain;
-  summary: string;
-  options?: Record<string, string>;
-  /** `extra` goes into the summary. */
-  find(repo: Repo, context: Context): Promise<{ candidates: Candidate[]; extra?: object }>;
-}
-
-/** Each as an unverified finding. Of several with one anchor, the later ones are counted. */
-export function asFindings(domain: Domain, candidates: Candidate[]): Finding[] {
-  const seen = new Map<string, number>();
-  return candidates.map(({ file, line, category, severity, title, anchor, fields }) => {
-    const id = findingId(domain, category, file, anchor);
-    seen.set(id, (seen.get(id) ?? 0) + 1);
-    return {
-      id: seen.get(id) === 1 ? id : `${id}-${seen.get(id)}`,
-      severity,
-      title: excerpt(title, MAX_TITLE_LENGTH),
-      evidence: `${file}:${line}`,
-      category,
-      fixability: isFixable(domain, category) ? "fixable" : "advisory",
-      foundBy: "script",
-      ...fields,
-      verification: "unverified",
-    };
-  });
-}
-
-/** All for it confirms, all against it drops, and anything else leaves it unverified. */
-function afterVotes(claim: Claim & { id: string }, votes: Vote[]): Finding[] {
-  const agreeing = votes.filter(({ confirmed }) => confirmed);
-  if (votes.length && !agreeing.length) return [];
-  const isConfirmed = votes.length > 0 && agreeing.length === votes.length;
-  return [{
-    ...claim,
-    verification: isConfirmed ? "confirmed" : "unverified",
-    verifiedBy: agreeing.map(({ by }) => by),
-  }];
-}
 
 async function verified(
   domain: Domain,
   repo: Repo,
   candidates: Candidate[],
-): Promise<{ findings: Finding[]; refutedCount: number }> {
+): Promise<ReturnType<typeof afterVotes>> {
   const votesOn = agentVotes(repo.root);
   const own = await Promise.all(
-    asFindings(domain, candidates).map(async (finding, index) => {
-      const confirmed = await Promise.resolve().then(() => candidates[index].recheck()).catch(() => undefined);
-      const second = confirmed === undefined ? [] : [{ by: "second method", confirmed }];
-      return afterVotes(finding, [...second, ...votesOn(finding.id, candidates[index].file, 0)]);
-    }),
+    asFindings(domain, candidates).map(async (finding, index): Promise<[Finding, Vote[]]> => [finding, [
+      ...await ownVotes(candidates[index]),
+      ...votesOn(finding.id, candidates[index].file, 0),
+    ]]),
   );
-  const others = standingClaims(domain, repo).map(({ claim, since }) =>
-    afterVotes(claim, votesOn(claim.id, locationOf(claim.evidence).file, since))
-  );
-  const all = [...own, ...others];
-  return { findings: all.flat(), refutedCount: all.filter(({ length }) => !length).length };
-}
-
-const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
-
-export function sortAndSuppress(
-  all: Finding[],
-  repo: Repo,
-  settings: Settings,
-  warn: (text: string) => void,
-): Pick<Summary, "findings" | "suppressed"> {
-  const sorted = all.toSorted((a, b) =>
-    rank(b) - rank(a) || a.evidence.localeCompare(b.evidence, "en", { numeric: true })
-  );
-  const reasons = sorted.map((finding) => suppressionOf(finding, repo, settings, warn));
-  return {
-    findings: sorted.filter((_, index) => !reasons[index]),
-    suppressed: sorted.flatMap(({ id, evidence, title }, index) =>
-      reasons[index] ? [{ id, evidence, title, reason: excerpt(reasons[index], MAX_TITLE_LENGTH) }] : []
-    ),
-  };
+  return afterVotes([
+    ...own,
+    ...standingClaims(domain, repo).map(({ claim, since }): [typeof claim, Vote[]] => [
+      claim,
+      votesOn(claim.id, locationOf(claim.evidence).file, since),
+    ]),
+  ]);
 }
 
 export function rootOf({ cwd, operands }: Context): string {
@@ -129,14 +48,21 @@ export function rootOf({ cwd, operands }: Context): string {
   return realPath(root);
 }
 
-export function linesOf({ findings, unchecked }: Pick<Summary, "findings" | "unchecked">): string[] {
+export function linesOf(
+  { findings, unchecked }: Pick<Summary, "findings" | "unchecked">,
+  most = MAX_PRINTED,
+): string[] {
   const some = (lines: string[]): string[] =>
-    lines.length > MAX_PRINTED ? [...lines.slice(0, MAX_PRINTED), `and ${lines.length - MAX_PRINTED} more`] : lines;
+    lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : lines;
   const listed = (wanted: Finding["verification"], mark: (id: string) => string): string[] =>
     some(
       findings.filter(({ verification }) => verification === wanted).map((
-        { evidence, severity, category, title, id },
-      ) => `${mark(id)}${evidence} ${severity} ${category}: ${title}`),
+        { evidence, severity, category, title, id, alsoAt },
+      ) =>
+        `${mark(id)}${evidence} ${severity} ${category}: ${title}${
+          Array.isArray(alsoAt) ? ` (also at ${excerpt(alsoAt.join(", "), MAX_TITLE_LENGTH)})` : ""
+        }`
+      ),
     );
   return [
     ...listed("confirmed", () => ""),
@@ -145,10 +71,24 @@ export function linesOf({ findings, unchecked }: Pick<Summary, "findings" | "unc
   ].map(printable);
 }
 
-async function summarise({ domain, find }: Audit, context: Context): Promise<Summary> {
-  const root = rootOf(context);
-  const warn = (text: string): void => context.err(`warning: ${printable(excerpt(text, MAX_TITLE_LENGTH))}\n`);
-  const settings = readSettings(root);
+export const warnerOf = ({ err }: Context) => (text: string): void =>
+  err(`warning: ${printable(excerpt(text, MAX_TITLE_LENGTH))}\n`);
+
+/** The options with which to run it again. A registry's address that may hold a secret is not kept, and none is then asked. */
+function optionsOf({ options = {} }: Audit, { flag, values }: Context): string[] {
+  return Object.keys(options).flatMap((key) => {
+    const [option, takesValue] = key.split(" ");
+    if (!takesValue) return flag(option.slice(2)) ? [option] : [];
+    return values(option.slice(2)).flatMap((value) =>
+      mask(value) !== value || /[@?]|\w{20}/.test(value) ? ["--offline"] : [option, value]
+    );
+  });
+}
+
+/** Runs an audit on the whole project, and writes its summary and its report. */
+async function summarise(audit: Audit, root: string, context: Context): Promise<Summary> {
+  const { domain } = audit;
+  const [warn, settings] = [warnerOf(context), readSettings(root)];
   const repo = new Repo(root, settings);
   for (const source of context.values("agent-findings")) {
     const document = source === "-"
@@ -157,33 +97,52 @@ async function summarise({ domain, find }: Audit, context: Context): Promise<Sum
     await handIn(domain, repo, document, source, warn);
   }
   markIncomplete(root, domain);
-  const { candidates, extra } = await find(repo, context);
-  const { findings: all, refutedCount } = await verified(domain, repo, candidates);
-  const { findings, suppressed } = sortAndSuppress(all, repo, settings, warn);
+  const { candidates, extra } = await audit.find(repo, context);
+  const examined = examinedBy(audit, repo);
+  const { findings: all, refuted } = await verified(domain, repo, candidates);
+  const { findings: each, suppressed } = sortAndSuppress(all, repo, settings, warn);
+  const findings = byCause(each);
   const categories = [...new Set(findings.map(({ category }) => category))];
   const summary: Summary = {
     domain,
     verificationRan: true,
     ...extra,
+    options: optionsOf(audit, context),
     checkedFiles: repo.readCount,
+    builtFiles: repo.built.size,
+    examined,
     unverifiedCount: findings.filter(({ verification }) => verification === "unverified").length,
-    refutedCount,
+    refutedCount: refuted.length,
     categoryCounts: Object.fromEntries(
       categories.map((name) => [name, findings.filter(({ category }) => category === name).length]),
     ),
     findings,
+    refuted,
     suppressed,
-    unchecked: repo.notChecked,
+    unchecked: [...repo.notChecked, ...unreadLanguages([audit], repo)],
   };
   writeSummary(root, summary);
   return summary;
 }
 
-function failsAt({ value }: Context): number {
+export const GATE_OPTIONS = {
+  "--fail-on <severity>": "exit 1 on a confirmed finding that is at least Low, Medium or High",
+  "--fail-on-unchecked": "exit 1 when something could not be checked or verified",
+};
+
+/** Reads the options at once, so that a wrong one is refused before any work. The result gives the exit code. */
+export function gateOf({ value, flag }: Context): (result: Pick<Summary, "findings" | "unchecked">) => number {
   const given = value("fail-on");
   const index = SEVERITIES.findIndex((name) => name.toLowerCase() === given?.toLowerCase());
   if (given !== undefined && index < 0) throw new UsageError(`--fail-on takes ${SEVERITIES.join(", ")}`);
-  return index < 0 ? Infinity : index;
+  return ({ findings, unchecked }) => {
+    const confirmed = findings.filter(({ verification }) => verification === "confirmed");
+    const unverified = findings.length - confirmed.length;
+    if (flag("fail-on-unchecked") && unchecked.length + unverified > 0) {
+      throw new Refusal(`${unchecked.length} not checked, ${unverified} unverified`);
+    }
+    return index >= 0 && confirmed.some((finding) => rank(finding) >= index) ? 1 : 0;
+  };
 }
 
 export function auditScript(audit: Audit): Script {
@@ -193,35 +152,18 @@ export function auditScript(audit: Audit): Script {
     options: {
       ...audit.options,
       "--agent-findings <file>": "take in an agent's findings; - is stdin",
-      "--fail-on <severity>": "exit 1 on a confirmed finding that is at least Low, Medium or High",
-      "--fail-on-unchecked": "exit 1 when something could not be checked or verified",
+      ...GATE_OPTIONS,
       "--sarif": "print SARIF",
       ...JSON_OPTION,
     },
     async run(context): Promise<number> {
-      const threshold = failsAt(context);
-      const summary = await summarise(audit, context);
-      const { domain, findings, unchecked, unverifiedCount } = summary;
-      if (context.flag("sarif")) {
-        const results = findings.map(({ id, category, severity, title, evidence, verification }) => (
-          {
-            id,
-            rule: category,
-            level: verification === "confirmed" ? LEVELS[severity] : "note" as const,
-            message: title,
-            ...locationOf(evidence),
-            properties: { severity, verification },
-          }
-        ));
-        context.print(JSON.stringify(sarif(`zeugnis ${domain}`, results, unchecked), null, 2));
-      } else {context.report(summary, [
-          ...linesOf(summary),
-          `${domain}: ${headline(summary)}. See ${OUTPUT}/${reportFile(domain)}`,
-        ]);}
-      if (context.flag("fail-on-unchecked") && unchecked.length + unverifiedCount > 0) {
-        throw new Refusal(`${unchecked.length} not checked, ${unverifiedCount} unverified`);
-      }
-      return findings.some((finding) => finding.verification === "confirmed" && rank(finding) >= threshold) ? 1 : 0;
+      const [gate, root] = [gateOf(context), rootOf(context)];
+      const summary = await summarise(audit, root, context);
+      const { domain } = audit;
+      const last = `${domain}: ${headline(summary)}. See ${OUTPUT}/${reportFile(domain)}`;
+      if (context.flag("sarif")) context.print(sarifOf(`zeugnis ${domain}`, root, summary));
+      else context.report(summary, [...linesOf(summary), last]);
+      return gate(summary);
     },
   });
 }

@@ -39,6 +39,13 @@ function sectionEntries(kind: DocumentedName["kind"], text: string, line: number
   return names?.split(/, */).map((name) => ({ kind, name, type: type?.replace(/, optional$/, ""), line })) ?? [];
 }
 
+/** An entry's line with those that continue it. */
+export function descriptionAt(docstring: string, line: number): string {
+  const [first, ...rest] = docstring.split("\n").slice(line);
+  const end = rest.findIndex((each) => indentOf(each) <= indentOf(first));
+  return [first, ...rest.slice(0, end < 0 ? undefined : end)].join(" ").replace(/\s+/g, " ");
+}
+
 export function entriesOf(docstring: string): DocumentedName[] {
   const lines = docstring.split("\n");
   const entries: DocumentedName[] = [];

@@ -1,13 +1,13 @@
 /** A disagreement between what is declared and what is done, as a candidate finding. */
-import { plural } from "#kit/util/text.ts";
-import type { Candidate } from "../audit/audit.ts";
+import { escapeRegExp, plural } from "#kit/util/text.ts";
+import type { Candidate, Edit } from "../audit/candidates.ts";
 
 export interface SourceLine {
   file: string;
   line: number;
 }
 
-export interface Drift extends Pick<Candidate, "severity" | "title" | "anchor" | "recheck"> {
+export interface Drift extends Pick<Candidate, "severity" | "title" | "anchor" | "recheck" | "cause" | "fix"> {
   category: "type-mismatch" | "signature-drift" | "docstring-drift" | "schema-drift";
   declared: SourceLine;
   actual: SourceLine;
@@ -28,9 +28,25 @@ export const counted = (count: number): string => plural(count, "argument");
 /** A leading underscore only marks a parameter as unused. */
 export const plainName = (name: string): string => name.replace(/^[_*]+/, "");
 
-export function cached<T>(make: (key: string) => T): (key: string) => T {
-  const made = new Map<string, T>();
-  return (key) => (made.has(key) ? made : made.set(key, make(key))).get(key)!;
+/** The new name, where exactly one documented parameter is gone and exactly one other is undocumented. */
+export function renamed(documented: string[], taken: string[]): string | undefined {
+  const [gone, added] = [
+    documented.filter((name) => !taken.includes(name)),
+    taken.filter((name) => !documented.includes(name)),
+  ];
+  return gone.length === 1 && added.length === 1 && documented.indexOf(gone[0]) === taken.indexOf(added[0])
+    ? added[0]
+    : undefined;
+}
+
+/** Replaces a parameter's name on its line of a docstring or a doc comment. */
+export function renaming(text: string, line: number, from: string, to: string): Edit[] | undefined {
+  const lines = text.split("\n", line);
+  const lead = new RegExp(
+    `^(?:.*@\\w+\\s+(?:\\{.*\\}\\s*)?\\[?|.*:\\w+ (?:[^:]* )?|\\s*(?:\\w+, )*)(?=${escapeRegExp(from)}\\b)`,
+  ).exec(lines.pop()!)?.[0];
+  const start = lines.reduce((sum, { length }) => sum + length + 1, lead?.length ?? 0);
+  return lead === undefined ? undefined : [{ start, end: start + from.length, text: to }];
 }
 
 export function addTo<T>(map: Map<string, T[]>, key: string, value: T): void {

@@ -1,7 +1,7 @@
 /** GraphQL schemas against resolver maps (Apollo, Yoga, Mercurius) and Ariadne's decorators. */
 import { bare, findAll, lineOf, type t } from "#kit/formats/js_ast.ts";
 import { escapeRegExp } from "#kit/util/text.ts";
-import type { Candidate } from "../audit/audit.ts";
+import type { Candidate } from "../audit/candidates.ts";
 import { fieldOf, nodesIn } from "../languages/python.ts";
 import type { Repo } from "../languages/repo.ts";
 import { addTo, drift, type SourceLine } from "./drift.ts";
@@ -9,6 +9,7 @@ import { MAY_HOLD_SCHEMA, type ObjectType, typesIn } from "./graphql_schema.ts";
 import { functionIn, keyOf, keysOf, parametersOf } from "./js_signature.ts";
 import { isCode, servicesOf } from "./services.ts";
 import { withoutCommentsAndStrings } from "./text.ts";
+import { isIn } from "../languages/language.ts";
 
 const SCHEMA_FILE = /\.(?:graphqls?|gql)$/;
 const ROOT = /^(?:Query|Mutation|Subscription)$/;
@@ -126,7 +127,7 @@ function typeDrift(
     ...unresolved.map(([field, place]) => {
       const isDefined = (file: string, text = repo.text(file) ?? ""): boolean =>
         text.includes(field) &&
-        (file.endsWith(".py")
+        (isIn("py", file)
           ? new RegExp(`field\\(\\s*["']${field}["']`).test(text)
           : new RegExp(`(?:[{,]\\s*(?:async )?|(?:Query|Mutation|Subscription)\\.)${field}\\s*[:(,=]`).test(
             withoutCommentsAndStrings(text, "js"),
@@ -160,7 +161,7 @@ export async function graphqlDrift(repo: Repo): Promise<Candidate[]> {
     const [types, resolvers] = [new Map<string, ObjectType[]>(), new Map<string, Resolver[]>()];
     for (const file of schemas) for (const type of await typesIn(repo, file)) addTo(types, type.name, type);
     const all = await repo.each(types.size ? code : [], (file, text) => {
-      if (file.endsWith(".py")) return text.includes("ariadne") ? decoratedResolvers(repo, file) : [];
+      if (isIn("py", file)) return text.includes("ariadne") ? decoratedResolvers(repo, file) : [];
       const tree = /\b(?:Query|Mutation|Subscription)["']?\s*[:,]/.test(text) ? repo.js(file) : undefined;
       return tree ? mapResolvers(file, tree) : [];
     });

@@ -6,14 +6,13 @@ import {
   isCall,
   isFunction,
   isMember,
-  JS_FILE,
   lineOf,
   parentOf,
   type t,
 } from "#kit/formats/js_ast.ts";
-import type { Candidate } from "../audit/audit.ts";
+import { type Candidate, checkFiles } from "../audit/candidates.ts";
 import type { Repo } from "../languages/repo.ts";
-import { cached, counted, type Drift, drift } from "./drift.ts";
+import { counted, type Drift, drift } from "./drift.ts";
 import { bindingsOf, soleFunction } from "./js_bindings.ts";
 import { JsModules, type Origin } from "./js_modules.ts";
 import { isStub, keysOf, kindOfLiteral, type Parameter, parametersOf, takesAnything } from "./js_signature.ts";
@@ -119,11 +118,11 @@ function isWrongOnPurpose(call: t.Node, lines: string[]): boolean {
 
 export function jsCallDrift(repo: Repo): Promise<Candidate[]> {
   const modules = new JsModules(repo);
-  const bindings = cached((file) => {
+  const bindings = repo.memo((file) => {
     const tree = repo.js(file);
     return tree && bindingsOf(tree);
   });
-  const methods = cached((file) =>
+  const methods = repo.memo((file) =>
     new Map([...modules.read(file).code.matchAll(METHOD)].map((match) => [match[1], match.index + match[0].length - 1]))
   );
   const withoutThis = (items?: string[]): string[] | undefined => items?.filter((item) => !/^this\s*:/.test(item));
@@ -159,7 +158,7 @@ export function jsCallDrift(repo: Repo): Promise<Candidate[]> {
     return scope && !other && above.includes(scope) ? fn : undefined;
   }
 
-  return repo.each(repo.targets.filter((file) => JS_FILE.test(file) && !/\.d\.[cm]?ts$/.test(file)), (file, text) => {
+  return checkFiles(repo, "calls", repo.sources("js").filter((file) => !/\.d\.[cm]?ts$/.test(file)), (file, text) => {
     const { code } = modules.read(file);
     const instances = new Map([...code.matchAll(INSTANCE)].map(([, name, type]) => [name, type]));
     const found: Candidate[] = [];
@@ -186,6 +185,7 @@ export function jsCallDrift(repo: Repo): Promise<Candidate[]> {
         severity: mismatch.severity,
         title: `${name} ${mismatch.what} (${origin.file}:${lineOf(fn)})`,
         anchor: `${name} ${mismatch.what}`,
+        cause: `${origin.file} ${origin.name} ${mismatch.what}`,
         declared: { file: origin.file, line: lineOf(fn) },
         actual: { file, line: lineOf(call) },
         recheck(): boolean | undefined {

@@ -2,12 +2,11 @@
 import { dirname, join } from "#kit/util/path.ts";
 import { escapeRegExp } from "#kit/util/text.ts";
 import type { Repo } from "../languages/repo.ts";
-import { cached } from "./drift.ts";
-import { aliasesOf } from "./js_aliases.ts";
+import { aliasesOf } from "../modules/js_aliases.ts";
 import { withoutCommentsAndStrings } from "./text.ts";
+import { isIn } from "../languages/language.ts";
+import { fileAt } from "../modules/js_resolution.ts";
 
-const MAX_HOPS = 8;
-const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts"];
 const IMPORT =
   /\b(import|export)\s+([\w$\s,*{}]{1,2000}?)\s*from\s*["']([^"'\n]+)["']|\b(?:const|let|var)\s+([\w$]+|\{[\w$\s,:]{1,2000}\})\s*=\s*require\(["']([^"'\n]+)["']\)(?!\s*[.([])/g;
 const DEFINITION =
@@ -29,23 +28,23 @@ export interface JsModule {
 }
 
 export class JsModules {
-  private readonly files: Set<string>;
   private readonly aliased: ReturnType<typeof aliasesOf>;
+  readonly read: (file: string) => JsModule;
+  private readonly answer: (key: string) => Origin | undefined;
 
   constructor(private readonly repo: Repo) {
-    this.files = new Set(repo.files);
     this.aliased = aliasesOf(repo);
+    this.read = repo.memo((file) => this.moduleOf(file));
+    this.answer = repo.memo((key) => this.search(...key.split("\0") as [string, string]));
   }
 
   private fileOf(from: string, specifier: string): string | undefined {
-    const path = specifier[0] === "." ? join(dirname(from), specifier) : this.aliased(from, specifier);
-    if (!path) return undefined;
-    const guesses = [path, path.replace(/\.([cm]?)js(x?)$/, ".$1ts$2")];
-    return [...guesses, ...[path, join(path, "index")].flatMap((stem) => EXTENSIONS.map((end) => stem + end))]
-      .find((guess) => this.files.has(guess));
+    const [path] = specifier[0] === "." ? [join(dirname(from), specifier)] : this.aliased(from, specifier);
+    const file = path && !path.startsWith("..") ? fileAt(this.repo, path.replace(/\/$/, "")) : undefined;
+    return file && isIn("js", file) && !this.repo.isBuilt(file) ? file : undefined;
   }
 
-  readonly read = cached((file): JsModule => {
+  private moduleOf(file: string): JsModule {
     const text = this.repo.text(file) ?? "";
     const code = withoutCommentsAndStrings(text, "js");
     const module: JsModule = { code, definitions: new Map(), imports: new Map(), reexports: new Map(), stars: [] };
@@ -69,31 +68,33 @@ export class JsModules {
       }
     }
     return module;
-  });
+  }
 
   /** What `name`, or its `member` if it is a module, means in `file`. */
-  origin(file: string, name: string, member?: string, hops = 0): Origin | undefined {
+  origin(file: string, name: string, member?: string): Origin | undefined {
     const { imports, definitions } = this.read(file);
     const from = imports.get(name);
     if (!from) return !member && definitions.has(name) ? { file, name } : undefined;
-    return member && from.name !== "*" ? undefined : this.exported(from.file, member ?? from.name, hops + 1);
+    return member && from.name !== "*" ? undefined : this.exported(from.file, member ?? from.name);
   }
 
-  private readonly answers = new Map<string, Origin | undefined>();
+  private readonly searching = new Set<string>();
 
-  private exported(file: string, name: string, hops: number): Origin | undefined {
+  private exported(file: string, name: string): Origin | undefined {
     const key = `${file}\0${name}`;
-    if (!this.answers.has(key) && hops <= MAX_HOPS) {
-      this.answers.set(key, undefined);
-      this.answers.set(key, this.search(file, name, hops));
+    if (this.searching.has(key)) return undefined;
+    this.searching.add(key);
+    try {
+      return this.answer(key);
+    } finally {
+      this.searching.delete(key);
     }
-    return this.answers.get(key);
   }
 
-  private search(file: string, name: string, hops: number): Origin | undefined {
+  private search(file: string, name: string): Origin | undefined {
     const { code, reexports, stars } = this.read(file);
     const passed = reexports.get(name);
-    if (passed) return this.exported(passed.file, passed.name, hops + 1);
+    if (passed) return this.exported(passed.file, passed.name);
     const word = `(${escapeRegExp(name)})`;
     const whole = String.raw`\s*(?:async\s+)?(?:function\s*\*?\s*|class\s+|(?=[\w$]+\s*(?:;|$)))([\w$]+)`;
     const forms = name === "*"
@@ -107,7 +108,7 @@ export class JsModules {
         String.raw`exports\.${word}\s*=\s*(?:\1\s*(?:;|$)|(?:async\s*)?(?:function\b|\())`,
       ];
     const local = forms.map((form) => new RegExp(`^[ \\t]*(?:module\\.)?${form}`, "m").exec(code)?.[1]).find(Boolean);
-    if (local) return this.origin(file, local, undefined, hops);
-    return stars.map((star) => this.exported(star, name, hops + 1)).find(Boolean);
+    if (local) return this.origin(file, local);
+    return stars.map((star) => this.exported(star, name)).find(Boolean);
   }
 }

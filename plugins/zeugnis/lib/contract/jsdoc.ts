@@ -1,8 +1,8 @@
 /** JSDoc against the function below it. */
-import { chainOf, findAll, isCall, JS_FILE, lineOf, type t, walk } from "#kit/formats/js_ast.ts";
-import type { Candidate } from "../audit/audit.ts";
+import { chainOf, findAll, isCall, lineOf, type t, walk } from "#kit/formats/js_ast.ts";
+import { type Candidate, checkFiles } from "../audit/candidates.ts";
 import type { Repo } from "../languages/repo.ts";
-import { type Drift, drift, plainName } from "./drift.ts";
+import { type Drift, drift, plainName, renamed, renaming } from "./drift.ts";
 import {
   functionIn,
   isStub,
@@ -14,6 +14,7 @@ import {
   takesAnything,
 } from "./js_signature.ts";
 import { firstList, hasWord, withoutCommentsAndStrings, withoutFunctions, wordsOf } from "./text.ts";
+import { isSetLater, otherDefault } from "./defaults.ts";
 
 /** The comment is about something other than the function that follows. */
 const ELSEWHERE =
@@ -45,7 +46,12 @@ function tagsOf({ value, loc }: t.Comment): Tag[] {
   );
 }
 
-type Problem = Pick<Drift, "title" | "anchor" | "recheck"> & { line: number; isOfType?: boolean };
+type Problem = Pick<Drift, "title" | "anchor" | "recheck"> & {
+  line: number;
+  isOfType?: boolean;
+  isOfDefault?: boolean;
+  renamed?: string;
+};
 
 function parameterProblems(fn: t.Function, tags: Tag[], source: string): Problem[] {
   const parameters = parametersOf(fn);
@@ -86,6 +92,22 @@ function parameterProblems(fn: t.Function, tags: Tag[], source: string): Problem
         recheck,
       }];
     }
+    const value = fn.params.flatMap((each) =>
+      each.type === "AssignmentPattern" && (each.left as t.Identifier).name === name ? [each.right] : []
+    )[0];
+    const given = value && source.slice(value.start! - fn.start!, value.end! - fn.start!);
+    const stated = otherDefault(rest.replace(/^\[[\w$]+\s*=\s*([^\]]+)\].*/, "default: $1"), given);
+    if (stated) {
+      const recheck = (): boolean =>
+        !isSetLater(source.slice(fn.body.start! - fn.start!), name, stated);
+      return [{
+        line,
+        title: `documents the default of ${name} as ${stated}, but it is ${given}`,
+        anchor: name,
+        isOfDefault: true,
+        recheck,
+      }];
+    }
     // "@param {string} The name" has left the name out, which is a matter of style.
     const isProse = /^(?:[A-Z][a-z]*|the|an?|new) +[a-z]/.test(rest) || name.toLowerCase() === type.toLowerCase();
     if (isProse || names.some((each) => each.toLowerCase() === plainName(name).toLowerCase())) return [];
@@ -94,6 +116,7 @@ function parameterProblems(fn: t.Function, tags: Tag[], source: string): Problem
       line,
       title: `documents the parameter ${name}, but takes (${taken})`,
       anchor: name,
+      renamed: renamed(documented.map((each) => each.name), parameters.map((each) => each.name ?? "")),
       recheck: () => written()?.every((item) => !wordsOf(item).map(plainName).includes(plainName(name))),
     }];
   });
@@ -159,7 +182,7 @@ function nameOf(holder: t.Node, fn: t.Function, text: string): string {
 }
 
 export function jsdocDrift(repo: Repo): Promise<Candidate[]> {
-  return repo.each(repo.targets.filter((file) => JS_FILE.test(file) && !/\.d\.[cm]?ts$/.test(file)), (file, text) => {
+  return checkFiles(repo, "jsdoc", repo.sources("js").filter((file) => !/\.d\.[cm]?ts$/.test(file)), (file, text) => {
     const tree = /@(?:param|arg|argument|returns?|throws|exception)\s/.test(text) ? repo.js(file) : undefined;
     const found: Candidate[] = [];
     if (!tree) return found;
@@ -172,10 +195,12 @@ export function jsdocDrift(repo: Repo): Promise<Candidate[]> {
       if (!fn || isStub(fn) || isHeader) return;
       const [tags, source, name] = [tagsOf(comment), text.slice(fn.start!, fn.end!), nameOf(holder, fn, text)];
       for (const check of [parameterProblems, returnProblems, throwProblems]) {
-        for (const { line, title, anchor, isOfType, recheck } of check(fn, tags, source)) {
+        for (const { line, title, anchor, isOfType, isOfDefault, renamed, recheck } of check(fn, tags, source)) {
           found.push(drift({
             category: isOfType ? "type-mismatch" : "docstring-drift",
-            severity: "Low",
+            severity: isOfDefault ? "Medium" : "Low",
+            cause: isOfDefault || renamed ? undefined : `${file} ${name} ${fn.start}`,
+            fix: renamed ? renaming(text, line, anchor, renamed) : undefined,
             title: `${name} ${title}`,
             anchor: `${name} ${anchor}`,
             declared: { file, line },

@@ -1,11 +1,11 @@
 /** OpenAPI and Swagger documents against the handlers that serve them. */
 import { messageOf } from "#kit/util/errors.ts";
 import { escapeRegExp, lineAt } from "#kit/util/text.ts";
-import type { Candidate } from "../audit/audit.ts";
+import type { Candidate } from "../audit/candidates.ts";
 import type { Repo } from "../languages/repo.ts";
 import { addTo, drift, type SourceLine } from "./drift.ts";
 import type { PythonModules } from "./python_modules.ts";
-import { isWrapped, parametersOf } from "./python_signature.ts";
+import { isWrapped, parametersOf } from "../languages/python_signature.ts";
 import { METHODS, type Route, routesIn } from "./routes.ts";
 import { isCode, servicesOf } from "./services.ts";
 import { firstList, hasWord } from "./text.ts";

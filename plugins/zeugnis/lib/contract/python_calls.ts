@@ -1,10 +1,11 @@
 /** Python calls against the function or class that they reach. */
-import type { Candidate } from "../audit/audit.ts";
+import { type Candidate, checkFiles } from "../audit/candidates.ts";
 import { decoratorsOf, fieldOf, isScope, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
 import type { Repo } from "../languages/repo.ts";
 import { counted, type Drift, drift } from "./drift.ts";
-import { classOf, type PythonModules } from "./python_modules.ts";
+import type { PythonModules } from "./python_modules.ts";
 import {
+  classOf,
   decoratorNames,
   initOf,
   isRefused,
@@ -15,9 +16,12 @@ import {
   type Parameter,
   parametersOf,
   statementsOf,
-} from "./python_signature.ts";
+} from "../languages/python_signature.ts";
 import { TEST } from "./services.ts";
 import { firstList, literalKind, withoutCommentsAndStrings, wordsOf } from "./text.ts";
+
+/** Such calls are judged against stubs, and never run. */
+const FOR_TYPE_CHECKER = /(?:^|\/)(?:typing[-_]\w+|tests?\/(?:typing|mypy|pyright))\//;
 
 interface Callee {
   file: string;
@@ -198,30 +202,37 @@ function isWrongOnPurpose(call: PyNode, lines: string[]): boolean {
 }
 
 export function pythonCallDrift(repo: Repo, modules: PythonModules): Promise<Candidate[]> {
-  return repo.each(repo.targets.filter((file) => file.endsWith(".py")), async (file, text) => {
-    const module = text.includes("(") ? await repo.py(file) : undefined;
-    const found: Candidate[] = [];
-    let lines: string[] | undefined;
-    for (const call of module ? nodesIn(module, ["call"]) : []) {
-      const [list, callee] = [fieldOf(call, "arguments")!, await resolveCallee(modules, file, call)];
-      const mismatch = callee && mismatchOf(list.type === "argument_list" ? list.children : [list], callee.parameters);
-      if (!mismatch || isWrongOnPurpose(call, lines ??= text.split("\n"))) continue;
-      // Tests hand over sloppy values where the value does not matter.
-      if (mismatch.category === "type-mismatch" && TEST.test(file)) continue;
-      const anchor = `${fieldOf(call, "function")!.text} ${mismatch.what}`;
-      found.push(drift({
-        category: mismatch.category,
-        severity: mismatch.severity,
-        title: `${anchor} (${callee.file}:${callee.node.line})`,
-        anchor,
-        declared: { file: callee.file, line: callee.node.line },
-        actual: { file, line: call.line },
-        recheck(): boolean | undefined {
-          const [given, taken] = [firstList(list.text, "py"), callee.written()];
-          return given && taken && mismatch.holds(given, taken);
-        },
-      }, "actual"));
-    }
-    return found;
-  });
+  return checkFiles(
+    repo,
+    "calls",
+    repo.sources("py").filter((file) => !FOR_TYPE_CHECKER.test(file)),
+    async (file, text) => {
+      const module = text.includes("(") ? await repo.py(file) : undefined;
+      const found: Candidate[] = [];
+      let lines: string[] | undefined;
+      for (const call of module ? nodesIn(module, ["call"]) : []) {
+        const [list, callee] = [fieldOf(call, "arguments")!, await resolveCallee(modules, file, call)];
+        const mismatch = callee &&
+          mismatchOf(list.type === "argument_list" ? list.children : [list], callee.parameters);
+        if (!mismatch || isWrongOnPurpose(call, lines ??= text.split("\n"))) continue;
+        // Tests hand over sloppy values where the value does not matter.
+        if (mismatch.category === "type-mismatch" && TEST.test(file)) continue;
+        const anchor = `${fieldOf(call, "function")!.text} ${mismatch.what}`;
+        found.push(drift({
+          category: mismatch.category,
+          severity: mismatch.severity,
+          title: `${anchor} (${callee.file}:${callee.node.line})`,
+          anchor,
+          cause: `${callee.file}:${callee.node.line} ${mismatch.what}`,
+          declared: { file: callee.file, line: callee.node.line },
+          actual: { file, line: call.line },
+          recheck(): boolean | undefined {
+            const [given, taken] = [firstList(list.text, "py"), callee.written()];
+            return given && taken && mismatch.holds(given, taken);
+          },
+        }, "actual"));
+      }
+      return found;
+    },
+  );
 }

@@ -1,9 +1,9 @@
 /** Python docstrings against signatures, returns and raises. */
-import type { Candidate } from "../audit/audit.ts";
+import { type Candidate, checkFiles } from "../audit/candidates.ts";
 import { fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
 import type { Repo } from "../languages/repo.ts";
-import { type DocumentedName, entriesOf } from "./docstring.ts";
-import { type Drift, drift, plainName } from "./drift.ts";
+import { descriptionAt, type DocumentedName, entriesOf } from "./docstring.ts";
+import { type Drift, drift, plainName, renamed, renaming } from "./drift.ts";
 import {
   docstringOf,
   initOf,
@@ -13,9 +13,10 @@ import {
   parametersOf,
   SIMPLE_TYPE,
   statementsOf,
-} from "./python_signature.ts";
+} from "../languages/python_signature.ts";
 import { TEST } from "./services.ts";
 import { firstList, hasWord, withoutCommentsAndStrings, wordsOf } from "./text.ts";
+import { isSetLater, otherDefault } from "./defaults.ts";
 
 const DOCUMENTED =
   /^[ \t]*(?:Arg|Param|Keyword Arg|Return|Yield|Raise)\w*:?[ \t]*$|:(?:param|arg|key|return|rtype|yield|raise)/m;
@@ -34,7 +35,12 @@ const IMPLICIT: [RegExp, string[]][] = [
   [/^ValueError$/, ["pattern_list", "tuple_pattern"]],
 ];
 
-type Problem = Pick<Drift, "title" | "recheck"> & { entry: DocumentedName; isOfType?: boolean };
+type Problem = Pick<Drift, "title" | "recheck"> & {
+  entry: DocumentedName;
+  isOfType?: boolean;
+  renamed?: string;
+  isOfDefault?: boolean;
+};
 
 function differ(documented = "", declared = ""): boolean {
   const both = [documented, declared.replace(/\[.*/s, "").toLowerCase()];
@@ -42,7 +48,7 @@ function differ(documented = "", declared = ""): boolean {
     !both.every((type) => type === "int" || type === "float");
 }
 
-function parameterProblems(fn: PyNode, entries: DocumentedName[]): Problem[] {
+function parameterProblems(fn: PyNode, entries: DocumentedName[], docstring: string): Problem[] {
   const parameters = parametersOf(fn);
   const isOpen = parameters.some(({ kind }) => kind[0] === "*");
   const written = (): string[] | undefined => firstList(fn.text, "py");
@@ -53,12 +59,39 @@ function parameterProblems(fn: PyNode, entries: DocumentedName[]): Problem[] {
       const recheck = () => written()?.some((item) => wordsOf(item)[0] === actual.name && wordsOf(item)[1] !== type);
       return [{ entry, title: `documents ${name} as ${type}, but declares ${actual.type}`, isOfType: true, recheck }];
     }
+    const stated = actual && otherDefault(descriptionAt(docstring, entry.line), actual.value);
+    if (stated) {
+      const recheck = (): boolean => !isSetLater(fieldOf(fn, "body")!.text.replace(docstring, ""), name, stated);
+      return [{
+        entry,
+        title: `documents the default of ${name} as ${stated}, but it is ${actual.value}`,
+        isOfDefault: true,
+        recheck,
+      }];
+    }
     // ":param other config:" has only lost its underscore.
-    if (actual || isOpen || parameters.some((each) => each.name === `${type}_${name}`)) return [];
+    const newName = renamed(
+      entries.filter(({ kind }) => kind === "parameter").map((each) => each.name).filter((each) =>
+        each[0] !== "*" && !/^(?:kw)?args$/.test(each)
+      ),
+      parameters.filter(({ kind }) => kind[0] !== "*").map((each) => each.name).filter((each) =>
+        !/^(?:self|cls)$/.test(each)
+      ),
+    );
+    const mayBePassedOn = isOpen && !(newName && (name.includes(newName) || newName.includes(name)));
+    if (actual || mayBePassedOn || parameters.some((each) => each.name === `${type}_${name}`)) return [];
+    const isKey = parameters.some((each) =>
+      new RegExp(`\\b${each.name}(?:\\[|\\.get\\()["']${name}["']`).test(fn.text)
+    );
+    if (isKey) return [];
     return [{
       entry,
       title: `documents the parameter ${name}, but takes (${parameters.map(({ name }) => name).join(", ")})`,
-      recheck: () => written()?.every((item) => !wordsOf(item.split(/[:=]/)[0]).includes(name)),
+      renamed: newName,
+      // A factory's docstring may describe the function that it returns.
+      recheck: () =>
+        written()?.every((item) => !wordsOf(item.split(/[:=]/)[0]).includes(name)) &&
+        !new RegExp(`\\n\\s+(?:(?:async )?def \\w+\\([^)]*|.*\\blambda [^:]*)\\b${name}\\b`).test(fn.text),
     }];
   });
 }
@@ -119,33 +152,39 @@ function raiseProblems(fn: PyNode, entries: DocumentedName[]): Problem[] {
   });
 }
 
-function problemsOf(definition: PyNode, entries: DocumentedName[]): Problem[] {
+function problemsOf(definition: PyNode, docstring: string): Problem[] {
+  const entries = entriesOf(docstring);
   if (definition.type === "class_definition") {
     const init = initOf(definition);
     // With a base class, the list may well describe inherited settings.
     const isDerived = /\w/.test(fieldOf(definition, "superclasses")?.text.replace("object", "") ?? "");
-    return init && !isDerived ? parameterProblems(init, entries) : [];
+    return init ? parameterProblems(init, entries, docstring).filter(({ renamed }) => renamed || !isDerived) : [];
   }
-  if (isWrapped(definition)) return [];
+  // A decorator may add parameters, but leaves the defaults of the others.
+  if (isWrapped(definition)) {
+    return parameterProblems(definition, entries, docstring).filter(({ isOfDefault }) => isOfDefault);
+  }
   const checks = isStub(definition) ? [parameterProblems] : [parameterProblems, resultProblems, raiseProblems];
-  return checks.flatMap((check) => check(definition, entries));
+  return checks.flatMap((check) => check(definition, entries, docstring));
 }
 
 export function docstringDrift(repo: Repo): Promise<Candidate[]> {
-  return repo.each(repo.targets.filter((file) => file.endsWith(".py")), async (file, text) => {
+  return checkFiles(repo, "docstrings", repo.sources("py"), async (file, text) => {
     const module = DOCUMENTED.test(text) ? await repo.py(file) : undefined;
     return (module ? nodesIn(module, ["function_definition", "class_definition"]) : []).flatMap((definition) => {
       const docstring = docstringOf(definition);
       // A function inside a test is the test's input, and may be wrong on purpose.
       const isSample = TEST.test(file) && parentsOf(definition).some(({ type }) => type === "function_definition");
       if (!docstring || isSample) return [];
-      const entries = entriesOf(docstring.text.replace(/^\w*["']+|["']{3}$/g, ""));
+      const written = docstring.text.replace(/^\w*["']+|["']{3}$/g, "");
       const name = [...parentsOf(definition).filter(({ type }) => type === "class_definition").reverse(), definition]
         .map(nameOf).join(".");
-      return problemsOf(definition, entries).map(({ entry, title, isOfType, recheck }) =>
+      return problemsOf(definition, written).map(({ entry, title, isOfType, isOfDefault, renamed, recheck }) =>
         drift({
           category: isOfType ? "type-mismatch" : "docstring-drift",
-          severity: "Low",
+          severity: isOfDefault ? "Medium" : "Low",
+          cause: isOfDefault || renamed ? undefined : `${file} ${name}`,
+          fix: renamed ? renaming(text, docstring.line + entry.line, entry.name, renamed) : undefined,
           title: `${name} ${title}`,
           anchor: `${name} ${entry.kind} ${entry.name}`,
           declared: { file, line: docstring.line + entry.line },

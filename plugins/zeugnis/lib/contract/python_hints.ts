@@ -1,14 +1,14 @@
 /** Python return annotations against what is returned. */
-import type { Candidate } from "../audit/audit.ts";
+import { type Candidate, checkFiles } from "../audit/candidates.ts";
 import { fieldOf, nodesIn, type PyNode } from "../languages/python.ts";
 import type { Repo } from "../languages/repo.ts";
 import { drift } from "./drift.ts";
-import { isRefused, isWrapped, nameOf } from "./python_signature.ts";
+import { isRefused, isWrapped, nameOf } from "../languages/python_signature.ts";
 import { TEST } from "./services.ts";
 import { literalKind, withoutCommentsAndStrings } from "./text.ts";
 
 export function returnHintDrift(repo: Repo): Promise<Candidate[]> {
-  return repo.each(repo.targets.filter((file) => file.endsWith(".py") && !TEST.test(file)), async (file, text) => {
+  return checkFiles(repo, "hints", repo.sources("py").filter((file) => !TEST.test(file)), async (file, text) => {
     const module = /->\s*(?:str|int|float|bool)\s*:/.test(text) ? await repo.py(file) : undefined;
     const functions = module ? nodesIn(module, ["function_definition"]).filter((fn) => !isWrapped(fn)) : [];
     return functions.flatMap((fn) => {

@@ -1,8 +1,9 @@
 /** Follows a Python name through imports to its one definition. */
 import { dirname, join } from "#kit/util/path.ts";
 import { fieldOf, nodesIn, type PyNode } from "../languages/python.ts";
+import { classOf } from "../languages/python_signature.ts";
 import type { Repo } from "../languages/repo.ts";
-import { addTo, cached } from "./drift.ts";
+import { addTo } from "./drift.ts";
 
 const MAX_HOPS = 8;
 const BINDERS = ["assignment", "augmented_assignment", "for_statement", "for_in_clause", "named_expression"];
@@ -21,20 +22,15 @@ function boundBy(target: PyNode | undefined): string[] {
   return target.type === "identifier" ? [target.text] : target.children.flatMap(boundBy);
 }
 
-export const classOf = (definition: PyNode): PyNode | undefined => {
-  const owner = (definition.parent?.type === "decorated_definition" ? definition.parent : definition).parent?.parent;
-  return owner?.type === "class_definition" ? owner : undefined;
-};
-
 export class PythonModules {
-  private readonly files: Set<string>;
+  /** Every node that binds a name, in any scope. A method or an attribute is listed as ".name". */
+  readonly bindings: (file: string) => Promise<Map<string, PyNode[]>>;
 
   constructor(private readonly repo: Repo) {
-    this.files = new Set(repo.files);
+    this.bindings = repo.memo((file) => this.bindingsIn(file));
   }
 
-  /** Every node that binds a name, in any scope. A method or an attribute is listed as ".name". */
-  readonly bindings = cached(async (file) => {
+  private async bindingsIn(file: string): Promise<Map<string, PyNode[]>> {
     const module = await this.repo.py(file);
     const names = new Map<string, PyNode[]>();
     const types = [...BINDERS, ...PATTERNS, ...DEFINITIONS, "import_statement", "import_from_statement"];
@@ -50,7 +46,7 @@ export class PythonModules {
       }
     }
     return names;
-  });
+  }
 
   fileOf(from: string, dotted: string): string | undefined {
     const [, dots, rest] = /^(\.*)(.*)$/s.exec(dotted)!;
@@ -58,12 +54,12 @@ export class PythonModules {
     if (dots) folders.push(join(dirname(from), "../".repeat(dots.length - 1)));
     for (let folder = from; !dots && folder !== ".";) {
       folder = dirname(folder);
-      if (folder === "." || !this.files.has(join(folder, "__init__.py"))) folders.push(folder, join(folder, "src"));
+      if (folder === "." || !this.repo.has(join(folder, "__init__.py"))) folders.push(folder, join(folder, "src"));
     }
     const found = folders.flatMap((folder) => {
       const stem = join(folder, ...rest.split("."));
       return [join(stem, "__init__.py"), `${stem}.py`].filter((file) =>
-        this.files.has(file) && (!!dots || file !== from)
+        this.repo.has(file) && (!!dots || file !== from)
       );
     });
     return new Set(found).size === 1 ? found[0] : undefined;

@@ -4,6 +4,7 @@ import { fieldOf, namesOf, nodesIn } from "../languages/python.ts";
 import type { Repo } from "../languages/repo.ts";
 import type { SourceLine } from "./drift.ts";
 import { keyOf } from "./js_signature.ts";
+import { isIn } from "../languages/language.ts";
 
 export const METHODS = ["get", "post", "put", "patch", "delete"];
 const CLIENT = /axios|client|http|request|fetch|agent|cache|map|params|headers/i;
@@ -86,7 +87,7 @@ async function pythonRoutes(repo: Repo, file: string): Promise<Route[]> {
 
 export function routesIn(repo: Repo, files: string[]): Promise<Route[]> {
   return repo.each(files, (file, text) => {
-    if (file.endsWith(".py")) {
+    if (isIn("py", file)) {
       return /@[\w.]+\.(?:get|post|put|patch|delete|\w*route)\(|\.add_\w*(?:rule|resource|route)\(/.test(text)
         ? pythonRoutes(repo, file)
         : [];

@@ -39,6 +39,8 @@ const pass = z.looseObject({
   fixOrDraftOutcomes: whole(0),
   mode: z.optional(z.enum(MODES)),
   at: text,
+  /** Its audit has been run again, and found every fix to hold. */
+  rechecked: z.optional(z.boolean()),
   outcomes: z.optional(z.array(z.looseObject({ findingId: z.string(), outcome: z.string() }))),
 });
 

@@ -3,7 +3,7 @@ import { filled, type Infer, whole, z } from "#kit/formats/schema.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { DOMAINS, isFixable } from "../findings/findings.ts";
 import { type Ledger, MODES, type Pass, type TrackedFinding } from "./ledger.ts";
-import { type Audit, hasReturned, newsOf } from "./standing.ts";
+import { type Audit, hasReturned, newsOf, whyNotFixed } from "./standing.ts";
 
 const outcome = z.looseObject({
   findingId: filled(),
@@ -27,7 +27,7 @@ type Result = Infer<typeof resultSchema>;
 type Outcome = Infer<typeof outcome>;
 
 /** The audit's word on a finding counts before the ledger's, and that before the outcome's own. */
-function entryFor(given: Outcome, { domain, mode }: Result, ledger: Ledger, audit: Audit): TrackedFinding {
+export function entryFor(given: Outcome, { domain, mode }: Result, ledger: Ledger, audit: Audit): TrackedFinding {
   const id = given.findingId;
   const refuse = (why: string): never => {
     throw new Refusal(`${id} ${why}. Nothing was recorded.`);
@@ -59,15 +59,16 @@ function goneFrom(ledger: Ledger, audit: Audit): string[] {
   const since = Date.parse(ledger.passes.findLast(({ domain }) => domain === audit.domain)?.at ?? "");
   const unreachable = audit.confirmed.some(({ category }) => category === "registry-unreachable");
   if (audit.doubt || unreachable || !((audit.writtenAt ?? 0) > since)) return [];
-  const listed = new Set(audit.confirmed.map(({ id }) => id));
-  return Object.entries(ledger.findings).filter(([id, { status, domain, audited, evidence }]) =>
-    status === "open" && audited && domain === audit.domain && !listed.has(id) &&
-    !audit.unchecked.some(({ file }) => evidence?.startsWith(file))
+  return Object.entries(ledger.findings).filter(([id, entry]) =>
+    entry.status === "open" && entry.audited && entry.domain === audit.domain && !whyNotFixed(id, entry, audit)
   ).map(([id]) => id);
 }
 
-/** The ledger numbers the pass itself, so that parallel writers never share a number. */
-export function applyPass(ledger: Ledger, result: Result, audit: Audit, maxReopens: number): Pass {
+/**
+ * The ledger numbers the pass itself, so that parallel writers never share a number. Where the audit has been run
+ * again to judge the fixes, `before` is how the pass saw it.
+ */
+export function applyPass(ledger: Ledger, result: Result, audit: Audit, maxReopens: number, before?: Audit): Pass {
   const { domain, mode } = result;
   const at = new Date().toISOString();
   const named = new Set<string>();
@@ -82,12 +83,15 @@ export function applyPass(ledger: Ledger, result: Result, audit: Audit, maxReope
     const { findingId, outcome } = given;
     if (named.has(`${findingId} ${outcome}`)) throw new Refusal(`${findingId} is ${outcome} twice in one pass`);
     named.add(`${findingId} ${outcome}`).add(findingId);
-    const entry = ledger.findings[findingId] = entryFor(given, result, ledger, audit);
+    const entry = ledger.findings[findingId] = entryFor(given, result, ledger, before ?? audit);
+    const found = before?.confirmed.find(({ id }) => id === findingId);
+    if (found) Object.assign(entry, { title: found.title, audited: true, package: found.package });
+    const failure = outcome === "fixed" && before ? whyNotFixed(findingId, entry, audit) : undefined;
     // A closed finding that needs anything at all has come back, whatever the pass calls it.
-    if (outcome === "reopened" || entry.status === "closed") reopen(entry, maxReopens);
-    if (outcome === "fixed") close(entry);
-    entry.blockReason = outcome === "blocked" ? given.blockReason! : undefined;
-    outcomes.push({ findingId, outcome });
+    if (outcome === "reopened" || entry.status === "closed" || failure) reopen(entry, maxReopens);
+    if (outcome === "fixed" && !failure) close(entry);
+    entry.blockReason = outcome === "blocked" ? given.blockReason! : failure;
+    outcomes.push({ findingId, outcome: failure ? "not fixed" : outcome });
   }
   for (const findingId of goneFrom(ledger, audit).filter((id) => !named.has(id))) {
     close(ledger.findings[findingId]);
@@ -100,11 +104,12 @@ export function applyPass(ledger: Ledger, result: Result, audit: Audit, maxReope
     if (isBack) reopen(entry, maxReopens);
     outcomes.push({ findingId: id, outcome: isBack ? "reopened" : "found" });
   }
-  for (const { id, title, evidence } of audit.confirmed) {
-    Object.assign(ledger.findings[id], { title, evidence, audited: true });
+  for (const { id, title, evidence, package: name } of audit.confirmed) {
+    Object.assign(ledger.findings[id], { title, evidence, audited: true, package: name });
   }
-  const fixOrDraftOutcomes = outcomes.filter(({ outcome }) => outcome === "fixed" || outcome === "drafted").length;
-  const pass = { passNumber: ++ledger.totalPasses, domain, closed, fixOrDraftOutcomes, mode, at, outcomes };
+  const fixOrDraftOutcomes = outcomes.filter(({ outcome }) => /fixed|drafted/.test(outcome)).length;
+  const rechecked = before && !audit.doubt && !outcomes.some(({ outcome }) => outcome === "not fixed");
+  const pass = { passNumber: ++ledger.totalPasses, domain, closed, fixOrDraftOutcomes, mode, at, outcomes, rechecked };
   ledger.passes.push(pass);
   return pass;
 }

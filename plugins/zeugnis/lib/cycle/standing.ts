@@ -2,7 +2,7 @@
 import { statOf } from "#kit/fs/files.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { plural } from "#kit/util/text.ts";
-import { DOMAINS, type Finding } from "../findings/findings.ts";
+import { DOMAINS, type Finding, locationOf } from "../findings/findings.ts";
 import { readSummary } from "../findings/summary.ts";
 import { storedPath } from "../output.ts";
 import type { Ledger, Pass, TrackedFinding } from "./ledger.ts";
@@ -14,6 +14,8 @@ export interface Audit {
   confirmed: Finding[];
   unverified: Finding[];
   unchecked: { file: string; why: string }[];
+  /** The packages that no registry was asked about. */
+  skipped?: unknown[];
   /** Why the summary is no final word, if so. */
   doubt?: string;
 }
@@ -23,17 +25,42 @@ export function auditOf(root: string, domain: string): Audit {
   const writtenAt = statOf(storedPath(root, `${domain}_summary.json`))?.mtimeMs;
   if (writtenAt === undefined || !DOMAINS.some((each) => each === domain)) return none;
   try {
-    const { findings, unchecked, incomplete } = readSummary(root, domain)!;
+    const { findings, unchecked, incomplete, skipped } = readSummary(root, domain)!;
     const unverified = findings.filter(({ verification }) => verification === "unverified");
     const confirmed = findings.filter(({ verification }) => verification === "confirmed");
     const doubt = unverified.length ? `has ${plural(unverified.length, "unverified finding")}` : undefined;
-    return { domain, writtenAt, confirmed, unverified, unchecked, doubt: incomplete ? "did not finish" : doubt };
+    return {
+      domain,
+      writtenAt,
+      confirmed,
+      unverified,
+      unchecked,
+      skipped: Array.isArray(skipped) ? skipped.map((each) => each?.name) : [],
+      doubt: incomplete ? "did not finish" : doubt,
+    };
   } catch (error) {
     return { ...none, writtenAt, doubt: `has a summary that cannot be read (${messageOf(error)})` };
   }
 }
 
 export const auditsOf = (root: string): Audit[] => DOMAINS.map((domain) => auditOf(root, domain));
+
+/** Why the audit does not let a finding count as fixed, if so. A name that is corrected in one place may be left in another. */
+export function whyNotFixed(
+  id: string,
+  was: TrackedFinding,
+  { confirmed, unverified, unchecked, skipped }: Audit,
+): string | undefined {
+  const left = [...confirmed, ...unverified].find((each) =>
+    each.id === id || (was.package !== undefined && each.package === was.package)
+  );
+  if (left) return `the audit still finds ${left.evidence}: ${left.title}`;
+  const gap = unchecked.find(({ file, why }) =>
+    file === locationOf(was.evidence ?? "").file &&
+    (!why.startsWith("look-up skipped") || skipped?.includes(was.package))
+  );
+  return gap && `${gap.file} could not be re-checked: ${gap.why}`;
+}
 
 /** Whether the audit has found it again since it was closed. A human's word stands. */
 export const hasReturned = ({ status, closedAt, resolution }: TrackedFinding, { writtenAt = 0 }: Audit): boolean =>
@@ -46,7 +73,7 @@ export const newsOf = ({ findings }: Ledger, audit: Audit): Finding[] =>
 const isHigh = ({ severity }: { severity?: string }): boolean => severity?.toLowerCase() === "high";
 
 function fixedAny({ outcomes, closed }: Pass): boolean {
-  return outcomes ? outcomes.some(({ outcome }) => outcome === "fixed") : closed > 0;
+  return outcomes ? outcomes.some(({ outcome }) => outcome.endsWith("fixed")) : closed > 0;
 }
 
 const lastPassIn = (passes: Pass[], domain: string): Pass | undefined =>
@@ -54,7 +81,7 @@ const lastPassIn = (passes: Pass[], domain: string): Pass | undefined =>
 
 function awaitsRecheck({ passes }: Ledger, domain: string): boolean {
   const last = lastPassIn(passes, domain);
-  return !!last?.outcomes && fixedAny(last);
+  return !!last?.outcomes && !last.rechecked && fixedAny(last);
 }
 
 /** What keeps the cycle from having converged, in words. */
@@ -84,10 +111,10 @@ export function obstacles(ledger: Ledger, audits: Audit[]): string[] {
   ].filter((reason): reason is string => !!reason);
 }
 
-export const passesSoFar = ({ passes, invocation }: Ledger): Pass[] => passes.slice(invocation?.after ?? passes.length);
+const passesSoFar = ({ passes, invocation }: Ledger): Pass[] => passes.slice(invocation?.after ?? passes.length);
 
 /** The audits that another pass of this invocation could move on. Those that it has not yet visited go first. */
-export function pendingDomains(ledger: Ledger, audits: Audit[]): Audit[] {
+function pendingDomains(ledger: Ledger, audits: Audit[]): Audit[] {
   const passes = passesSoFar(ledger);
   const unvisited = audits.filter(({ domain }) => !lastPassIn(passes, domain));
   if (unvisited.length) return unvisited;
@@ -96,6 +123,20 @@ export function pendingDomains(ledger: Ledger, audits: Audit[]): Audit[] {
   return unsettled.length
     ? unsettled
     : audits.filter(({ domain }) => last.fixOrDraftOutcomes && domain === last.domain);
+}
+
+export const passesLeft = (ledger: Ledger): number =>
+  (ledger.invocation?.maxPasses ?? 0) -
+  passesSoFar(ledger).filter(({ domain }) => DOMAINS.some((each) => each === domain)).length;
+
+export function stateOf(ledger: Ledger, audits: Audit[]): "converged" | "continuing" | "pass cap reached" | "stalled" {
+  if (!obstacles(ledger, audits).length) return "converged";
+  if (!ledger.invocation) return ledger.passes.at(-1)?.closed ? "continuing" : "stalled";
+  return !pendingDomains(ledger, audits).length
+    ? "stalled"
+    : passesLeft(ledger) > 0
+    ? "continuing"
+    : "pass cap reached";
 }
 
 /** Most escalated, then most open High, then most open findings. */

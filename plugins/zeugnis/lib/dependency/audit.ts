@@ -2,7 +2,7 @@
 import type { Context } from "#kit/cli/command.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { UsageError } from "#kit/util/errors.ts";
-import type { Audit, Candidate } from "../audit/audit.ts";
+import type { Audit, Candidate } from "../audit/candidates.ts";
 import type { Repo } from "../languages/repo.ts";
 import { cargo } from "./cargo.ts";
 import type { Dependency, Ecosystem, ManifestContents } from "./ecosystem.ts";
@@ -15,6 +15,7 @@ import { pypi } from "./pypi.ts";
 import { undeclaredInPython } from "./python_imports.ts";
 import { rubygems } from "./rubygems.ts";
 import { imitationFinder, isNear } from "./typosquat.ts";
+import { invented } from "../modules/invented.ts";
 
 export const ECOSYSTEMS = [npm, pypi, cargo, go, rubygems];
 
@@ -60,17 +61,23 @@ async function check(
 ): Promise<{ lookup: Lookup; file: string; candidate?: Candidate }[]> {
   const { id, normal } = ecosystem;
   const unique = new Map<string, Dependency>();
-  for (const each of ecosystem.read(reading).sort((a, b) => a.line - b.line)) {
+  for (
+    const each of ecosystem.read(reading).filter(({ file }) => reading.repo.changed?.has(file) ?? true).sort((a, b) =>
+      a.line - b.line
+    )
+  ) {
     const key = `${each.file}\0${ecosystem.addresses("", each.name)[0]}`;
     if (!unique.has(key)) unique.set(key, each);
   }
+  reading.repo.count("manifests", new Set([...unique.values()].map(({ file }) => file)).size);
+  reading.repo.count("declared packages", unique.size);
   if (!unique.size) return [];
   const popular = await ecosystem.popular();
   const imitated = imitationFinder(popular);
   const isOpen = (scope?: string): boolean =>
     scope !== undefined && popular.filter((name) => name.startsWith(`${scope}/`)).length >= OPEN_SCOPE_PACKAGES;
   const answering = new Set<string>();
-  return await Promise.all([...unique.values()].map(async ({ name, file, line, registry, doubt }) => {
+  return await Promise.all([...unique.values()].map(async ({ name, file, line, range, registry, doubt }) => {
     const result = (
       status: Lookup["status"],
       why?: string,
@@ -91,6 +98,7 @@ async function check(
         category: "hallucinated-dependency",
         severity: "High",
         title: `${name} does not exist on ${hostOf(registry.url)}${resembles ? `; did you mean ${resembles}?` : ""}`,
+        method: "a second address of the registry",
         async recheck(): Promise<boolean | undefined> {
           const second = await lookups.ask(ecosystem, registry, name, 1);
           if (second.status !== "not_found") return second.status === "exists" ? false : undefined;
@@ -108,9 +116,29 @@ async function check(
       category: "typosquat-adjacent",
       severity: "Medium",
       title: `${name} is one slip away from the popular ${resembles}`,
+      method: "edit distance and the number of releases",
       recheck: () =>
         isNear(normal(name), resembles) && !(answer.status === "exists" && answer.releases >= ESTABLISHED_RELEASES),
     };
+    if (
+      answer.status === "exists" && range && answer.versions.length &&
+      ecosystem.versions!.satisfies(answer.versions, range) === false
+    ) {
+      return result("exists", undefined, {
+        ...common,
+        anchor: `${name} ${range}`,
+        category: "hallucinated-version",
+        severity: "High",
+        title: `${name} has no version ${range} on ${hostOf(registry!.url)}`,
+        method: "a second address of the registry",
+        async recheck(): Promise<boolean | undefined> {
+          const second = await lookups.ask(ecosystem, registry!, name, range);
+          return second.status === "skipped"
+            ? undefined
+            : second.status === "not_found" || !ecosystem.versions!.satisfies(second.versions, range);
+        },
+      });
+    }
     if (answer.status === "exists") return result("exists", undefined, imitation);
     const why = answer.status === "skipped" ? answer.why : `not found, but ${doubt}`;
     return result("skipped", !registry || why === "offline" ? why : `${hostOf(registry.url)}: ${why}`, imitation);
@@ -134,9 +162,14 @@ function listSkipped(repo: Repo, results: { lookup: Lookup; file: string }[]): v
   }
 }
 
+/** One command asks for each address once, however often it audits. */
+const lookupsOf = new WeakMap<Context, Lookups>();
+
 export const audit: Audit = {
   domain: "dependency_audit",
-  summary: "Finds packages that do not exist, typosquats, and imports that no manifest declares.",
+  summary: "Finds packages, versions, files and exports that do not exist, typosquats, and undeclared imports.",
+  languages: ["js", "py"],
+  examines: ["manifests", "declared packages"],
   options: {
     "--registry <ecosystem=URL>": "ask this registry for npm, pypi, crates, go or rubygems; may be repeated",
     "--timeout <seconds>": `for each look-up; ${TIMEOUT_SECONDS.usual} unless given, at most ${TIMEOUT_SECONDS.most}`,
@@ -144,9 +177,11 @@ export const audit: Audit = {
   },
   async find(repo, context) {
     const [given, timeoutSeconds] = [givenRegistries(context), timeoutOf(context)];
-    const lookups = new Lookups(timeoutSeconds, context.flag("offline"));
+    const lookups = lookupsOf.get(context) ??
+      lookupsOf.set(context, new Lookups(timeoutSeconds, context.flag("offline"))).get(context)!;
     // Parsing comes first, as it would use up the time of look-ups that are under way.
     const imports = importCandidates([...await undeclaredInJs(repo), ...await undeclaredInPython(repo)]);
+    const missing = await invented(repo, "dependencies");
     const results = (await Promise.all(
       ECOSYSTEMS.map((ecosystem) =>
         check(ecosystem, { repo, env: context.env, given: given.get(ecosystem.id) }, lookups)
@@ -157,7 +192,7 @@ export const audit: Audit = {
       results.map(({ lookup }) => lookup).filter(({ status }) => status === wanted);
     const statuses = ["exists", "not_found", "private", "skipped"] as const;
     return {
-      candidates: [...results.flatMap(({ candidate }) => candidate ?? []), ...imports],
+      candidates: [...results.flatMap(({ candidate }) => candidate ?? []), ...imports, ...missing],
       extra: {
         timeoutSeconds,
         lookupCounts: Object.fromEntries(statuses.map((status) => [status, having(status).length])),

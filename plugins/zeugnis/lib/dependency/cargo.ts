@@ -2,7 +2,6 @@
 import {
   type Dependency,
   type Ecosystem,
-  foldersAround,
   inFolder,
   jsonOf,
   type ManifestContents,
@@ -12,6 +11,8 @@ import {
 } from "./ecosystem.ts";
 import { POPULAR_CRATES } from "./popular.ts";
 import { readToml } from "./toml.ts";
+import { foldersAround } from "../modules/resolution.ts";
+import { crateVersions } from "./versions.ts";
 
 const PUBLIC = "https://index.crates.io";
 const KINDS = ["dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies", "build_dependencies"];
@@ -49,7 +50,13 @@ function read({ repo, given }: ManifestContents): Dependency[] {
         // An inherited one is checked where the workspace declares it.
         if (spec.path || spec.git || spec.workspace || patched.has(name)) return [];
         const isPrivate = !url || spec["registry-index"] || (spec.registry ?? "crates-io") !== "crates-io";
-        return [{ name, file, line: toml.lineOf([...path, key], key), registry: isPrivate ? undefined : { url } }];
+        return [{
+          name,
+          file,
+          range: stringOf(spec.version ?? value),
+          line: toml.lineOf([...path, key], key),
+          registry: isPrivate ? undefined : { url },
+        }];
       })
     );
   });
@@ -75,6 +82,7 @@ export const cargo: Ecosystem = {
     const lines = body.trim().split("\n");
     return jsonOf(lines[0]).name ? lines.length : jsonOf(body).crate ? 1 : undefined;
   },
+  versions: crateVersions,
   normal: (name) => name.toLowerCase().replaceAll("_", "-"),
   popular: () => POPULAR_CRATES,
 };

@@ -1,13 +1,15 @@
 /** What each ecosystem offers the audit, and what their readers share. */
 import type { Environment } from "#kit/fs/real_path.ts";
 import { messageOf } from "#kit/util/errors.ts";
-import { basename, dirname } from "#kit/util/path.ts";
+import { basename } from "#kit/util/path.ts";
 import type { Repo } from "../languages/repo.ts";
 
 export interface Registry {
   url: string;
   /** Sent to this registry's origin alone. */
   authorization?: string;
+  /** From the user's own settings. Without one, the environment's is used. */
+  proxy?: string;
 }
 
 export interface Dependency {
@@ -15,6 +17,8 @@ export interface Dependency {
   name: string;
   file: string;
   line: number;
+  /** The versions that it asks for, as they are written. */
+  range?: string;
   /** Absent for a private package, whose name is sent nowhere. */
   registry?: Registry;
   /** Why "not found" would prove nothing. */
@@ -26,6 +30,15 @@ export interface ManifestContents {
   env: Environment;
   /** From `--registry`. */
   given?: string;
+}
+
+export interface Versions {
+  /** Those that an answer lists. */
+  listed(body: string): string[];
+  /** Undefined for a range that a list of versions cannot settle. */
+  satisfies(versions: string[], range: string): boolean | undefined;
+  /** A second address, which answers for the range's lowest version. */
+  address(base: string, name: string, range: string): string;
 }
 
 export interface Ecosystem {
@@ -42,6 +55,7 @@ export interface Ecosystem {
   accept: string;
   /** How many releases an answer lists; undefined when it is not this kind of registry's answer. */
   releases(body: string): number | undefined;
+  versions?: Versions;
   normal(name: string): string;
   /** Most used first. */
   popular(): string[] | Promise<string[]>;
@@ -59,12 +73,6 @@ export const words = (text: string): string[] => text.trim().split(/\s+/);
 export const inFolder = (folder: string, name: string): string => folder === "." ? name : `${folder}/${name}`;
 export const named = (files: string[], pattern: RegExp): string[] =>
   files.filter((file) => pattern.test(basename(file)));
-
-/** The folders around a file, nearest first, ending with ".". */
-export function foldersAround(file: string): string[] {
-  const folder = dirname(file);
-  return folder === "." || folder === file ? ["."] : [folder, ...foldersAround(folder)];
-}
 
 /** Computes once for each repository. */
 export function perRepo<T>(make: (repo: Repo) => T): (repo: Repo) => T {

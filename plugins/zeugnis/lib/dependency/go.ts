@@ -2,16 +2,10 @@
 import { peek } from "#kit/fs/files.ts";
 import { goModulePattern } from "#kit/globs/star_patterns.ts";
 import { join } from "#kit/util/path.ts";
-import {
-  type Dependency,
-  type Ecosystem,
-  foldersAround,
-  inFolder,
-  jsonOf,
-  type ManifestContents,
-  named,
-} from "./ecosystem.ts";
+import { type Dependency, type Ecosystem, inFolder, jsonOf, type ManifestContents, named } from "./ecosystem.ts";
 import { POPULAR_GO } from "./popular.ts";
+import { foldersAround } from "../modules/resolution.ts";
+import { goPath, goVersions } from "./versions.ts";
 
 const PUBLIC = "https://proxy.golang.org";
 
@@ -67,7 +61,7 @@ function read({ repo, env, given }: ManifestContents): Dependency[] {
         : proxies.length > 1
         ? "a later proxy of GOPROXY may have it"
         : undefined;
-      return [{ name, file, line, registry: { url: proxies[0] }, doubt }];
+      return [{ name, file, line, range: words.at(-1), registry: { url: proxies[0] }, doubt }];
     });
   });
 }
@@ -79,12 +73,13 @@ export const go: Ecosystem = {
   validName: /^\w[\w.~-]*(?:\/[\w~-][\w.~-]*)*$/,
   read,
   addresses(base, name): [string, string] {
-    const path = name.replace(/[A-Z]/g, (capital) => `!${capital.toLowerCase()}`);
+    const path = goPath(name);
     return [`${base}/${path}/@v/list`, `${base}/${path}/@latest`];
   },
   accept: "*/*",
   // A module with only pseudo-versions has an empty list.
   releases: (body) => /^(?:v\d|\s*$)/.test(body) || jsonOf(body).Version ? body.trim().split("\n").length : undefined,
+  versions: goVersions,
   normal: (name) => name.toLowerCase().replace(/[/.]v\d+$/, ""),
   popular: () => POPULAR_GO,
 };

@@ -1,12 +1,11 @@
 /** What the checks of JavaScript's and Python's imports share. */
-import type { Candidate } from "../audit/audit.ts";
-
-/** Code that is shown or copied, and so runs with its reader's packages, unless it has a manifest of its own. */
-const SHOWN =
-  /(?:^|\/)[._]*(?:(?:[\w-]+[-_])?(?:examples?|samples?|demos?|templates?|snippets?)|docs?(?:_src)?|cookbooks?|tutorials?|notebooks?|skills|archived?|dist|generated)_*\//i;
+import type { Candidate } from "../audit/candidates.ts";
+import { isTestCode, SHOWN } from "../languages/language.ts";
 
 export const isShown = (file: string, manifestFolder: string): boolean =>
   SHOWN.test(manifestFolder === "." ? file : file.slice(manifestFolder.length));
+
+const TOOLING = /^(?:scripts|tools|eval\w*|bench\w*)\//;
 
 export interface Undeclared {
   name: string;
@@ -25,7 +24,10 @@ export function importCandidates(all: Undeclared[]): Candidate[] {
     const key = `${each.manifest}\0${each.name}`;
     (groups.get(key) ?? groups.set(key, []).get(key)!).push(each);
   }
-  return [...groups.values()].map((group) => {
+  // A maintainer's tool or a test that runs where it is needed breaks no user's install.
+  const matters = ({ file, worksByLuck }: Undeclared): boolean =>
+    !/^docs?\/.*\.py$/.test(file) && (!worksByLuck || !(TOOLING.test(file) || isTestCode(file)));
+  return [...groups.values()].filter((group) => group.some(matters)).map((group) => {
     const [{ name, file, line, manifest, worksByLuck, recheck }] = group;
     const files = new Set(group.map((each) => each.file)).size;
     return {
@@ -36,8 +38,13 @@ export function importCandidates(all: Undeclared[]): Candidate[] {
       title: `${name} is imported${files > 1 ? ` in ${files} files` : ""}, but ${manifest} does not declare it` +
         (worksByLuck ? "; it works only where another package brings it along" : ""),
       anchor: name,
+      method: "a second reading of the manifests",
       recheck,
-      fields: { package: name, manifest },
+      fields: {
+        package: name,
+        manifest,
+        ...group.length > 1 && { alsoAt: group.slice(1).map((each) => `${each.file}:${each.line}`) },
+      },
     };
   });
 }

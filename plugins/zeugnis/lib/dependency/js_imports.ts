@@ -7,9 +7,10 @@ import { starSource } from "#kit/globs/star_patterns.ts";
 import { dirname, join } from "#kit/util/path.ts";
 import { escapeRegExp } from "#kit/util/text.ts";
 import type { Repo } from "../languages/repo.ts";
-import { foldersAround, inFolder, jsonOf, named, perRepo, stringOf, type Table, tableOf, words } from "./ecosystem.ts";
+import { inFolder, jsonOf, named, perRepo, stringOf, type Table, tableOf, words } from "./ecosystem.ts";
 import { isShown, type Undeclared } from "./imports.ts";
 import { packagesOf } from "./npm.ts";
+import { foldersAround } from "../modules/resolution.ts";
 
 const SPECIFIER = /\b(?:from|import|require)\s*(?:\(\s*(?:\/\*.*?\*\/\s*)?)?["']([@\w][^"'\n]*)["']/g;
 const PACKAGE = /^(?:@[a-z\d][\w.-]*\/)?[a-z\d][\w.-]*(?=\/|$)/;

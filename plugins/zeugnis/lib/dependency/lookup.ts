@@ -1,17 +1,18 @@
 /** Asks registries: GET only, a few at a time, each bounded in time and size. */
-import { Buffer } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Ecosystem, Registry } from "./ecosystem.ts";
+import { get, loginOf, type Reply } from "./http.ts";
 
 const AT_ONCE = 8;
-const MAX_BYTES = 2 ** 19;
+/** The list of a much released package's versions has many megabytes. */
+const MAX_BYTES = 2 ** 25;
 const MAX_REDIRECTS = 3;
 /** After this many failures in a row a host is left alone, so that a dead one costs about two timeouts in all. */
 const MAX_FAILURES = 2 * AT_ONCE;
 /** The published rate limits. */
 const GAP_MS: Record<string, number> = { "crates.io": 1000, "rubygems.org": 100 };
 
-export type Answer = { status: "exists"; releases: number } | { status: "not_found" } | {
+export type Answer = { status: "exists"; releases: number; versions: string[] } | { status: "not_found" } | {
   status: "skipped";
   why: string;
 };
@@ -29,22 +30,14 @@ const skipped = (why: string): Answer => ({ status: "skipped", why });
 /** Without a user, a password or a path, where some registries keep their token. */
 export const hostOf = (url: string): string => URL.canParse(url) ? new URL(url).host : "the registry";
 
-async function judged(response: Response, ecosystem: Ecosystem): Promise<Answer> {
-  const { status, body } = response;
-  if (status !== 200) {
-    await body?.cancel();
-    return status === 404 || status === 410 ? { status: "not_found" } : skipped(`HTTP ${status}`);
-  }
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    chunks.push(chunk);
-    if ((size += chunk.length) > MAX_BYTES) break;
-  }
-  const text = Buffer.concat(chunks).toString();
-  const releases = size > MAX_BYTES && /^\s*\{/.test(text) ? Infinity : ecosystem.releases(text);
-  if (releases === undefined) return skipped("an answer that is not a registry's");
-  return releases ? { status: "exists", releases } : { status: "not_found" };
+function judged({ status, body, isCut }: Reply, ecosystem: Ecosystem): Answer {
+  if (status !== 200) return status === 404 || status === 410 ? { status: "not_found" } : skipped(`HTTP ${status}`);
+  if (isCut && /^\s*\{/.test(body)) return { status: "exists", releases: Infinity, versions: [] };
+  const [releases, versions] = [ecosystem.releases(body), isCut ? [] : ecosystem.versions?.listed(body) ?? []];
+  if (releases === undefined && !versions.length) return skipped("an answer that is not a registry's");
+  return releases === 0
+    ? { status: "not_found" }
+    : { status: "exists", releases: releases ?? versions.length, versions };
 }
 
 export class Lookups {
@@ -53,11 +46,14 @@ export class Lookups {
 
   constructor(private readonly timeoutSeconds: number, private readonly isOffline: boolean) {}
 
-  /** `which` picks one of the ecosystem's two addresses. */
-  ask(ecosystem: Ecosystem, registry: Registry, name: string, which: 0 | 1 = 0): Promise<Answer> {
+  /** `which` picks one of the ecosystem's two addresses, or is a range to ask for. */
+  ask(ecosystem: Ecosystem, registry: Registry, name: string, which: 0 | 1 | string = 0): Promise<Answer> {
     if (this.isOffline) return Promise.resolve(skipped("offline"));
     if (!ecosystem.validName.test(name)) return Promise.resolve(skipped("not a valid name"));
-    const address = ecosystem.addresses(registry.url.replace(/\/+$/, ""), name)[which];
+    const base = registry.url.replace(/\/+$/, "");
+    const address = typeof which === "string"
+      ? ecosystem.versions!.address(base, name, which)
+      : ecosystem.addresses(base, name)[which];
     if (!/^https?:\/\//.test(address) || address.includes("${") || !URL.canParse(address)) {
       return Promise.resolve(skipped("the registry's address is not a plain http(s) URL"));
     }
@@ -90,9 +86,7 @@ export class Lookups {
   }
 
   private async get(start: URL, ecosystem: Ecosystem, registry: Registry): Promise<Answer> {
-    const login = start.username &&
-      Buffer.from(decodeURIComponent(`${start.username}:${start.password}`)).toString("base64");
-    const authorization = login ? `Basic ${login}` : registry.authorization;
+    const authorization = loginOf(start) ?? registry.authorization;
     const headers = {
       accept: ecosystem.accept,
       "user-agent": "riegel-zeugnis (dependency audit)",
@@ -101,10 +95,10 @@ export class Lookups {
     const signal = AbortSignal.timeout(Math.ceil(this.timeoutSeconds * 1000));
     let url = start;
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      const response = await fetch(url.origin + url.pathname + url.search, { headers, signal, redirect: "manual" });
-      const location = response.status >= 300 && response.status < 400 && response.headers.get("location");
-      if (!location) return await judged(response, ecosystem);
-      await response.body?.cancel();
+      const reply = await get(url, { headers, signal, maxBytes: MAX_BYTES, proxy: registry.proxy })
+        .catch((error) => Promise.reject(signal.aborted ? signal.reason : error));
+      const location = reply.status >= 300 && reply.status < 400 && reply.location;
+      if (!location) return judged(reply, ecosystem);
       url = new URL(location, url);
       if (url.origin !== start.origin) return skipped("a redirect to another origin");
     }

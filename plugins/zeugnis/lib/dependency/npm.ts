@@ -1,12 +1,10 @@
 /** package.json, and the registry settings of npm, pnpm, Yarn and Bun. */
 import { visit } from "jsonc-parser";
 import { parseYaml } from "#kit/formats/yaml.ts";
-import { peek } from "#kit/fs/files.ts";
-import { dirname, join } from "#kit/util/path.ts";
+import { dirname } from "#kit/util/path.ts";
 import {
   type Dependency,
   type Ecosystem,
-  foldersAround,
   inFolder,
   jsonOf,
   type ManifestContents,
@@ -17,7 +15,10 @@ import {
   tableOf,
 } from "./ecosystem.ts";
 import { HOUSEHOLD_NPM } from "./popular.ts";
-import { readToml } from "./toml.ts";
+import { authorizationFor, type Setting, settingsIn, settingsOfEnvironment, usersSettings } from "./npm_settings.ts";
+import { npmVersions } from "./versions.ts";
+import { messageOf } from "#kit/util/errors.ts";
+import { foldersAround } from "../modules/resolution.ts";
 
 const PUBLIC = "https://registry.npmjs.org";
 const IS_PUBLIC = /^https?:\/\/registry\.(?:npmjs\.(?:org|com)|yarnpkg\.com)\/?$/;
@@ -60,42 +61,6 @@ export const packagesOf = perRepo((repo) =>
   )
 );
 
-function npmrc(text = ""): [string, string][] {
-  return [...text.matchAll(/^[ \t]*["']?([^\s#;="']+)["']?[ \t]*[= ][ \t]*["']?([^\s"']*)/gm)].map((
-    match,
-  ) => [match[1], match[2]]);
-}
-
-/** In the keys of .npmrc. Variables are filled in only in the user's own file, or a checkout could send any of them out. */
-function settingsIn({ repo, env }: ManifestContents, folder: string): [string, string][] {
-  const at = (name: string): string => inFolder(folder, name);
-  const yarn = tableOf(parsed(repo, at(".yarnrc.yml"), (text) => parseYaml(text, ".yarnrc.yml")));
-  const bun = tableOf(readToml(repo, at("bunfig.toml"))?.data, "install");
-  const urlOf = (value: unknown): unknown => stringOf(value) ?? tableOf(value).url ?? tableOf(value).npmRegistryServer;
-  const user = folder === "." ? peek(env.NPM_CONFIG_USERCONFIG ?? join(env.HOME ?? repo.root, ".npmrc")) : "";
-  return [
-    ...npmrc(
-      env.HOME || env.NPM_CONFIG_USERCONFIG ? user?.replace(/\$\{(\w+)\??\}/g, (all, name) => env[name] ?? all) : "",
-    ),
-    ...folder === "." ? [["registry", env.npm_config_registry ?? env.NPM_CONFIG_REGISTRY]] : [],
-    ...npmrc(repo.text(at(".yarnrc"))),
-    ...npmrc(repo.text(at(".npmrc"))),
-    ["registry", yarn.npmRegistryServer ?? urlOf(bun.registry)],
-    ...Object.entries({ ...tableOf(yarn.npmScopes), ...tableOf(bun.scopes) })
-      .map(([scope, value]) => [`@${scope.replace(/^@/, "")}:registry`, urlOf(value)]),
-  ].filter((entry): entry is [string, string] => typeof entry[1] === "string" && entry[1] !== "");
-}
-
-function authorizationFor(url: string, settings: Map<string, string>): string | undefined {
-  const address = `${url.replace(/^https?:|\/+$/g, "")}/`;
-  for (const [key, value] of [...settings].sort(([a], [b]) => b.length - a.length)) {
-    const [, prefix, kind] = /^(\/\/.+?)\/?:(_authToken|_auth)$/.exec(key) ?? [];
-    if (prefix && address.startsWith(`${prefix}/`) && !value.includes("${")) {
-      return `${kind === "_auth" ? "Basic" : "Bearer"} ${value}`;
-    }
-  }
-}
-
 /** The name that a registry is asked for, if any is. */
 function registryName(key: string, spec: string): string | undefined {
   const alias = /^npm:(@?[^@]+)(?:@|$)/.exec(spec)?.[1];
@@ -106,12 +71,18 @@ function registryName(key: string, spec: string): string | undefined {
 }
 
 function read(reading: ManifestContents): Dependency[] {
-  const { repo, given } = reading;
+  const { repo, given, env } = reading;
+  let [users, unread]: [Setting[], string?] = [[]];
+  try {
+    users = usersSettings(env);
+  } catch (error) {
+    unread = `${messageOf(error)}, so no name was sent`;
+  }
   const packages = packagesOf(repo);
   const members = new Set([...packages.values()].map((each) => each?.name));
   const ownScopes = new Set([...members].map(scopeOf));
-  const folders = new Map<string, { settings: [string, string][]; workspace: unknown }>();
-  const about = (folder: string): { settings: [string, string][]; workspace: unknown } =>
+  const folders = new Map<string, { settings: Setting[]; workspace: unknown }>();
+  const about = (folder: string): { settings: Setting[]; workspace: unknown } =>
     folders.get(folder) ?? folders.set(folder, {
       settings: settingsIn(reading, folder),
       workspace: parsed(
@@ -122,10 +93,18 @@ function read(reading: ManifestContents): Dependency[] {
     }).get(folder)!;
   return named(repo.targets, /^package\.json$/).flatMap((file) => {
     const around = foldersAround(file).map(about);
-    const settings = new Map(around.toReversed().flatMap((each) => each.settings));
+    const settings = new Map([
+      ...users,
+      ...around.toReversed().flatMap((each) => each.settings),
+      ...settingsOfEnvironment(env),
+    ]);
     const set = settings.get("registry");
     const url = given ?? (set === undefined || IS_PUBLIC.test(set) ? PUBLIC : set);
-    const registry = { url, authorization: url === PUBLIC ? undefined : authorizationFor(url, settings) };
+    const registry = {
+      url,
+      authorization: url === PUBLIC ? undefined : authorizationFor(url, settings),
+      proxy: settings.get("https-proxy") ?? settings.get("proxy"),
+    };
     const workspace = around.find((each) => each.workspace)?.workspace;
     const manifests = foldersAround(file).map((folder) =>
       jsonOf(packages.has(folder) && repo.text(inFolder(folder, "package.json")) || "{}")
@@ -142,14 +121,17 @@ function read(reading: ManifestContents): Dependency[] {
       const listed = catalog === undefined ? spec : [workspace, ...manifests.flatMap((each) => [each, each.workspaces])]
         .map((each) => tableOf(each, "catalogs", catalog || "default")[key] ?? tableOf(each, "catalog")[key])
         .find((each) => each !== undefined) ?? "*";
-      const name = registryName(key, stringOf(overrides[key]) ?? String(listed));
+      const wanted = stringOf(overrides[key]) ?? String(listed);
+      const name = registryName(key, wanted);
       if (name === undefined || members.has(name) || spec.startsWith("workspace:")) return [];
       const scope = scopeOf(name);
       const scoped = settings.get(`${scope}:registry`);
       if (scope && (scoped === undefined ? ownScopes.has(scope) : !IS_PUBLIC.test(scoped))) {
         return [{ name, file, line }];
       }
-      return [{ name, file, line, registry, doubt: scope && "a private scoped package gets the same answer" }];
+      if (unread) return [{ name, file, line, doubt: unread }];
+      const range = wanted.replace(/^npm:(?:@?[^@]+@)?/, "");
+      return [{ name, file, line, range, registry, doubt: scope && "a private scoped package gets the same answer" }];
     });
   });
 }
@@ -168,6 +150,7 @@ export const npm: Ecosystem = {
     if (/^0\.0\.\d-security/.test(String(tableOf(tags).latest))) return 1;
     return name || versions ? Object.keys(tableOf(versions)).length || 1 : undefined;
   },
+  versions: npmVersions,
   normal: (name) => name,
   popular: async () => [...new Set([...HOUSEHOLD_NPM, ...(await import("npm-high-impact")).npmHighImpact])],
 };

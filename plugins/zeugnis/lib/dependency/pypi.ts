@@ -1,11 +1,10 @@
 /** Requirements files, pyproject.toml (PEP 621, dependency groups, Poetry, uv, PDM), Pipfile, setup.cfg and setup.py. */
-import { entriesOf, peek } from "#kit/fs/files.ts";
+import { entriesOf } from "#kit/fs/files.ts";
 import { basename, dirname, isAbsolute, join } from "#kit/util/path.ts";
 import type { Repo } from "../languages/repo.ts";
 import {
   type Dependency,
   type Ecosystem,
-  foldersAround,
   jsonOf,
   lineFinder,
   listOf,
@@ -17,8 +16,12 @@ import {
 } from "./ecosystem.ts";
 import { POPULAR_PYPI } from "./popular.ts";
 import { readToml } from "./toml.ts";
+import { foldersAround } from "../modules/resolution.ts";
+import { isIn } from "../languages/language.ts";
+import { indexesOf } from "./python_settings.ts";
+import { pypiVersions } from "./versions.ts";
 
-const PUBLIC = "https://pypi.org";
+const PUBLIC = "https://pypi.org/simple";
 const IS_PUBLIC = /^https?:\/\/pypi\.(?:python\.)?org(?:\/|$)/;
 const REQUIREMENTS = /(?:^|\/)(?:(?:[^/]*[-_.])?requirements(?:[-_.][^/]*)?|requirements\/[^/]+)\.(?:txt|in)$/i;
 const OTHERS = /^(?:pyproject\.toml|Pipfile|setup\.(?:py|cfg)|environment[^/]*\.ya?ml|tox\.ini)$/;
@@ -30,7 +33,7 @@ export interface PyManifest {
   /** The distribution that it describes. */
   own?: string;
   /** `from` is absent for a package of the default index. */
-  entries: { name: string; line: number; from?: "elsewhere" | "private" }[];
+  entries: { name: string; line: number; range?: string; from?: "elsewhere" | "private" }[];
   index?: string;
   hasExtraIndex?: boolean;
   includes: string[];
@@ -40,7 +43,12 @@ export interface PyManifest {
 function add({ entries }: PyManifest, requirement: string, line: number): void {
   const [, name, rest] = /^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\]\s*)?($|[<>=!~;(@,].*|--.*)/s.exec(requirement) ?? [];
   if (name && !/\.(?:whl|zip|gz|tgz|bz2)$/.test(name)) {
-    entries.push({ name, line, from: rest[0] === "@" ? "elsewhere" : undefined });
+    entries.push({
+      name,
+      line,
+      range: /^\(?([<>=!~][^;)]*?)\s*(?:[;)]|--|$)/.exec(rest)?.[1],
+      from: rest[0] === "@" ? "elsewhere" : undefined,
+    });
   } else {
     const hint = /[#&]egg=([\w.-]+)/.exec(requirement) ??
       /\/([\w-]+?)(?:\.git|-\d[^/]*)?(?:@[^/]*|\[.*)?\/?$/.exec(requirement);
@@ -100,7 +108,14 @@ function readProject(manifest: PyManifest, repo: Repo): void {
   ];
   for (const path of maps) {
     for (const [name, spec] of Object.entries(at(...path))) {
-      if (name !== "python") manifest.entries.push({ name, line: toml.lineOf(path, name), from: fromOf(spec) });
+      if (name !== "python") {
+        manifest.entries.push({
+          name,
+          line: toml.lineOf(path, name),
+          range: stringOf(tableOf(spec).version ?? spec),
+          from: fromOf(spec),
+        });
+      }
     }
   }
   for (const [name, spec] of Object.entries(at("tool", "uv", "sources"))) {
@@ -124,7 +139,7 @@ function readProject(manifest: PyManifest, repo: Repo): void {
 function readLoosely(manifest: PyManifest, text: string): void {
   const lineAt = lineFinder(text);
   const code = text.replace(/(?<=^|\s)#.*/g, (comment) => " ".repeat(comment.length));
-  const isProgram = manifest.file.endsWith(".py");
+  const isProgram = isIn("py", manifest.file);
   manifest.own = (isProgram ? /\bname\s*=\s*["']([\w.-]+)/ : /^name\s*=\s*([\w.-]+)/m).exec(code)?.[1];
   manifest.hasExtraIndex = code.includes("dependency_links");
   const list = isProgram
@@ -168,23 +183,13 @@ function groupOf(manifest: PyManifest, all: Map<string, PyManifest>): PyManifest
   return [...new Set([...group, ...projects])];
 }
 
-function read({ repo, env, given }: ManifestContents): Dependency[] {
+function read(reading: ManifestContents): Dependency[] {
+  const { repo, given } = reading;
   const all = pyManifestsOf(repo);
   const own = new Set([...all.values()].map((manifest) => normal(manifest.own ?? "")));
-  const config = [
-    repo.text("pip.conf"),
-    repo.text("uv.toml"),
-    ...[".config/pip/pip.conf", ".pip/pip.conf"].map((path) => env.HOME && peek(join(env.HOME, path))),
-  ].join("\n");
-  const usual = given ?? env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL ?? env.PIP_INDEX_URL ??
-    /^index[-_]url\s*=\s*["']?([^\s"']+)/m.exec(config)?.[1] ?? PUBLIC;
-  const extras = [
-    env.PIP_EXTRA_INDEX_URL,
-    env.PIP_FIND_LINKS,
-    env.UV_EXTRA_INDEX_URL,
-    env.UV_INDEX,
-    ...[...config.matchAll(/^(?:extra[-_]index[-_]url|find[-_]links|url)\s*=\s*(.*)/gm)].map((match) => match[1]),
-  ].flatMap((places) => places?.match(/[^\s"',[\]]+/g) ?? []);
+  const { main, extras, proxy, unread } = indexesOf(reading);
+  // A bare host after --registry is a registry, and not yet its index.
+  const usual = given?.replace(/^https?:\/\/[^/]+$/, "$&/simple") ?? main ?? PUBLIC;
   // The machine's extra indexes give way to --registry, and one that is PyPI or the main index adds nothing.
   const hasExtra = !given && extras.some((url) => /https?:/.test(url) && !IS_PUBLIC.test(url) && url !== usual);
   const wheels = new Set(
@@ -199,17 +204,18 @@ function read({ repo, env, given }: ManifestContents): Dependency[] {
       group.flatMap(({ entries }) => entries.filter(({ from }) => from).map(({ name, from }) => [normal(name), from])),
     );
     const mayBePrivate = hasExtra || group.some(({ hasExtraIndex }) => hasExtraIndex);
-    const registry = { url: index.replace(/\/simple\/?$/, "") };
-    return manifest.entries.flatMap(({ name, line }): Dependency[] => {
+    const registry = { url: IS_PUBLIC.test(index) ? PUBLIC : index, proxy };
+    return manifest.entries.flatMap(({ name, line, range }): Dependency[] => {
       const from = redirected.get(normal(name));
       if (own.has(normal(name)) || from === "elsewhere") return [];
       const { file } = manifest;
       if (from || index === "" || wheels.has(normal(name))) return [{ name, file, line }];
+      if (unread && !given) return [{ name, file, line, doubt: `${unread} does not parse, so its name was not sent` }];
       // With a second index any name may be private, so only those that are known to be public go out.
       if (mayBePrivate && !POPULAR_PYPI.includes(normal(name))) {
         return [{ name, file, line, doubt: "it may come from the extra index, so its name was not sent" }];
       }
-      return [{ name, file, line, registry }];
+      return [{ name, file, line, range: mayBePrivate ? undefined : range, registry }];
     });
   });
 }
@@ -223,7 +229,7 @@ export const pypi: Ecosystem = {
   addresses: (
     base,
     name,
-  ) => [`${base}${base.endsWith("/+simple") ? "" : "/simple"}/${normal(name)}/`, `${base}/pypi/${normal(name)}/json`],
+  ) => [`${base}/${normal(name)}/`, `${base.replace(/\/simple$/, "")}/pypi/${normal(name)}/json`],
   accept: "application/vnd.pypi.simple.v1+json, application/json;q=0.5, text/html;q=0.1",
   releases(body): number | undefined {
     const { name, files, versions, info, releases } = jsonOf(body);
@@ -231,6 +237,7 @@ export const pypi: Ecosystem = {
     const links = body.match(/\.(?:tar\.gz|whl|zip|egg)\s*<\/a>/g)?.length;
     return links ? Math.ceil(links / 2) : /Links for |pypi:repository-version/i.test(body) ? 1 : undefined;
   },
+  versions: pypiVersions,
   normal,
   popular: () => POPULAR_PYPI,
 };

@@ -1,13 +1,17 @@
 /** Python imports that no manifest of the repository declares. */
 import { entriesOf, peek } from "#kit/fs/files.ts";
+import { once } from "#kit/util/lazy.ts";
 import { basename, dirname, join } from "#kit/util/path.ts";
 import { fieldOf, nodesIn, parentsOf } from "../languages/python.ts";
 import type { Repo } from "../languages/repo.ts";
-import { foldersAround, inFolder } from "./ecosystem.ts";
+import { inFolder } from "./ecosystem.ts";
 import { isShown, type Undeclared } from "./imports.ts";
 import { POPULAR_PYPI } from "./popular.ts";
 import { isLoose, normal, type PyManifest, pyManifestsOf } from "./pypi.ts";
-import { PROVIDERS, STANDARD } from "./python_names.ts";
+import { PROVIDERS } from "./python_names.ts";
+import { STANDARD } from "../languages/python_standard.ts";
+import { foldersAround } from "../modules/resolution.ts";
+import { isIn } from "../languages/language.ts";
 
 const IMPORT = /^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))/gm;
 const EXPECTS_ABSENCE = /ImportError|ModuleNotFoundError|find_spec|importorskip|_available\(|pip3? install|check_pkg/;
@@ -27,7 +31,13 @@ function guesses(distribution: string): string[] {
   )
     .flatMap((
       name,
-    ) => [name, name.replace(/^py(?:thon)?|(?:py|python|lib)$/, ""), name.replace(/\d+$/, ""), `py${name}`]);
+    ) => [
+      name,
+      name.replace(/^py(?:thon)?|(?:py|python|lib)$/, ""),
+      name.replace(/\d+$/, ""),
+      name.replace(/(?<=.{3})(?:ai|io|sdk|api|client)$/, ""),
+      `py${name}`,
+    ]);
 }
 
 const squeezed = (name: string): string => normal(name).replaceAll("-", "");
@@ -49,7 +59,7 @@ const weightOf = ({ file, entries }: PyManifest): number =>
   entries.length ? ["requirements.txt", "requirements.in", "pyproject.toml"].indexOf(basename(file)) + 2 : 0;
 
 export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
-  const files = repo.targets.filter((file) => file.endsWith(".py"));
+  const files = repo.sources("py");
   if (!files.length) return [];
   const manifests = [...pyManifestsOf(repo).values()];
   // A pyproject.toml that only configures tools says nothing about what is installed.
@@ -82,25 +92,32 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
   const isDeclared = (name: string): boolean =>
     provided.has(squeezed(name)) || (PROVIDERS.get(name) ?? []).some((each) => provided.has(squeezed(each)));
 
-  let unexplained: boolean | undefined;
-  /** Whether some declared distribution is imported under no name that we can guess, and so might supply any. */
-  const hasUnexplained = (): boolean => {
-    if (unexplained !== undefined) return unexplained;
+  /** The declared distributions that are imported under no name that we can guess. */
+  const unexplained = once(() => {
     const imported = new Set(
-      sources.filter((file) => file.endsWith(".py")).flatMap((file) => importsIn(repo.text(file) ?? "")).map(squeezed),
+      sources.filter((file) => isIn("py", file)).flatMap((file) => importsIn(repo.text(file) ?? "")).map(squeezed),
     );
     const known = new Set([...POPULAR_PYPI, ...[...PROVIDERS.values()].flat()]);
-    return unexplained = manifests.some(({ entries }) =>
-      entries.some(({ name }) =>
-        !known.has(normal(name)) && !/^(?:pytest|types|flake8|sphinx|mkdocs)/i.test(name) &&
-        !guesses(name).some((guess) => imported.has(guess))
-      )
+    return manifests.flatMap(({ entries }) => entries.map(({ name }) => name)).filter((name) =>
+      !known.has(normal(name)) && !/^(?:pytest|types|flake8|sphinx|mkdocs)/i.test(name) &&
+      !guesses(name).some((guess) => imported.has(guess))
+    ).map(squeezed);
+  });
+  /** A short import name may be any of them in brief, and a longer one has a part of its distribution's name. */
+  const maySupply = (name: string): boolean =>
+    unexplained().some((each) =>
+      name.length < 7 ||
+      [...squeezed(name)].some((_, at, all) => at + 4 <= all.length && each.includes(all.slice(at, at + 4).join("")))
     );
-  };
 
   return await repo.each(files, async (file, text) => {
     const around = foldersAround(file).flatMap((folder) => governing.get(folder) ?? []);
     if (!around.length || around.some(({ isBroken }) => isBroken) || isShown(file, folderOf(around[0]))) return [];
+    // A plugin or an image has its needs in a file of its own, and its host may supply more.
+    const hasOwnList = foldersAround(file).filter((folder) => folder.length > folderOf(around[0]).length).some((
+      folder,
+    ) => ["manifest.json", "manifest.py", "plugin.yaml", "Dockerfile"].some((name) => repo.has(join(folder, name))));
+    if (hasOwnList) return [];
     // A script may list its own needs, in PEP 723's block or in words.
     const ownNeeds = new Set(
       (text.match(/^# \/\/\/ script\n(?:#.*\n)+|(?:pip3? install|uv add|--with |importorskip\().*/gm)?.join(" ").match(
@@ -114,7 +131,8 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
         !(movesPath ? anyLevel : topLevel).has(name) &&
         ![name, ...PROVIDERS.get(name) ?? []].some((each) => ownNeeds.has(squeezed(each))) &&
         !foldersAround(file).some((folder) =>
-          paths.has(inFolder(folder, name)) && `${inFolder(folder, name)}.py` !== file
+          paths.has(inFolder(folder, name)) && `${inFolder(folder, name)}.py` !== file ||
+          repo.has(inFolder(folder, `src/${name}/__init__.py`))
         )
       ),
     );
@@ -151,7 +169,7 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
             !text.split("\n")[line - 1].includes(name) ||
             manifests.some((each) => requirement.test(repo.text(each.file)!))
           ) return false;
-          return isKnown || worksByLuck || !hasUnexplained() ? true : undefined;
+          return isKnown || worksByLuck || !maySupply(name) ? true : undefined;
         };
         return [{ name, file, line, manifest: around[0].file, worksByLuck, recheck }];
       },

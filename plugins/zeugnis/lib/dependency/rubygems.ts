@@ -1,15 +1,8 @@
 /** Gemfiles and gemspecs. They are Ruby, so only calls with a written-out name are read. */
 import { basename } from "#kit/util/path.ts";
-import {
-  type Dependency,
-  type Ecosystem,
-  foldersAround,
-  inFolder,
-  jsonOf,
-  type ManifestContents,
-  named,
-} from "./ecosystem.ts";
+import { type Dependency, type Ecosystem, inFolder, jsonOf, type ManifestContents, named } from "./ecosystem.ts";
 import { POPULAR_GEMS } from "./popular.ts";
+import { foldersAround } from "../modules/resolution.ts";
 
 const PUBLIC = "https://rubygems.org";
 const IS_PUBLIC = /^https?:\/\/(?:www\.)?rubygems\.org\/?$/;

@@ -15,6 +15,8 @@ export const AGENTIC_CATEGORIES = [
   "no-escalation-path",
   "find-no-verify-wiring",
   "excessive-tool-grant",
+  "swallowed-error",
+  "fabricated-fallback",
 ];
 
 export const findingSchema = z.looseObject({
@@ -34,7 +36,7 @@ export type Finding = Claim & { id: string; verification: "confirmed" | "unverif
 export function isFixable(domain: string, category: string): boolean {
   return domain === "agentic_reliability"
     ? category === "excessive-tool-grant"
-    : ["dependency_audit", "contract_drift", "mutation_harden"].includes(domain);
+    : ["dependency_audit", "contract_drift", "mutation_harden"].includes(domain) && category !== "stub";
 }
 
 export function locationOf(evidence: string): { file: string; line: number } {

@@ -22,6 +22,8 @@ export interface Summary {
   verificationRan: boolean;
   findings: Finding[];
   unverifiedCount: number;
+  /** How many tests, functions, manifests and so on the audit has looked at. */
+  examined?: Record<string, number>;
   unchecked: Unchecked[];
   suppressed: { id: string; evidence: string; title: string; reason: string }[];
 }
@@ -59,13 +61,23 @@ export function readSummary(root: string, domain: string): Summary | undefined {
   }
 }
 
-export function headline({ findings, unverifiedCount, unchecked, suppressed, checkedFiles }: Summary): string {
+export const countsInWords = (counts: Record<string, number>): string =>
+  Object.entries(counts).map(([kind, count]) => `${kind}: ${count}`).join(", ");
+
+export function headline(summary: Summary): string {
+  const { findings, unverifiedCount, unchecked, suppressed, checkedFiles, builtFiles, examined = {} } = summary;
   const counts = [[unverifiedCount, "unverified"], [suppressed.length, "suppressed"], [
     unchecked.length,
     "not checked",
   ]];
   const rest = counts.filter(([count]) => count).map((words) => `, ${words.join(" ")}`).join("");
-  return `${findings.length - unverifiedCount} confirmed${rest}; ${checkedFiles} files read`;
+  return `${findings.length - unverifiedCount} confirmed${rest}; ${
+    countsInWords({
+      "files read": Number(checkedFiles),
+      ...examined,
+      ...!!builtFiles && { "built files skipped": Number(builtFiles) },
+    })
+  }`;
 }
 
 function report(summary: Summary): string {
@@ -77,8 +89,14 @@ function report(summary: Summary): string {
       ["severity", "where", "category", "what", "id"],
       summary.findings.filter(({ verification }) => verification === wanted)
         .map((
-          { severity, evidence, category, title, id, toolSource },
-        ) => [severity, evidence, toolSource === "llm-reasoned" ? `${category} (llm-reasoned)` : category, title, id]),
+          { severity, evidence, category, title, id, toolSource, alsoAt = [] },
+        ) => [
+          severity,
+          [evidence, alsoAt].flat().join(", "),
+          toolSource === "llm-reasoned" ? `${category} (llm-reasoned)` : category,
+          title,
+          id,
+        ]),
     );
   return `# ${summary.domain}\n\n${headline(summary)}.\n` + findings("Confirmed", "confirmed") +
     findings("Unverified: these do not count yet, and block convergence", "unverified") +

@@ -25,7 +25,7 @@ const parser = once(async () => {
   );
 });
 
-class Node implements PyNode {
+export class Node implements PyNode {
   children: PyNode[] = [];
   constructor(
     private readonly source: string,

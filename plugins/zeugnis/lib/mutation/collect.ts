@@ -3,10 +3,10 @@ import { peek } from "#kit/fs/files.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { relative } from "#kit/util/path.ts";
 import { excerpt } from "#kit/util/quote.ts";
-import { mask } from "#kit/util/secrets.ts";
 import { adapterNamed } from "./adapters.ts";
 import { markerOf, restoreSources, strip } from "./copies.ts";
 import { countsOf, type Kind, type Results, type RunRecord } from "./formats.ts";
+import { maskCode } from "../languages/mask_code.ts";
 import { type Effort, recheck } from "./recheck.ts";
 import { copyPath, isRunning, readResults, readRunRecord, recordPath, type Run, writeRecord } from "./runs.ts";
 
@@ -16,12 +16,18 @@ function problemOf(run: Run, { state, exit, timeBoxSeconds }: RunRecord, log: st
   if (state === "finished") return undefined;
   if (state === "timedOut") return `the time box of ${timeBoxSeconds} s ended it`;
   if (state === "running") return "its process was killed";
-  const lines = (peek(log, MAX_LOG_BYTES) ?? "").trim().split("\n");
-  const at = lines.findIndex((line) => /\berror\b/i.test(line));
-  const said = (at < 0 ? lines.slice(-3) : lines.slice(at, at + 3)).join(" ").replace(/\s+/g, " ");
-  return `the tool failed (${exit === undefined ? "killed" : `exit ${exit}`}): ${excerpt(said, 400)}; see ${
-    relative(run.root, log)
-  }`;
+  return `the tool failed (${exit === undefined ? "killed" : `exit ${exit}`}): ${lastWords(run, log)}`;
+}
+
+/** What the tool's log says went wrong, and where to read more. */
+function lastWords(run: Run, log: string): string {
+  const lines = (peek(log, MAX_LOG_BYTES) ?? "").trim().split(/[\r\n]+/);
+  const at = lines.findIndex((line) => /\berror\b|^FAILED |^Stopping early/i.test(line));
+  const said = (at < 0 ? lines.slice(-3) : lines.slice(at, at + 3)).join(" ").replace(/([=_!])\1{3,}/g, "").replace(
+    /\s+/g,
+    " ",
+  );
+  return `${excerpt(said.trim(), 400)}; see ${relative(run.root, log)}`;
 }
 
 export async function collect(
@@ -54,7 +60,7 @@ export async function collect(
   const first = kind === "remeasure" ? readResults(run, "shard", name)?.mutants ?? [] : [];
   const misjudged = new Map(first.map(({ id, toolStatus }) => [id, toolStatus]));
   for (const mutant of mutants) {
-    mutant.diff = mask(mutant.diff);
+    mutant.diff = maskCode(mutant.diff);
     if (misjudged.get(mutant.id) === mutant.status) {
       mutant.suspect ??= "the tool was wrong about it in the first measure";
     }
@@ -63,10 +69,16 @@ export async function collect(
   const checked = await recheck(run, { marker, from: copy, toolMs }, mutants, effort);
   const counts = countsOf(mutants);
   const open = counts.notChecked + counts.interrupted;
-  const failure = problemOf(run, record, recordPath(run, `${kind}-${name}.log`));
+  const log = recordPath(run, `${kind}-${name}.log`);
+  const failure = problemOf(run, record, log);
+  const why = open < counts.total || record.state === "timedOut"
+    ? ""
+    : `. The tool stopped before its first mutant${
+      failure ? "" : `: ${lastWords(run, log)}`
+    }. Name the tests to run with --test <path>`;
   const problems = [
     failure ?? (reading ? "" : "the tool left no output"),
-    open ? `${open} of ${counts.total} mutants were not checked` : "",
+    open ? `${open} of ${counts.total} mutants were not checked${why}` : "",
     ...checked.problems,
   ].filter(Boolean);
   const results: Results = {

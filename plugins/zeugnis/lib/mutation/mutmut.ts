@@ -7,6 +7,7 @@ import { dirname, join, resolve } from "#kit/util/path.ts";
 import type { Adapter, Workspace } from "./adapter.ts";
 import { GENERATED, outputsOf, progressOf, readOutput } from "./mutmut_output.ts";
 import { pytestArguments, writeSettings } from "./mutmut_settings.ts";
+import { isIn } from "../languages/language.ts";
 
 const INSTALL = "Install it beside the project's own packages: python -m pip install 'mutmut>=3.6,<4'";
 const VERSION_TIMEOUT_MS = 20_000;
@@ -35,7 +36,7 @@ function python(place: ProjectAndEnv): string {
 
 export const mutmut: Adapter = {
   name: "mutmut",
-  mutates: (file) => file.endsWith(".py"),
+  mutates: (file) => isIn("py", file),
   locate(workspace) {
     if (workspace.shard.testCommand) {
       throw new Refusal("mutmut runs pytest itself, so Python files take no --test-command. Select tests with --test.");

@@ -1,9 +1,10 @@
 /** Points a copy's `[tool.mutmut]` at one shard. */
 import { parse, stringify } from "smol-toml";
 import { isObject } from "#kit/formats/schema.ts";
-import { entriesOf, exists, readText, replaceFile } from "#kit/fs/files.ts";
+import { entriesOf, exists, filesBelow, readText, replaceFile } from "#kit/fs/files.ts";
 import { messageOf, Unreadable } from "#kit/util/errors.ts";
 import { join } from "#kit/util/path.ts";
+import { PYTHON_TEST_FILE } from "../languages/test_files.ts";
 import { COPY_MARKER } from "../marked_copy.ts";
 import type { Shard } from "./adapter.ts";
 import { GENERATED } from "./mutmut_output.ts";
@@ -69,15 +70,28 @@ export function pytestArguments(copy: string, tests: string[]): string[] {
   return [chosen ?? [], own.pytest_add_cli_args ?? []].flat().map(String);
 }
 
+const collectsModules = (copy: string): boolean =>
+  ["pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"].some((name) =>
+    readText(join(copy, name))?.includes("--doctest-modules")
+  );
+
 export function writeSettings(copy: string, shard: Shard): void {
   const { project, tool, own } = settingsIn(copy);
+  // With doctests pytest imports every module, and one such as docs/conf.py may put the unmutated code on the path.
+  const selected = shard.testPaths.length
+    ? shard.tests
+    : collectsModules(copy) && !own.pytest_add_cli_args_test_selection
+    ? filesBelow(copy, (path) => /(?:^|\/)(?:\.[^/]*|node_modules|venv)$/.test(path)).filter((file) =>
+      PYTHON_TEST_FILE.test(file)
+    )
+    : [];
   const mutmut = {
     ...Object.fromEntries(Object.entries(own).filter(([key]) => Object.hasOwn(KEPT, key))),
     source_paths: shard.files,
     // Its name before 3.6.
     paths_to_mutate: shard.files,
     also_copy: alsoCopied(copy, shard),
-    ...shard.testPaths.length > 0 && { pytest_add_cli_args_test_selection: shard.tests },
+    ...selected.length > 0 && { pytest_add_cli_args_test_selection: selected },
   };
   replaceFile(join(copy, "pyproject.toml"), `${stringify({ ...project, tool: { ...tool, mutmut } })}\n`);
 }

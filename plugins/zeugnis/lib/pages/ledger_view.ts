@@ -16,7 +16,7 @@ import {
 import { mask } from "#kit/util/secrets.ts";
 import { plural } from "#kit/util/text.ts";
 import type { Ledger, Pass, TrackedFinding } from "../cycle/ledger.ts";
-import { type Audit, obstacles } from "../cycle/standing.ts";
+import { type Audit, newsOf, obstacles, stateOf } from "../cycle/standing.ts";
 
 export interface View {
   id: string;
@@ -55,36 +55,66 @@ function facts(rows: [string, Part][]): Markup {
   return markup`<dl class="facts">${known.map(([name, value]) => markup`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
 }
 
-function verdictOf(ledger: Ledger, audits: Audit[], open: number, escalated: number): Markup {
+function verdictOf(ledger: Ledger, audits: Audit[], open: number, escalated: number, note?: string): Markup {
   const reasons = obstacles(ledger, audits);
   const last = ledger.passes.at(-1);
   const unchecked = new Set(audits.flatMap((audit) => audit.unchecked.map(({ file }) => file))).size;
   const left = plural(open + escalated, "finding remains", "findings remain");
+  const state = stateOf(ledger, audits);
   const [tone, words]: [Tone, string] = !last
-    ? ["none", "No pass has been recorded yet."]
-    : !reasons.length
+    ? ["none", `No pass has been recorded yet.${open ? ` The audits have confirmed ${plural(open, "finding")}.` : ""}`]
+    : state === "converged"
     ? ["good", `Converged after ${plural(ledger.totalPasses, "pass", "passes")}. ${left}.`]
-    : last.closed
-    ? ["warn", `Still closing findings: the last pass closed ${last.closed}, and ${left}.`]
+    : state !== "stalled"
+    ? [
+      "warn",
+      `${state === "continuing" ? "Continuing" : "Pass cap reached"}: the last pass closed ${
+        last.closed || "nothing"
+      }, and ${left}.`,
+    ]
     : open + escalated
-    ? ["bad", `Stalled: the last pass closed nothing, and ${left}.`]
-    : ["warn", "Not converged, although no recorded finding is open."];
+    ? ["bad", `Stalled: the last pass closed ${last.closed || "nothing"}, and ${left}.`]
+    : ["warn", "Stalled, although no recorded finding is open."];
   return verdict(
     tone,
     words,
     last && reasons.length > 0 && `What stands in the way: ${reasons.join("; ")}.`,
     escalated > 0 && "An escalated finding came back more often than the limit allows. The cycle will never close it.",
     unchecked > 0 && `${plural(unchecked, "file")} could not be checked; the audits' reports list them.`,
+    note,
   );
 }
 
+/** After each pass, how many of today's closed findings were closed for good. A last entry adds those that no pass closed. */
+function totalsOf({ passes, findings }: Ledger): number[] {
+  const closed = Object.keys(findings).filter((id) => findings[id].status === "closed");
+  const closers = new Map(
+    passes.flatMap(({ outcomes = [] }, at) =>
+      outcomes.filter(({ outcome }) => outcome === "fixed" || outcome === "gone").map((
+        { findingId },
+      ) => [findingId, at])
+    ),
+  );
+  let sum = 0;
+  const totals = passes.map((pass, at) => {
+    sum += pass.outcomes
+      ? closed.filter((id) => closers.get(id) === at && !findings[id].resolution).length
+      : pass.closed;
+    return Math.min(sum, closed.length);
+  });
+  return sum < closed.length ? [...totals, closed.length] : totals;
+}
+
 function chart(passes: Pass[], totals: number[]): Markup {
-  const x = scaleLinear([0, passes.length], [0, 100]);
+  const x = scaleLinear([0, totals.length], [0, 100]);
   const y = scaleLinear([0, Math.max(totals.at(-1)!, 1)], [100, 0]).nice(4);
   const ticks = y.ticks(4).filter(Number.isInteger);
   const path = line<number>((_, index) => x(index), y)([0, ...totals]);
-  const points = passes.map(({ passNumber, domain, closed }, index) => {
-    const words = `Pass ${passNumber}, ${domain}: ${closed} closed, ${totals[index]} in all`;
+  const points = totals.map((total, index) => {
+    const { passNumber = "now", domain } = passes[index] ?? {};
+    const words = `${domain ? `Pass ${passNumber}, ${domain}` : "Outside any pass"}: ${
+      total - (totals[index - 1] ?? 0)
+    } closed, ${total} in all`;
     const top = y(totals[index]);
     return markup`<div class="pass${x(index + 1) > 50 && " late"}" style="left:${
       x(index + 1)
@@ -98,20 +128,24 @@ function chart(passes: Pass[], totals: number[]): Markup {
   const labels = ticks.map((tick) => markup`<span class="tick y" style="top:${y(tick)}%">${tick}</span>`);
   const drawing =
     markup`<svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">${grid}<path d="${path}"/></svg>`;
-  return markup`<div class="scroll"><div class="chart" style="min-width:${
-    4 + passes.length * REM_A_PASS
+  return markup`<div class="scroll" data-scroll-end><div class="chart" style="min-width:${
+    4 + totals.length * REM_A_PASS
   }rem"><div class="plot">${drawing}${labels}${points}</div></div></div><p class="soft">Across: the pass. Up: findings closed so far. Choose a point for its details.</p>`;
 }
 
-export function ledgerView(ledger: Ledger, audits: Audit[]): View {
+export function ledgerView(ledger: Ledger, audits: Audit[], note?: string): View {
   const { passes } = ledger;
   const rank = ({ status, severity = "" }: TrackedFinding): number =>
     Object.keys(TONES).indexOf(status) * 4 + (SEVERITIES.indexOf(severity) + 4) % 4;
-  const findings = Object.entries(ledger.findings).sort(([, a], [, b]) => rank(a) - rank(b))
+  const news = audits.flatMap((audit) =>
+    newsOf(ledger, audit).filter(({ id }) => !ledger.findings[id]).map((
+      each,
+    ): [string, TrackedFinding] => [each.id, { ...each, status: "open", domain: audit.domain }])
+  );
+  const findings = [...Object.entries(ledger.findings), ...news].sort(([, a], [, b]) => rank(a) - rank(b))
     .map(([id, entry], index) => ({ ...entry, id, anchor: `finding-${index}` }));
   const count = (status: string): number => findings.filter((each) => each.status === status).length;
-  let sum = 0;
-  const totals = passes.map(({ closed }) => sum += closed);
+  const totals = totalsOf(ledger);
   const panels = passes.map(({ passNumber, domain, mode, at, closed, fixOrDraftOutcomes, outcomes = [] }, index) => {
     const done = new Map(outcomes.map(({ findingId, outcome }) => [findingId, outcome]));
     const own = findings.filter((each) => each.domain === domain).map(({ id, anchor, status }) =>
@@ -132,6 +166,10 @@ export function ledgerView(ledger: Ledger, audits: Audit[]): View {
       markup`<h2>Pass ${passNumber}: ${domain}</h2>${figures}<h3>This audit's findings today</h3>${list}`,
     ];
   });
+  const resolved = findings.filter(({ resolution }) => resolution).map(({ id, anchor }) =>
+    markup`<li><a href="#${anchor}">${id}</a></li>`
+  );
+  panels.push([`pass-${passes.length}`, markup`<h2>Resolved by a human</h2><ul>${resolved}</ul>`]);
   const rows = findings.map((each) => {
     const details = facts([
       ["Evidence", markup`<code>${mask(each.evidence ?? "none recorded")}</code>`],
@@ -141,7 +179,7 @@ export function ledgerView(ledger: Ledger, audits: Audit[]): View {
       ["Blocked because", each.blockReason && mask(each.blockReason)],
       ["Resolved by a human", each.resolution && mask(each.resolution)],
     ]);
-    return markup`<details id="${each.anchor}" data-searchable><summary>${
+    return markup`<details id="${each.anchor}" data-searchable="${each.status}"><summary>${
       badge(TONES[each.status], each.status)
     } ${each.severity} <code>${each.id}</code> ${
       mask(each.title ?? each.category ?? "")
@@ -156,7 +194,7 @@ export function ledgerView(ledger: Ledger, audits: Audit[]): View {
     [badge("good", "closed"), " fixed, gone or resolved"],
   ]);
   const body = [
-    verdictOf(ledger, audits, count("open"), count("escalated")),
+    verdictOf(ledger, audits, count("open"), count("escalated"), note),
     tiles([["Passes", ledger.totalPasses], ["Closed", count("closed")], ["Open", count("open")], [
       "Escalated",
       count("escalated"),

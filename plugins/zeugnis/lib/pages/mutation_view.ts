@@ -17,6 +17,7 @@ import { plural } from "#kit/util/text.ts";
 import { percent } from "../mutation/formats.ts";
 import type { Module, Shown, ShownSummary, Tally } from "../mutation/shown_summary.ts";
 import type { View } from "./ledger_view.ts";
+import { maskCode } from "../languages/mask_code.ts";
 
 /** Of each list of a module. The summary has them all. */
 const MAX_LISTED = 200;
@@ -32,16 +33,17 @@ const STYLE = `
 .mutant del, .mutant ins { display: block; text-decoration: none; color: var(--tone); }
 `;
 
-const hidesUntested = ({ after }: Module): boolean => after.score === 1 && after.untested + after.undecided > 0;
+const hidesUntested = ({ after }: Module): boolean => (after.score ?? 1) === 1 && after.untested + after.undecided > 0;
 
-function warning({ after: { untested, undecided } }: Module): Markup {
+function warning({ after: { untested, undecided, score } }: Module): Markup {
   const hidden = [untested && plural(untested, "untested mutant"), undecided && `${undecided} with no verdict`];
-  return badge("warn", `100% hides ${hidden.filter(Boolean).join(" and ")}`);
+  return badge("warn", `${score === null ? "No score, only" : "100% hides"} ${hidden.filter(Boolean).join(" and ")}`);
 }
 
 function verdictOf({ before, after, complete, modules, rejected, unreached }: ShownSummary): Markup {
   const kills = modules.reduce((sum, { killed }) => sum + killed.length, 0);
-  const hiding = modules.filter(hidesUntested).length;
+  const hiding = modules.filter((each) => hidesUntested(each) && each.after.score !== null).length;
+  const unscored = modules.filter(hidesUntested).length - hiding;
   const score = after.score === null
     ? "No mutant was scored"
     : before.score === after.score
@@ -54,6 +56,7 @@ function verdictOf({ before, after, complete, modules, rejected, unreached }: Sh
     `${plural(after.survived, "mutant survives", "mutants survive")}. Outside the score are ${after.untested} that ` +
       `no test reaches and ${after.undecided} with no verdict. No lane reached ${unreached} of the living.`,
     hiding > 0 && `In ${plural(hiding, "module")}, a score of 100% hides mutants that were never tested.`,
+    unscored > 0 && `In ${plural(unscored, "module")}, no mutant was tested at all.`,
     rejected.length > 0 && `${plural(rejected.length, "claim was", "claims were")} rejected.`,
   );
 }
@@ -68,16 +71,15 @@ function bar(label: string, tally: Tally): Markup {
   }</span> `;
 }
 
-function mutantOf({ id, line, kind, diff, note }: Shown, module: string): Markup {
-  const lines = mask(diff ?? "").split("\n").filter(Boolean).map((text) =>
+function mutantOf({ id, line, kind, diff, note }: Shown): Markup {
+  const lines = maskCode(diff ?? "").split("\n").filter(Boolean).map((text) =>
     text[0] === "-"
       ? markup`<del class="bad">${text}</del>`
       : text[0] === "+"
       ? markup`<ins class="good">${text}</ins>`
       : `${text}\n`
   );
-  // The hidden name lets a search for the module keep its mutants.
-  return markup`<div class="mutant" data-searchable><span hidden>${module} </span><p>${
+  return markup`<div class="mutant"><p>${
     line !== undefined && `Line ${line}: `
   }${kind} <code class="soft">${id}</code></p>${lines.length > 0 && markup`<pre>${lines}</pre>`}${
     note && markup`<p class="soft">${mask(note)}</p>`
@@ -85,9 +87,9 @@ function mutantOf({ id, line, kind, diff, note }: Shown, module: string): Markup
 }
 
 function detailsOf(module: Module): Part {
-  const { name, before, after, killed, alive, equivalent, unreached } = module;
+  const { before, after, killed, alive, equivalent, unreached } = module;
   const list = (heading: Markup, mutants: Shown[]): Markup =>
-    markup`<h3>${heading}</h3>${mutants.slice(0, MAX_LISTED).map((each) => mutantOf(each, name))}${
+    markup`<h3>${heading}</h3>${mutants.slice(0, MAX_LISTED).map(mutantOf)}${
       mutants.length > MAX_LISTED && markup`<p>The summary file lists ${mutants.length - MAX_LISTED} more.</p>`
     }`;
   const words = (label: string, tally: Tally): Markup =>

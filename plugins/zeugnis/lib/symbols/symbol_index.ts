@@ -13,6 +13,7 @@ import type { Unchecked } from "../findings/summary.ts";
 import { fieldOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
 import { Repo } from "../languages/repo.ts";
 import { outputPath, writeOutput } from "../output.ts";
+import { isIn } from "../languages/language.ts";
 
 export const INDEX = "symbol_index/index.json";
 const VERSION = 1;
@@ -79,7 +80,7 @@ function pythonSymbols(file: string, text: string, module: PyNode): Definition[]
 
 async function build(repo: Repo, files: string[], fingerprint: string): Promise<SymbolIndex> {
   const symbols = await repo.each(files, async (file, text) => {
-    const [module, tree] = file.endsWith(".py") ? [await repo.py(file)] : [undefined, repo.js(file)];
+    const [module, tree] = isIn("py", file) ? [await repo.py(file)] : [undefined, repo.js(file)];
     return module ? pythonSymbols(file, text, module) : tree ? jsSymbols(file, text, tree) : [];
   });
   const head = { version: VERSION, fingerprint, unchecked: repo.notChecked };
@@ -120,7 +121,7 @@ function tryLock(root: string): (() => void) | undefined {
 /** The index of the files as they are now. Of racing callers one builds it, and the others wait and reuse it. */
 export async function symbolIndex(root: string): Promise<{ index: SymbolIndex; built: boolean }> {
   const repo = new Repo(root);
-  const files = repo.files.filter((file) => JS_FILE.test(file) || file.endsWith(".py"));
+  const files = repo.files.filter((file) => JS_FILE.test(file) || isIn("py", file));
   const fingerprint = sha256(files.map((file) => `${file}\0${sha256(repo.text(file) ?? "")}`).join("\0"));
   for (const giveUp = Date.now() + 2 * MAX_BUILD_MS; Date.now() < giveUp; await sleep(POLL_MS)) {
     const ready = stored(root, fingerprint);

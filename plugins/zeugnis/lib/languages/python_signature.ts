@@ -1,11 +1,13 @@
 /** What a Python function takes, by its tree. */
-import { decoratorsOf, fieldOf, namesOf, type PyNode } from "../languages/python.ts";
+import { decoratorsOf, fieldOf, namesOf, type PyNode } from "./python.ts";
 
 export interface Parameter {
   name: string;
   kind: "positional" | "either" | "keyword" | "*" | "**";
   isOptional: boolean;
   type?: string;
+  /** Its default, as it is written. */
+  value?: string;
 }
 
 export const SIMPLE_TYPE = /^(?:str|int|float|bool|bytes|list|dict)$/;
@@ -18,7 +20,13 @@ export function parametersOf(fn: PyNode): Parameter[] {
     if (node.type === "positional_separator") found.forEach((parameter) => parameter.kind = "positional");
     else if (name) {
       const isOptional = !!stars || !!fieldOf(node, "value");
-      found.push({ name, kind: stars as "*" | "**" || kind, isOptional, type: fieldOf(node, "type")?.text });
+      found.push({
+        name,
+        kind: stars as "*" | "**" || kind,
+        isOptional,
+        type: fieldOf(node, "type")?.text,
+        value: fieldOf(node, "value")?.text,
+      });
     }
     if (stars) kind = "keyword";
   }
@@ -73,3 +81,8 @@ const REFUSED_LITERALS: Record<string, string[]> = {
 /** Whether `value` is a literal that the annotation rules out. */
 export const isRefused = (type: string, value?: PyNode): boolean =>
   !!value && Object.hasOwn(REFUSED_LITERALS, type) && REFUSED_LITERALS[type].includes(value.type);
+
+export const classOf = (definition: PyNode): PyNode | undefined => {
+  const owner = (definition.parent?.type === "decorated_definition" ? definition.parent : definition).parent?.parent;
+  return owner?.type === "class_definition" ? owner : undefined;
+};

@@ -1,0 +1,144 @@
+/** All four audits in one command, for a pull request. It writes no summary, so a cycle's books are left as they are. */
+import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { replaceFile } from "#kit/fs/files.ts";
+import { Unreadable, UsageError } from "#kit/util/errors.ts";
+import { resolve } from "#kit/util/path.ts";
+import { printable } from "#kit/util/quote.ts";
+import { plural } from "#kit/util/text.ts";
+import { audit as agentic } from "../lib/agentic/audit.ts";
+import { audit as assertion } from "../lib/assertion/audit.ts";
+import { GATE_OPTIONS, gateOf, linesOf, rootOf, warnerOf } from "../lib/audit/audit.ts";
+import { annotationsOf, sarifOf } from "../lib/audit/code_hosts.ts";
+import { byCause, sortAndSuppress } from "../lib/audit/verification.ts";
+import { audit as contract } from "../lib/contract/audit.ts";
+import { audit as dependency } from "../lib/dependency/audit.ts";
+import type { Finding } from "../lib/findings/findings.ts";
+import { countsInWords } from "../lib/findings/summary.ts";
+import { type Job, survey, verified } from "../lib/gate/all_audits.ts";
+import { addedEntries, entryOf, readBaseline, writeBaseline } from "../lib/gate/baseline.ts";
+import { openCache } from "../lib/gate/cache.ts";
+import { changeSince } from "../lib/gate/change.ts";
+import { applyFixes } from "../lib/gate/fixes.ts";
+import { trier } from "../lib/gate/trials.ts";
+import { readSettings } from "../lib/settings.ts";
+
+const AUDITS = [dependency, contract, agentic, assertion];
+
+/** The ids that the baseline excuses. With `--write-baseline` it is first made, or loses what is mended. */
+function excusedBy({ root, context, change }: Job, findings: Finding[], unchecked: { file: string }[]): Set<string> {
+  const named = context.value("baseline");
+  if (named === undefined) return new Set();
+  const [file, warn] = [resolve(context.cwd, named), warnerOf(context)];
+  const stored = readBaseline(file);
+  if (!stored && !context.flag("write-baseline")) {
+    throw new Unreadable(`${named}: no such file; --write-baseline makes it`);
+  }
+  const entries = stored ?? findings.map(entryOf);
+  const added = change ? addedEntries(root, file, entries, change) : [];
+  if (added.length) {
+    warn(
+      `${named} has gained ${plural(added.length, "entry", "entries")}, which excuse nothing: a baseline only shrinks`,
+    );
+  }
+  const ids = new Set(findings.map(({ id }) => id));
+  const live = entries.filter((entry) => ids.has(entry.id) || unchecked.some((each) => each.file === entry.file));
+  if (context.flag("write-baseline")) writeBaseline(file, live);
+  else if (!change && live.length < entries.length) {
+    warn(
+      `${named} lists ${
+        plural(entries.length - live.length, "finding")
+      } no longer there; --write-baseline takes such entries out`,
+    );
+  }
+  return new Set(entries.filter((entry) => !added.includes(entry)).map(({ id }) => id));
+}
+
+async function judge(job: Job, warn: (text: string) => void) {
+  const { context, settings } = job;
+  const surveyed = await survey(job);
+  const { repo, found, unchecked } = surveyed;
+  const { findings: all, refuted } = await verified(found, context.flag("run") ? trier(repo, context.env) : undefined);
+  const { findings: standing, suppressed } = sortAndSuppress(all, repo, settings, warn);
+  const excused = excusedBy(job, standing, unchecked);
+  const findings = standing.filter(({ id }) => !excused.has(id));
+  return { ...surveyed, findings, refuted, suppressed, inBaseline: standing.length - findings.length };
+}
+
+async function run(context: Context): Promise<number> {
+  const { flag, value, cwd } = context;
+  const [gate, root, base, warn] = [gateOf(context), rootOf(context), value("base"), warnerOf(context)];
+  if (flag("write-baseline") && (value("baseline") === undefined || base !== undefined)) {
+    throw new UsageError("--write-baseline needs --baseline <file>, and the whole project rather than --base");
+  }
+  const change = base === undefined ? undefined : changeSince(root, base);
+  const job = {
+    root,
+    audits: AUDITS,
+    context,
+    settings: readSettings(root),
+    cache: openCache(root, !flag("no-cache")),
+    change,
+  };
+  let result = await judge(job, warn);
+  const confirmed = new Set(
+    result.findings.filter(({ verification }) => verification === "confirmed").map(({ id }) => id),
+  );
+  const fixed = flag("fix")
+    ? applyFixes(result.repo, result.found.filter(({ finding }) => confirmed.has(finding.id)), warn).map((
+      { finding },
+    ) => finding)
+    : [];
+  if (fixed.length) result = await judge({ ...job, change: change && changeSince(root, base) }, () => {});
+  const { old, examined, unchecked, refuted, suppressed, inBaseline, repo } = result;
+  const shown = { findings: byCause(result.findings), unchecked };
+  const unverified = shown.findings.filter(({ verification }) => verification === "unverified").length;
+  const counts = {
+    unverified,
+    "at the base already": old,
+    "in the baseline": inBaseline,
+    suppressed: suppressed.length,
+    "not checked": unchecked.length,
+  };
+  if (value("sarif") !== undefined) replaceFile(resolve(cwd, value("sarif")!), `${sarifOf("zeugnis", root, shown)}\n`);
+  context.report({
+    version: 1,
+    base: change?.start,
+    ...shown,
+    refuted,
+    suppressed,
+    fixed,
+    old,
+    inBaseline,
+    examined,
+    builtFiles: repo.built.size,
+  }, [
+    ...fixed.map(({ evidence, category }) => printable(`fixed ${evidence} ${category}`)),
+    ...flag("annotations") ? annotationsOf(root, shown) : linesOf(shown, Infinity),
+    ...AUDITS.map(({ domain }) => `${domain} examined ${countsInWords(examined[domain]!)}`),
+    `${shown.findings.length - unverified} ${change ? "new and " : ""}confirmed` +
+    Object.entries(counts).filter(([, count]) => count).map(([words, count]) => `, ${count} ${words}`).join(""),
+  ]);
+  return gate(shown);
+}
+
+export const script = command({
+  summary: "Runs zeugnis's four audits on one parse, on the whole project or on what a branch has brought.",
+  operands: "[root]",
+  options: {
+    "--base <ref>": "report only what is new since the branch left this one",
+    ...GATE_OPTIONS,
+    "--baseline <file>": "leave out the findings that this file lists",
+    "--write-baseline": "make that file, or take out of it what is mended; it never adds to one",
+    "--sarif <file>": "also write the findings as SARIF",
+    "--annotations": "print the findings as GitHub Actions annotations",
+    "--fix": "mend a missing await, a stray only, and a renamed parameter in a docstring",
+    "--run":
+      "verify by running the project's code: load what is said to be missing, and try a weak test on broken code",
+    "--no-cache": "neither read nor write the cache",
+    ...Object.assign({}, ...AUDITS.map(({ options }) => options)),
+    ...JSON_OPTION,
+  },
+  run,
+});
+
+runScriptIfMain(import.meta, script);
