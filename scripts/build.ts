@@ -6,7 +6,7 @@ import { statOf } from "#kit/fs/files.ts";
 import { committedManifest, SOURCE_MANIFEST } from "#kit/install/tree_hashes.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { basename, join, resolve } from "#kit/util/path.ts";
-import { buildTree, jsonFile, type Tree, writeTree } from "./lib/build/dist.ts";
+import { addGuardsPlugin, buildTree, jsonFile, type Tree, writeTree } from "./lib/build/dist.ts";
 import { SOURCE_ROOT } from "./lib/source.ts";
 
 export const script = command({
@@ -17,6 +17,7 @@ export const script = command({
     const out = named === undefined ? join(SOURCE_ROOT, "dist") : resolve(cwd, named);
     if (named !== undefined && statOf(out)) throw new Refusal(`${out} exists already`);
     const { tree, hooks } = await buildTree();
+    addGuardsPlugin(tree, hooks);
     if (statOf(join(SOURCE_ROOT, ".git"))) {
       tree.set(basename(SOURCE_MANIFEST), jsonFile(committedManifest(SOURCE_ROOT)));
     }

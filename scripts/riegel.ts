@@ -6,6 +6,7 @@ import { scriptsIn, summaryLines, unitsOf } from "#kit/engine/registry.ts";
 import { statOf } from "#kit/fs/files.ts";
 import { findUp } from "#kit/fs/real_path.ts";
 import { isMain } from "#kit/process/entry_point.ts";
+import { userFolderOf } from "#kit/project/installs.ts";
 import { layoutAt } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
@@ -26,6 +27,12 @@ const FROM_PACKAGE = [
   "settings_schemas",
 ];
 
+/** The project's own install, or else the user's. Trust is the user's to give. */
+function installFor(verb: string): string | undefined {
+  return (verb === "trust" ? undefined : findUp(process.cwd(), isInstalledAt)) ??
+    [userFolderOf(process.env)].find(isInstalledAt);
+}
+
 export async function main([verb = "--help", ...args]: string[]): Promise<number> {
   if (verb === "help" && args.length) [verb, args] = [args[0], ["--help"]];
   const units = [SOURCE_ROOT, ...unitsOf(join(SOURCE_ROOT, "harness"))];
@@ -38,7 +45,7 @@ export async function main([verb = "--help", ...args]: string[]): Promise<number
     );
     return 0;
   }
-  const root = FROM_PACKAGE.includes(verb) ? undefined : findUp(process.cwd(), isInstalledAt);
+  const root = FROM_PACKAGE.includes(verb) ? undefined : installFor(verb);
   const launcher = root && layoutAt(root).launcher;
   if (launcher && statOf(launcher)) return spawnSync("sh", [launcher, verb, ...args], { stdio: "inherit" }).status ?? 1;
   const found = scripts.find(({ name }) => name === verb);

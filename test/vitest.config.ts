@@ -4,7 +4,7 @@ import { BaseSequencer } from "vitest/node";
 
 /** What `npm run test:quick` leaves out. docs/development.md has the same list, with reasons. */
 const NOT_QUICK = [
-  "test/host/**",
+  "test/{host,other_hosts}/**",
   "test/pages/**",
   "test/{arbeitsplan,install,release}/**",
   "test/{kit_types,tutorial,mutation,mutation/skill,mutation/workflow}_test.ts",

@@ -1,5 +1,6 @@
 # shellcheck shell=sh disable=SC2154
-# The registered PostToolUse line sources this, with the project in $d and the payload in $p.
+# The registered PostToolUse line sources this, with the project in $d and the payload in $p. The user's own
+# install gives its folder in $riegel_code.
 # It ends a call without Node where PreToolUse has left word of what to do. To return is to start Node.
 #
 # The word is a file in the records' ends/, named after the call, with one instruction a line:
@@ -62,7 +63,7 @@ while IFS= read -r line; do
   '& '*)
     # shellcheck disable=SC2086
     set -- ${line#& }
-    script=$d/harness/scripts/$1.js
+    script=${riegel_code:-$d}/harness/scripts/$1.js
     shift
     # With no stream of the host's left open, the host does not wait for it.
     (printf %s "$p" | NODE_OPTIONS='' NODE_EXTRA_CA_CERTS='' OPENSSL_CONF=/dev/null nice -n $priority node "$script" "$@") </dev/null >/dev/null 2>&1 &

@@ -1,6 +1,6 @@
 /** The human's answer to a held change or a trip, when the change is to stay. */
 import { command, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
-import { HOSTS } from "#kit/hosts/hosts.ts";
+import { allHosts } from "#kit/hosts/hosts.ts";
 import { storeAccepted } from "#kit/project/accepted_files.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import { fileKey, LOST } from "#kit/project/file_state.ts";
@@ -23,7 +23,7 @@ export const script = command({
       const note = relative(project.root, path);
       const actor = actorOf(project, context.env);
       appendTrace(project, { actor, event: "gate_override", hook: "integrity_guard", note: `accepted ${note}` });
-      const host = HOSTS.find(({ offSwitches }) =>
+      const host = allHosts().find(({ offSwitches }) =>
         offSwitches.isProjectFile(path) || offSwitches.files(root, context.env).includes(path)
       );
       const version = versionOf(path, host);

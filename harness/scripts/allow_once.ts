@@ -3,7 +3,7 @@ import { command, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { CODE_LENGTH } from "#kit/engine/decision.ts";
 import { grant, GRANT_MINUTES } from "#kit/engine/grants.ts";
 import { actorOf } from "#kit/project/actor.ts";
-import { LAYOUT } from "#kit/project/layout.ts";
+import { launcherName } from "#kit/project/installs.ts";
 import { appendTrace, readTraceFile, traceFiles, type TraceRecord } from "#kit/project/trace.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { printable } from "#kit/util/quote.ts";
@@ -20,7 +20,7 @@ const describe = ({ tool, target, cwd }: TraceRecord): string => printable(`${to
 function denialWithCode(records: TraceRecord[], code: string): TraceRecord {
   const refused = records.filter((record) => record.code === code && record.fingerprint);
   if (refused.length === 0) {
-    throw new Refusal(`no recent denial has the code ${code}; ${LAYOUT.launcher} log lists them`);
+    throw new Refusal(`no recent denial has the code ${code}; ${launcherName()} log lists them`);
   }
   if (refused.some(({ fingerprint }) => fingerprint !== refused[0].fingerprint)) {
     throw new Refusal(`two different calls have the code ${code}; neither is allowed`);
@@ -41,7 +41,7 @@ function onlyPendingDenial(records: TraceRecord[]): TraceRecord {
   if (all.length === 1) return denialWithCode(records, all[0].code!);
   if (all.length === 0) {
     throw new Refusal(
-      `no denial of the last ${PENDING_MINUTES} minutes is pending; give an older one's code, from ${LAYOUT.launcher} log`,
+      `no denial of the last ${PENDING_MINUTES} minutes is pending; give an older one's code, from ${launcherName()} log`,
     );
   }
   const listed = all.slice(0, MAX_LISTED).map((record) => `\n  ${record.code}  ${describe(record)}`);

@@ -8,7 +8,7 @@ import { harnessOf, loadHooks, unitsOf } from "#kit/engine/registry.ts";
 import type { HostRequest } from "#kit/engine/request.ts";
 import { readText } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
-import { DEFAULT_HOST } from "#kit/hosts/hosts.ts";
+import { DEFAULT_HOST, senderOf } from "#kit/hosts/hosts.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
 import { resolve } from "#kit/util/path.ts";
@@ -34,7 +34,7 @@ function requestFrom({ operands: [text], value, cwd }: Context, startIn: string)
   try {
     const given = file === "-" ? readStdin(MAX_PAYLOAD_BYTES) : file && readText(resolve(cwd, file), MAX_PAYLOAD_BYTES);
     if (file && given === undefined) throw new Refusal("it is missing or too large");
-    const request = given === undefined ? DEFAULT_HOST.request("PreToolUse", sample) : DEFAULT_HOST.parse(given);
+    const request = given === undefined ? DEFAULT_HOST.request("PreToolUse", sample) : senderOf(given).parse(given);
     return {
       ...request,
       cwd: request.cwd ?? startIn,

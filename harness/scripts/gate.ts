@@ -3,6 +3,7 @@ import { command, type Context, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from
 import { type Stage, STAGES } from "#kit/engine/shipping_stages.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import { appendTrace } from "#kit/project/trace.ts";
+import { isTrusted } from "#kit/project/trust.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { messageOf, Refusal, UsageError } from "#kit/util/errors.ts";
 import { readStdin } from "#kit/util/stdio.ts";
@@ -49,6 +50,9 @@ async function judge(context: Context): Promise<number> {
   const { env, flag } = context;
   const stage = stageNamed(context);
   const here = gateContextOf(context);
+  if (flag("ci") && !isTrusted(here.project)) {
+    throw new Refusal("--ci runs this project's own commands, and it is not trusted");
+  }
   let breaches: Breach[] = [];
   const applyRules = async ({ base, settings, texts }: Proposal): Promise<void> => {
     breaches = await new History(here.project, env, settings(ruleSettings).rules ?? []).inRange(base, "HEAD", texts);

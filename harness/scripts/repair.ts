@@ -10,7 +10,7 @@ import { rewrite, setJson, usersText } from "#kit/formats/json_edit.ts";
 import { readBytes, replaceFile, statOf } from "#kit/fs/files.ts";
 import { type Environment, isInside } from "#kit/fs/real_path.ts";
 import { committedBytes, committedFiles } from "#kit/git/process.ts";
-import { HOST_SETUP } from "#kit/hosts/setup.ts";
+import { HOST_SETUP, registrationEdits } from "#kit/hosts/setup.ts";
 import { isUserFile, type Manifest, readManifest } from "#kit/install/manifest.ts";
 import { applyHookEdits, prePushPlan } from "#kit/install/pre_push.ts";
 import { keepDisplaced, restoreCopyBytes } from "#kit/install/restore_copy.ts";
@@ -20,8 +20,9 @@ import { acceptedOf, acceptFile } from "#kit/project/accepted_files.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import { ABSENT, LOST, stateOf } from "#kit/project/file_state.ts";
 import type { HeldChange } from "#kit/project/held_changes.ts";
+import { codeRootOf, installs, launcherName } from "#kit/project/installs.ts";
 import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
-import { isInstalledAt, type Project, rootsOf } from "#kit/project/project.ts";
+import { isInstalledAt, type Project, projectAt, rootsOf } from "#kit/project/project.ts";
 import { lastValidPath } from "#kit/project/settings.ts";
 import { tendStateLink, withRecordsMoved } from "#kit/project/state_upkeep.ts";
 import { appendTrace } from "#kit/project/trace.ts";
@@ -151,7 +152,7 @@ function repair(project: Project, env: Environment): Outcome {
     for (const name of [HOST_SETUP.sharedFile, HOST_SETUP.localFile].filter((each) => before.has(each))) {
       if (removeSwitches(project, name, outcome, batch)) outcome.restored.push(name);
     }
-    for (const [path, text] of HOST_SETUP.registrationEdits(project, manifest.registration)) {
+    for (const [path, text] of registrationEdits(project, manifest, env)) {
       rewrite(path, text);
       if (!outcome.restored.includes(relative(root, path))) outcome.restored.push(relative(root, path));
     }
@@ -167,9 +168,27 @@ function repair(project: Project, env: Environment): Outcome {
   for (const path of new Set(ownChanges(project, lookNow(project, env)).map((change) => relative(root, change.path)))) {
     if (!said(path)) {
       outcome.unresolved.push(
-        `${path}: there is no copy to put back; the user can put it right, or run ${LAYOUT.launcher} accept_change`,
+        `${path}: there is no copy to put back; the user can put it right, or run ${launcherName()} accept_change`,
       );
     }
+  }
+  return outcome;
+}
+
+/** Under an install from elsewhere: that install, and then what is held in this project. */
+function repairAway(project: Project, env: Environment): Outcome {
+  const { away, user } = installs;
+  const outcome: Outcome = away === user
+    ? repair(projectAt(user!), env)
+    : { restored: [], removed: [], kept: [], unresolved: [] };
+  restoreHeld(
+    project,
+    ownChanges(project, lookNow(project, env)),
+    outcome,
+    new Date().toISOString().replaceAll(":", "-"),
+  );
+  for (const { path } of ownChanges(project, lookNow(project, env))) {
+    outcome.unresolved.push(`${path}: the user can put it right, or run ${launcherName()} accept_change`);
   }
   return outcome;
 }
@@ -179,9 +198,10 @@ export const script = command({
   options: { ...JSON_OPTION, ...ROOT_OPTION },
   run(context): number {
     const found = context.project();
-    if (!isInstalledAt(found.root)) throw new Refusal(`Riegel is not installed in ${found.root}`);
+    const codeRoot = codeRootOf(found.root);
+    if (!isInstalledAt(codeRoot)) throw new Refusal(`Riegel is not installed in ${found.root}`);
     const project = withRecordsMoved(found);
-    const outcome = repair(project, context.env);
+    const outcome = codeRoot === found.root ? repair(project, context.env) : repairAway(project, context.env);
     const { restored, removed, kept, unresolved, displaced } = outcome;
     const lines = [
       ...restored.map((path) => `restored ${path}`),

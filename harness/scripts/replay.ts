@@ -6,6 +6,7 @@ import { harnessOf, loadHooks, unitsOf } from "#kit/engine/registry.ts";
 import { isFolder } from "#kit/fs/files.ts";
 import { realPath } from "#kit/fs/real_path.ts";
 import { HOST_SETUP } from "#kit/hosts/setup.ts";
+import { callsIn, sessionsOf } from "#kit/hosts/setup/past_calls.ts";
 import { findProject, type Project, rootsOf } from "#kit/project/project.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { resolve } from "#kit/util/path.ts";
@@ -68,7 +69,7 @@ function sessionsFor({ values, cwd, env }: Context, project: Project): string[] 
   const given = values("transcripts").map((path) => resolve(cwd, path));
   const sessions = given.length
     ? given.flatMap((path) => isFolder(path) ? HOST_SETUP.sessionsIn(path) : [path])
-    : HOST_SETUP.sessionsOf(rootsOf(project), env);
+    : sessionsOf(rootsOf(project), env);
   if (sessions.flatMap(HOST_SETUP.transcriptFiles).length) return sessions;
   throw new Refusal(
     `there is no transcript ${
@@ -80,11 +81,11 @@ function sessionsFor({ values, cwd, env }: Context, project: Project): string[] 
 const saidBy = (hook: string, objections: Objection[]): Objection[] => objections.filter((each) => each.hook === hook);
 
 export const script = command({
-  summary: "Shows what the guards would have refused in a project's past Claude Code sessions. It changes nothing.",
+  summary: "Shows what the guards would have refused in a project's past sessions. It changes nothing.",
   operands: "[project]",
   options: {
     "--config <file>": "show which verdicts this settings file would alter; may be repeated",
-    "--transcripts <path>": "this transcript, or this folder of them, in place of Claude Code's own",
+    "--transcripts <path>": "this transcript, or this folder of them, in place of the hosts' own",
     "--days <n>": "only the last n days",
     ...JSON_OPTION,
   },
@@ -115,7 +116,7 @@ export const script = command({
     const [groups, changes, failed] = [new Groups(), new Groups(), new Set<string>()];
     const counts = { calls: 0, deny: 0, ask: 0, warn: 0, pass: 0, unjudged: 0, altered: 0 };
     for (const file of sessions.flatMap(HOST_SETUP.transcriptFiles)) {
-      for (const past of HOST_SETUP.callsIn(file, since, reading)) {
+      for (const past of callsIn(file, since, reading, project.root)) {
         const before = await now(past);
         const after = proposals.length ? await proposed(past) : before;
         const outcome = outcomeOf(before.objections);

@@ -5,6 +5,7 @@ import { currentBranch } from "#kit/git/repository.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
+import { hostStatuses } from "../lib/catalog/host_status.ts";
 import { liveClaims } from "../lib/claims/known.ts";
 import { readArtifact } from "../lib/gate/artifacts.ts";
 import { contentAt, workTreeContent } from "../lib/gate/content_hash.ts";
@@ -20,7 +21,7 @@ const MAX_LINE_LENGTH = 400;
 const row = (label: string, text: string): string => printable(excerpt(`${label.padEnd(17)}${text}`, MAX_LINE_LENGTH));
 
 export const script = command({
-  summary: "Shows the active plan, the claims, the evidence, what blocks each stage, and the next step.",
+  summary: "Shows the active plan, the claims, the evidence, what blocks each stage, the hosts, and the next step.",
   options: { ...JSON_OPTION, ...ROOT_OPTION },
   run(context): number {
     const here = gateContextOf(context);
@@ -66,7 +67,8 @@ export const script = command({
         `and ${claimLines.length - MAX_CLAIMS_SHOWN} more: ${here.riegel("claims list")}`,
       );
     }
-    context.report({ profile, branch, plan, claims: claims ?? null, evidence, stages, next, problems }, [
+    const hosts = attempt(() => hostStatuses(project, context.env)) ?? [];
+    context.report({ profile, branch, plan, claims: claims ?? null, evidence, stages, hosts, next, problems }, [
       row("branch", `${branch ?? "detached"}, profile ${profile}`),
       row("plan", plan ? `plans/${plan.name}/plan.md, ${plan.status}` : folder ? "none in progress" : "not known"),
       ...(claimLines.length ? claimLines : [claims ? "none" : "not known"]).map((line, index) =>
@@ -85,6 +87,14 @@ export const script = command({
         )
       ),
       "",
+      ...hosts.flatMap(({ title, last_call, may_skip }) => [
+        row(
+          title,
+          last_call ? `last called ${last_call.slice(0, 16).replace("T", " ")} UTC` : "has not called in this clone",
+        ),
+        ...may_skip.map((why) => row("", why)),
+      ]),
+      ...hosts.length ? [""] : [],
       ...problems.map((problem) => printable(`not read: ${problem}`)),
       printable(`next: ${next}.`),
     ]);

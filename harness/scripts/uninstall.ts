@@ -2,17 +2,21 @@
 import { readlinkSync, rmdirSync, rmSync } from "node:fs";
 import { command, runScriptIfMain } from "#kit/cli/command.ts";
 import { rewrite, usersText } from "#kit/formats/json_edit.ts";
-import { entriesOf, filesBelow, isFolder, peek, removeFile, statOf } from "#kit/fs/files.ts";
+import { entriesOf, exists, filesBelow, isFolder, peek, removeFile, statOf } from "#kit/fs/files.ts";
 import { withMarkedLines } from "#kit/fs/managed_block.ts";
-import { findUp, isInside, realPath } from "#kit/fs/real_path.ts";
+import { type Environment, findUp, isInside, realPath } from "#kit/fs/real_path.ts";
 import { git } from "#kit/git/process.ts";
 import { findRepository } from "#kit/git/repository.ts";
-import { HOST_SETUP } from "#kit/hosts/setup.ts";
+import { allHosts } from "#kit/hosts/hosts.ts";
+import { HOST_SETUP, linkFolders, registrationEdits } from "#kit/hosts/setup.ts";
+import { dropNotices } from "#kit/hosts/setup/notices.ts";
 import { toolIgnores } from "#kit/install/formatter_ignores.ts";
 import { STAGING } from "#kit/install/manifest.ts";
 import { applyHookEdits, type HookEdit, prePushPlan } from "#kit/install/pre_push.ts";
-import { LAYOUT, layoutAt, STATE } from "#kit/project/layout.ts";
+import { installs, userFolderOf } from "#kit/project/installs.ts";
+import { LAYOUT, layoutAt, STARTER, STATE, USER_FOLDER } from "#kit/project/layout.ts";
 import {
+  hasOnlySettings,
   isInstalledAt,
   isOurState,
   linkLabel,
@@ -25,14 +29,18 @@ import {
 import { tendStateLink, withRecordsMoved } from "#kit/project/state_upkeep.ts";
 import { copiesFolder } from "#kit/project/undo_copies.ts";
 import { cacheFolder } from "#kit/start/code_cache.ts";
-import { Refusal } from "#kit/util/errors.ts";
+import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { basename, dirname, join, relative, resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { requireHuman } from "../lib/require_human.ts";
 
 /** Also true where `harness/` has been deleted and only the registration is left. */
 function wasInstalledAt(root: string): boolean {
-  return isInstalledAt(root) || !!peek(join(root, HOST_SETUP.sharedFile))?.includes(`$d/${LAYOUT.hooks}/dispatch.`);
+  const registers = (file: string): boolean =>
+    [`$d/${LAYOUT.hooks}/dispatch.`, STARTER].some((sign) => peek(join(root, file))?.includes(sign));
+  // In the home folder, these files are the user's own.
+  return isInstalledAt(root) || hasOnlySettings(root) ||
+    (!exists(join(root, USER_FOLDER)) && allHosts().some(({ offSwitches }) => registers(offSwitches.sharedFile)));
 }
 
 /** Removes a folder that is empty, and those above it that this empties. */
@@ -52,16 +60,26 @@ function requireGuardsInGit(root: string): void {
 }
 
 /** New texts by path; undefined removes the path. */
-function removalsFor(project: Project, keepRecords: boolean): Map<string, string | undefined> {
+function removalsFor(
+  project: Project,
+  keepRecords: boolean,
+  env: Environment,
+  forUser: boolean,
+): Map<string, string | undefined> {
   const { root, repository, state } = project;
   const plan = new Map<string, string | undefined>();
   // With a harness/ of the project's own, the lines that name it are the project's too.
   if (statOf(layoutAt(root).code) && !wasInstalledAt(root)) return plan;
-  const links = entriesOf(join(root, HOST_SETUP.skillsFolder)).filter((each) => each.isSymbolicLink())
-    .map(({ name }) => join(root, HOST_SETUP.skillsFolder, name))
-    .filter((link) => readlinkSync(link).endsWith(`${LAYOUT.plugins}/${basename(link)}`));
-  const settings = HOST_SETUP.registrationEdits(project, {});
-  if (links.length) HOST_SETUP.editAllowRules(root, settings, links.map((link) => basename(link)), []);
+  const links = linkFolders(root, forUser, env)
+    .flatMap((folder) =>
+      entriesOf(folder).filter((each) => each.isSymbolicLink()).map(({ name }) => join(folder, name))
+    )
+    .filter((link) =>
+      [LAYOUT.plugins, LAYOUT.skills].some((folder) => readlinkSync(link).endsWith(`${folder}/${basename(link)}`))
+    );
+  const settings = registrationEdits(project, undefined, env, forUser);
+  if (!forUser) dropNotices(root, settings);
+  if (links.length && !forUser) HOST_SETUP.editAllowRules(root, settings, links.map((link) => basename(link)), []);
   const texts = [
     ...settings,
     ...[...toolIgnores(root, []).edits].map(([name, text]) => [join(root, name), text]),
@@ -70,7 +88,8 @@ function removalsFor(project: Project, keepRecords: boolean): Map<string, string
     plan.set(path, /^\ufeff?\s*(?:\{\s*\})?\s*$/.test(text) && statOf(path, false)?.isFile() ? undefined : text);
   }
   for (const link of links) plan.set(link, undefined);
-  if (isInstalledAt(root)) plan.set(layoutAt(root).code, undefined);
+  if (forUser && !keepRecords && statOf(root)) return plan.set(root, undefined);
+  if (isInstalledAt(root) || hasOnlySettings(root)) plan.set(layoutAt(root).code, undefined);
   for (const { name } of entriesOf(root)) if (name.startsWith(STAGING)) plan.set(join(root, name), undefined);
   const cache = cacheFolder(root);
   if (cache && statOf(cache)) plan.set(cache, undefined);
@@ -111,6 +130,7 @@ export const script = command({
   operands: "[project]",
   options: {
     "--keep-records": "keep state/, with the trace, and the copies for undo",
+    "--user": `remove your own install in ~/${USER_FOLDER}`,
     "--dry-run": "only say what would go",
   },
   run(context): void {
@@ -119,33 +139,44 @@ export const script = command({
     const start = realPath(named === undefined ? context.home ?? context.cwd : resolve(context.cwd, named));
     const top = findRepository(start)?.top ?? start;
     const around = (): string => findUp(start, (folder) => folder === top || wasInstalledAt(folder))!;
-    const found = projectAt(named === undefined ? around() : start);
+    const forUser = context.flag("user") || (!!installs.away && named === undefined);
+    if (forUser && named !== undefined) throw new UsageError("--user takes no project");
+    if (installs.away && installs.away !== installs.user) throw new Refusal("a plugin is removed by its host");
+    const home = realPath(userFolderOf(context.env));
+    const found = forUser
+      ? { root: home, repository: undefined, state: join(home, STATE) }
+      : projectAt(named === undefined ? around() : start);
     const dry = context.flag("dry-run");
-    if (!dry) requireHuman(found, context.env);
+    if (!dry) requireHuman(forUser ? context.project() : found, context.env);
     requireGuardsInGit(found.root);
     const project = dry || !wasInstalledAt(found.root) ? found : withRecordsMoved(found);
     for (const name of dry ? [] : tendStateLink(project)) {
       context.print(printable(`keep ${STATE}/${name}: it is not Riegel's`));
     }
-    const plan = removalsFor(project, context.flag("keep-records"));
+    const plan = removalsFor(project, context.flag("keep-records"), context.env, forUser);
     const hooks = hookRemovals(project);
     for (const { path, text, from } of hooks) {
       context.print(printable(`${(text ?? from) === undefined ? "remove" : "update"} ${relative(project.root, path)}`));
     }
     if (!dry) applyHookEdits(hooks);
     for (const [path, text] of plan) {
-      context.print(printable(`${text === undefined ? "remove" : "update"} ${relative(project.root, path)}`));
+      context.print(
+        printable(`${text === undefined ? "remove" : "update"} ${forUser ? path : relative(project.root, path)}`),
+      );
       if (dry) continue;
       if (text !== undefined) rewrite(path, text);
       else if (statOf(path, false)?.isDirectory()) rmSync(path, { recursive: true });
       else removeFile(path);
     }
     const emptied = [
-      join(project.root, HOST_SETUP.skillsFolder),
+      ...linkFolders(project.root, false, context.env),
+      ...[...plan.keys()].map((path) => dirname(path)).filter((folder) =>
+        /\/\.(?:codex|gemini|cursor|github\/hooks|opencode\/plugins)$/.test(folder)
+      ),
       project.state,
       cacheFolder(project.root) ?? project.root,
     ];
-    if (!dry && plan.size > 0) emptied.forEach((path) => prune(path, project.root));
+    if (!dry && !forUser && plan.size > 0) emptied.forEach((path) => prune(path, project.root));
     context.print(
       plan.size + hooks.length === 0
         ? "Nothing of Riegel is here."

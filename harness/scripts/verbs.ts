@@ -3,7 +3,7 @@ import { command, runScriptIfMain } from "#kit/cli/command.ts";
 import { harnessOf, scriptsIn, summaryLines, unitsOf } from "#kit/engine/registry.ts";
 import { readDocument } from "#kit/formats/json_documents.ts";
 import { readManifest } from "#kit/install/manifest.ts";
-import { LAYOUT } from "#kit/project/layout.ts";
+import { launcherName } from "#kit/project/installs.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { basename, dirname, join } from "#kit/util/path.ts";
@@ -27,11 +27,11 @@ export const script = command({
         OF_THE_PACKAGE.includes(misspelt)
           ? `riegel: ${misspelt} is not part of an install. Run \`riegel ${misspelt}\` from the package, ` +
             `or \`node scripts/bin.js ${misspelt}\` in a clone of Riegel.\n`
-          : `riegel: ${unknownName("script", misspelt, names)} \`${LAYOUT.launcher} --help\` lists them all.\n`,
+          : `riegel: ${unknownName("script", misspelt, names)} \`${launcherName()} --help\` lists them all.\n`,
       );
       return 2;
     }
-    print(`usage: ${LAYOUT.launcher} <script> [--help]`);
+    print(`usage: ${launcherName()} <script> [--help]`);
     for (const { unit, scripts } of units.filter(({ scripts }) => scripts.length)) {
       const heading = unit === harness ? [] : [`The ${basename(unit)} plugin:`];
       ["", ...heading, ...await summaryLines(scripts)].forEach((line) => print(line));

@@ -6,9 +6,11 @@ import { createExclusive, peek } from "#kit/fs/files.ts";
 import { git } from "#kit/git/process.ts";
 import { sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
+import { launcherName } from "#kit/project/installs.ts";
 import { sweep } from "#kit/project/records.ts";
 import { readSettings } from "#kit/project/settings.ts";
 import { appendTrace } from "#kit/project/trace.ts";
+import { isTrusted } from "#kit/project/trust.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { once } from "#kit/util/lazy.ts";
 import { dirname, join } from "#kit/util/path.ts";
@@ -31,6 +33,11 @@ export const script = command({
   async run(context): Promise<number> {
     const { project, settings } = gateContextOf(context);
     const { root, repository: { top } } = project;
+    if (!isTrusted(project)) {
+      throw new Refusal(
+        `the checks are this project's own commands, and it is not trusted. The user can run: ${launcherName()} trust`,
+      );
+    }
     const { plan, folder } = planFor(context, project);
     const due = checksOf(readSettings(root, checkSettings).value.checks, (path) => peek(join(root, path), 2 ** 26));
     const tested = workTreeContent(top);

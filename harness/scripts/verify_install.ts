@@ -5,8 +5,9 @@ import { harnessOf, listHooks, loadHooks, unitsOf } from "#kit/engine/registry.t
 import { filesBelow, isFolder, peek, readText, statOf } from "#kit/fs/files.ts";
 import { type Environment, isInside, realPath } from "#kit/fs/real_path.ts";
 import { committedFiles, git } from "#kit/git/process.ts";
-import { HOST_SETUP } from "#kit/hosts/setup.ts";
-import { isUserFile, type Manifest, readManifest } from "#kit/install/manifest.ts";
+import { DEFAULT_HOST, hostNamed } from "#kit/hosts/hosts.ts";
+import { HOST_SETUP, isUsers, registrationProblems as registeredProblems, switchProblems } from "#kit/hosts/setup.ts";
+import { hostsIn, isUserFile, type Manifest, readManifest } from "#kit/install/manifest.ts";
 import { prePushPlan } from "#kit/install/pre_push.ts";
 import {
   committedManifest,
@@ -19,9 +20,10 @@ import {
   type SourceManifest,
 } from "#kit/install/tree_hashes.ts";
 import { trustedManifests } from "#kit/install/trusted_manifest.ts";
+import { installs } from "#kit/project/installs.ts";
 import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
-import { isInstalledAt, type Project, projectAt } from "#kit/project/project.ts";
-import { readSettings } from "#kit/project/settings.ts";
+import { hasSettingsAt, isInstalledAt, type Project, projectAt } from "#kit/project/project.ts";
+import { readSettingsFile } from "#kit/project/settings.ts";
 import { stateOf } from "#kit/project/file_state.ts";
 import { dropCache } from "#kit/start/code_cache.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
@@ -61,7 +63,18 @@ function fileProblems({ root, repository }: Project, manifest: Manifest): string
   return [...files, ...packageDrift(root, manifest).map(describe)];
 }
 
-function hostProblems(root: string, manifest: Manifest | undefined, env: Environment): string[] {
+/** `root` holds the install, and `here` is the project that it is asked about. */
+function hostProblems(root: string, here: string, manifest: Manifest | undefined, env: Environment): string[] {
+  const others = hostsIn(manifest).filter((name) => name !== DEFAULT_HOST.name);
+  const isUser = isUsers(manifest);
+  return [
+    ...hostsIn(manifest).includes(DEFAULT_HOST.name) ? claudeProblems(here, isUser ? undefined : manifest, env) : [],
+    ...manifest ? registeredProblems(root, manifest, env, isUser ? hostsIn(manifest) : others) : [],
+    ...others.flatMap((name) => switchProblems(hostNamed(name), here, env)),
+  ];
+}
+
+function claudeProblems(root: string, manifest: Manifest | undefined, env: Environment): string[] {
   const { sharedFile, localFile, switchesIn, registrationProblems } = HOST_SETUP;
   const user = HOST_SETUP.userFile(env);
   // The host drops a broken file of the user's, and the project's hooks run all the same.
@@ -85,28 +98,35 @@ async function knownHooks(root: string, isIntact: boolean): Promise<KnownHook[]>
 
 async function ruleProblems(project: Project, env: Environment): Promise<string[]> {
   try {
-    const problems = await problemsOfAll(readSettings(project.root, ruleSettings).value.rules, project, env);
+    const problems = await problemsOfAll(readSettingsFile(project.root, ruleSettings).value.rules, project, env);
     return problems.map((problem) => `${LAYOUT.settings}/${ruleSettings.name}: ${problem}`);
   } catch (error) {
     return [messageOf(error)];
   }
 }
 
-async function settingsProblems(project: Project, env: Environment, isIntact: boolean): Promise<string[]> {
+async function settingsProblems(
+  project: Project,
+  env: Environment,
+  isIntact: boolean,
+  codeRoot = project.root,
+): Promise<string[]> {
   const { root } = project;
-  const files = settingsFiles(await knownHooks(root, isIntact));
+  const files = settingsFiles(await knownHooks(codeRoot, isIntact));
   const names = files.map(({ name }) => name);
   const unread = filesBelow(layoutAt(root).settings).filter((name) =>
     /\.(?:jsonc?|ya?ml)$/i.test(name) && !names.includes(name)
   );
   return [
     ...unread.map((name) => `${LAYOUT.settings}: ${unknownName("settings file", name, names)}`),
-    ...files.filter((file) => file !== ruleSettings).flatMap((file) => attempt(() => (readSettings(root, file), []))),
+    ...files.filter((file) => file !== ruleSettings).flatMap((file) =>
+      attempt(() => (readSettingsFile(root, file), []))
+    ),
     ...await ruleProblems(project, env),
   ];
 }
 
-async function installProblems(project: Project, env: Environment): Promise<string[]> {
+async function installProblems(project: Project, here: Project, env: Environment): Promise<string[]> {
   let manifest: Manifest | undefined;
   const files = attempt(() => {
     manifest = readManifest(project.root);
@@ -116,7 +136,9 @@ async function installProblems(project: Project, env: Environment): Promise<stri
     return [...forged, ...fileProblems(project, manifest)];
   });
   const isIntact = files.every((problem) => problem.includes(`: ${LAYOUT.settings}/`));
-  return [...files, ...hostProblems(project.root, manifest, env), ...await settingsProblems(project, env, isIntact)];
+  const owners = here !== project && hasSettingsAt(here.root) ? [project, here] : [project];
+  const settings = await Promise.all(owners.map((owner) => settingsProblems(owner, env, isIntact, project.root)));
+  return [...files, ...hostProblems(project.root, here.root, manifest, env), ...settings.flat()];
 }
 
 async function sourceProblems(root: string, env: Environment): Promise<string[]> {
@@ -175,18 +197,22 @@ export const script = command({
     const ownRoot = join(harnessOf(import.meta), "..");
     // Elsewhere the question is about that project, and an OK for the checkout would be a wrong answer.
     const inCheckout = !context.value("root") && isSource(ownRoot) && isInside(realPath(context.cwd), ownRoot);
-    const project = inCheckout ? projectAt(ownRoot) : context.project();
+    if (installs.away && installs.away !== installs.user) {
+      throw new Refusal("a plugin has no manifest; its host installs it");
+    }
+    const here = inCheckout ? projectAt(ownRoot) : context.project();
+    const project = installs.away && installs.away !== here.root ? projectAt(installs.away) : here;
     const { root } = project;
     if (!isFolder(layoutAt(root).code)) throw new Refusal(`Riegel is not installed in ${root}`);
     const problems =
-      (await (isSource(root) ? sourceProblems(root, context.env) : installProblems(project, context.env))).map(
+      (await (isSource(root) ? sourceProblems(root, context.env) : installProblems(project, here, context.env))).map(
         printable,
       );
     // No manifest can cover compiled code, so what runs next is compiled from the files that were just checked.
     if (!isSource(root)) problems.push(...attempt(() => (dropCache(root), [])));
     let trace: SealCheck | undefined;
     if (context.flag("trace")) {
-      problems.push(...attempt(() => (trace = checkSeals(project)).problems, "trace: ").map(printable));
+      problems.push(...attempt(() => (trace = checkSeals(here)).problems, "trace: ").map(printable));
     }
     const notes = problems.length || isSource(root)
       ? []

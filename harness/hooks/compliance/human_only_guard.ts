@@ -2,7 +2,7 @@
 import { describeRun, isKnown, type Run } from "#kit/activity.ts";
 import { riegelVerb } from "#kit/engine/riegel_calls.ts";
 import { compliance, deny, type Rule, runIfMain } from "#kit/hook.ts";
-import { HOSTS } from "#kit/hosts/hosts.ts";
+import { allHosts } from "#kit/hosts/hosts.ts";
 
 const HUMAN_VERB: Rule = {
   id: "human-verb",
@@ -29,6 +29,7 @@ const HUMAN_VERBS = new Map([
   ["accept_change", "would accept a change to a guarded file"],
   ["accept_rules", "would change the project's rules"],
   ["plan_approval", "would record a verdict on a plan"],
+  ["trust", "would let a project's settings loosen the guards"],
   ["install", "would install Riegel anew"],
   ["build_local", "would change which guards run"],
   ["uninstall", "would remove Riegel"],
@@ -43,7 +44,7 @@ function onlyInforms(verb: string, args: string[]): boolean {
 
 /** `review_decision` tells an agent from a human by the host's variable for the session. */
 function hidesSession({ program, args, env }: Run): boolean {
-  const names = HOSTS.map(({ sessionVariable }) => sessionVariable);
+  const names = allHosts().map(({ sessionVariable }) => sessionVariable);
   return /^(?:sudo|su|doas|runuser)$/.test(program) ||
     (program === "env" && /^-(?:[iu]|-[iu]|$)/.test(args[0] ?? "x")) ||
     names.some((name) => name in env || (program !== "echo" && args.some((arg) => arg.split("=").includes(name))));
@@ -51,7 +52,8 @@ function hidesSession({ program, args, env }: Run): boolean {
 
 function objectionTo(run: Run, runs: Run[]): [what: string, rule: Rule] | undefined {
   const found = riegelVerb(run);
-  const unguarded = HOSTS.find(({ offSwitches }) => offSwitches.startsUnguarded(run));
+  const mayBeHost = /^(?:claude|codex|gemini|copilot|opencode|cursor)/.test(run.program);
+  const unguarded = (mayBeHost ? allHosts() : []).find(({ offSwitches }) => offSwitches.startsUnguarded(run));
   if (!found) return unguarded && [`would start ${unguarded.title} without its guards`, UNGUARDED_AGENT];
   if (!isKnown(found.verb)) return ["might be one of the user's own commands, as its verb cannot be read", HUMAN_VERB];
   if ([found.verb, found.args[0]].includes("review_decision") && runs.some(hidesSession)) {

@@ -8,7 +8,7 @@ import { type Call, compliance, deny, type Rule, runIfMain, type Verdict } from 
 import { DISPLACED } from "#kit/install/restore_copy.ts";
 import { ACCEPTED_FILES } from "#kit/project/accepted_files.ts";
 import { agentKey, earlierTrips, EVERYONE, type HeldChange, heldChanges } from "#kit/project/held_changes.ts";
-import { LAYOUT } from "#kit/project/layout.ts";
+import { codeRootOf, launcherName } from "#kit/project/installs.ts";
 import { runningCalls } from "#kit/project/open_calls.ts";
 import { retention } from "#kit/project/records.ts";
 import { keepReview, pathList, review, watchesFor } from "../../lib/integrity/review.ts";
@@ -24,7 +24,7 @@ const TAMPERING: Rule = {
 };
 
 function tripped(call: Call, changes: HeldChange[]): Verdict[] {
-  const roots = rootsOfCall(call);
+  const roots = [...rootsOfCall(call), codeRootOf(call.project.root)];
   const binding = changes.filter(({ trips, root }) =>
     trips === EVERYONE ? roots.includes(root) : trips === agentKey(call.session, call.agentId)
   );
@@ -34,8 +34,8 @@ function tripped(call: Call, changes: HeldChange[]): Verdict[] {
         pathList(call, binding.filter((each) => each.root === root))
       }, so only reading is allowed for now`,
       `Run \`${
-        call.riegel("repair", root)
-      }\` and tell the user. They can keep the change with \`${LAYOUT.launcher} accept_change\`.`,
+        call.riegel("repair", call.roots().includes(root) ? root : undefined)
+      }\` and tell the user. They can keep the change with \`${launcherName()} accept_change\`.`,
       TAMPERING,
     )
   );
@@ -45,7 +45,7 @@ function heldNotice(call: Call, changes: HeldChange[]): string {
   return `${
     pathList(call, changes)
   } changed while an agent's command was running, so the change is held and loosens no guard. ` +
-    `If it is yours, run ${LAYOUT.launcher} accept_change. If not, ${LAYOUT.launcher} repair undoes it.`;
+    `If it is yours, run ${launcherName()} accept_change. If not, ${launcherName()} repair undoes it.`;
 }
 
 export const hook = compliance({
@@ -78,7 +78,7 @@ export const hook = compliance({
     if (!record) return false;
     const places = watchesFor(call, record.roots!).flatMap(({ name, root, places }) =>
       // The code's folder has the settings in it.
-      name === "settings" && record.roots!.includes(root) ? [] : places
+      name === "settings" && record.roots!.includes(root) && codeRootOf(root) === root ? [] : places
     );
     // A pattern may reach into a whole project, which the records' own list of folders covers more quickly than `find`.
     return record.names!.length > 0 || places.some(({ matches }) => matches) ||

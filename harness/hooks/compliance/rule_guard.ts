@@ -18,7 +18,11 @@ const rulesOf = (call: Call): Rule[] => call.settings(ruleSettings).rules ?? [];
 /** A rule in a held change applies already, so the evidence that it waits for must be kept too. */
 function observedRules(call: Call): Rule[] {
   const accepted = rulesOf(call);
-  return call.loaded.get(ruleSettings.name)?.isHeld ? [...accepted, ...rulesOf(call.withHeldSettings())] : accepted;
+  const written = call.loaded.get(ruleSettings.name)?.isHeld ? rulesOf(call.withHeldSettings()) : [];
+  return [
+    ...accepted,
+    ...written.filter((rule) => !accepted.some((other) => JSON.stringify(other) === JSON.stringify(rule))),
+  ];
 }
 
 async function judgeCall(call: Call, rules: Rule[]): Promise<Verdict[]> {
@@ -48,8 +52,9 @@ export const hook = compliance({
     const [rules, observed] = [rulesOf(call), observedRules(call)];
     if (observed.length === 0) return;
     if (call.event === "Stop") {
-      const waits = rules.some((rule) => waitsForStop(rule) || watchesSession(rule));
-      return waits ? (await import("../../lib/rules/stops.ts")).judgeStop(call, rules) : undefined;
+      // Holds are counted once, so the second look under held settings has nothing to add.
+      const waits = !call.takesHeld && observed.some((rule) => waitsForStop(rule) || watchesSession(rule));
+      return waits ? (await import("../../lib/rules/stops.ts")).judgeStop(call, observed) : undefined;
     }
     if (call.event !== "PreToolUse") return { effects: afterEvent(call, observed) };
     return [...await judgeCall(call, rules), { effects: call.isPast ? [] : await beforeCall(call, observed) }];

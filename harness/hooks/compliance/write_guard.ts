@@ -104,15 +104,16 @@ function judgeSettings(change: Change, hit: string, host: Host, call: Call): Ver
     ];
   }
   const spare = repeatsShared(hit) && resolve(call.startFolder ?? call.project.root) === call.project.root;
-  return weakenings(host.offSwitches.summarize(peek(hit) ?? ""), host.offSwitches.summarize(after), spare).map((
-    { what, foreign },
-  ) =>
-    (foreign ? ask : deny)(
-      `This change to ${call.show(hit)} ${what}`,
-      "Change other settings freely, and leave hooks to the user.",
-      WEAKEN_HOOKS,
-    )
-  );
+  return weakenings(host.offSwitches.summarize(peek(hit) ?? "", hit), host.offSwitches.summarize(after, hit), spare)
+    .map((
+      { what, foreign },
+    ) =>
+      (foreign ? ask : deny)(
+        `This change to ${call.show(hit)} ${what}`,
+        "Change other settings freely, and leave hooks to the user.",
+        WEAKEN_HOOKS,
+      )
+    );
 }
 
 /**

@@ -2,6 +2,7 @@
 import { mayNudge, nudgeOnce } from "#kit/engine/nudges.ts";
 import { isInside } from "#kit/fs/real_path.ts";
 import { type Call, nudge, runIfMain } from "#kit/hook.ts";
+import { codeRootOf } from "#kit/project/installs.ts";
 import { layoutAt } from "#kit/project/layout.ts";
 import { changesFor } from "../../lib/nudges/call_changes.ts";
 import { notesOf } from "../../lib/nudges/work_notes.ts";
@@ -11,7 +12,7 @@ async function isReadOnly(type: string, call: Call): Promise<boolean> {
   const lane = laneOf(type, call);
   if (lane) return lane.length === 0;
   const { project: { root }, host, env } = call;
-  return await host.isReadOnlyAgent(type, { root, plugins: layoutAt(root).plugins, env });
+  return await host.isReadOnlyAgent(type, { root, plugins: layoutAt(codeRootOf(root)).plugins, env });
 }
 
 export const hook = nudge({

@@ -1,8 +1,11 @@
 /** At a session's start, tells the user that Riegel is on, and keeps up what git does not carry. */
 import { type Call, nudge, runIfMain } from "#kit/hook.ts";
+import { installs, launcherName } from "#kit/project/installs.ts";
 import { LAYOUT, STATE } from "#kit/project/layout.ts";
+import { hasSettingsAt } from "#kit/project/project.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { foreignEntries, tendStateLink } from "#kit/project/state_upkeep.ts";
+import { isTrusted } from "#kit/project/trust.ts";
 import { join } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 
@@ -21,16 +24,25 @@ export const hook = nudge({
   purpose:
     "Tells the user that Riegel is on, and keeps the link to the records and the clone's own registration current.",
   on: { SessionStart: ["*"] },
-  liveWhen: [LAYOUT.manifest],
   async judge(call) {
     if (call.details.cause === "compact") return;
     const { profile = "solo" } = call.settings(projectSettings);
+    const on = `on, with the ${profile} profile. ${launcherName()} hooks lists the guards.`;
+    if (installs.away) {
+      const waits = hasSettingsAt(call.project.root) && !isTrusted(call.project);
+      return {
+        notice: waits
+          ? `${on} This project's settings can only tighten them until you run ${launcherName()} trust.`
+          : on,
+      };
+    }
+    if (!call.holderOf(LAYOUT.manifest)) return;
     const { rewrite } = await import("#kit/formats/json_edit.ts");
     // Damage is broken_install's to report.
     const stale = await staleLines(call).catch(() => []);
     const foreign = foreignEntries(call.project).join(", ");
     return [
-      { notice: `on, with the ${profile} profile. ${LAYOUT.launcher} hooks lists the guards.` },
+      { notice: on },
       {
         notice: foreign &&
           printable(

@@ -2,6 +2,7 @@
 import { nudgeOnce } from "#kit/engine/nudges.ts";
 import { exists } from "#kit/fs/files.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
+import { codeRootOf } from "#kit/project/installs.ts";
 import { layoutAt } from "#kit/project/layout.ts";
 import { join } from "#kit/util/path.ts";
 import { excerpt } from "#kit/util/quote.ts";
@@ -25,7 +26,7 @@ export const hook = nudge({
       !all.some(({ dropped }) => dropped.includes(name))
     );
     if (!added.length) return;
-    const how = exists(join(layoutAt(call.project.root).plugins, "zeugnis"))
+    const how = exists(join(layoutAt(codeRootOf(call.project.root)).plugins, "zeugnis"))
       ? `\`${call.riegel("dependency_audit")}\``
       : "your package manager's audit";
     return nudgeOnce(

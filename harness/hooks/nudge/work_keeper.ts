@@ -8,6 +8,7 @@ import { exists, peek, removeFile, statOf } from "#kit/fs/files.ts";
 import { realPath } from "#kit/fs/real_path.ts";
 import { type GitCall, gitCalls } from "#kit/git.ts";
 import { type Call, type Effect, nudge, runIfMain, type Verdict } from "#kit/hook.ts";
+import { codeRootOf } from "#kit/project/installs.ts";
 import { layoutAt } from "#kit/project/layout.ts";
 import { recordName } from "#kit/project/records.ts";
 import { childProcess } from "#kit/util/lazy.ts";
@@ -65,7 +66,7 @@ function awaitCopies(call: Call): void {
 }
 
 function startKeeper({ project }: Call): void {
-  const script = `${layoutAt(project.root).code}/scripts/${KEEPER[0]}.js`;
+  const script = `${layoutAt(codeRootOf(project.root)).code}/scripts/${KEEPER[0]}.js`;
   if (!exists(script)) return;
   const options = { cwd: project.root, detached: true, stdio: "ignore" as const };
   childProcess().spawn(process.execPath, [script, ...KEEPER.slice(1)], options).on("error", () => {}).unref();

@@ -5,8 +5,9 @@
 import { z } from "#kit/formats/schema.ts";
 import type { Environment } from "#kit/fs/real_path.ts";
 import type { Effect } from "#kit/hook.ts";
-import { sessionOf } from "#kit/hosts/hosts.ts";
+import { ANY_SESSION, sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
+import { openCalls } from "#kit/project/open_calls.ts";
 import type { Project } from "#kit/project/project.ts";
 import { recordKind, sweep } from "#kit/project/records.ts";
 import { sha256 } from "#kit/util/hash.ts";
@@ -59,7 +60,11 @@ export function forgetCaller(project: Project, session: string, task: string, ca
 
 /** Who is running the script. Without a note it is the session as a whole, and without a session a person or a job. */
 export function scriptCaller(project: Project, env: Environment, task: string): Caller & { actor: string } {
-  const session = sessionOf(env);
+  const told = sessionOf(env);
+  // Where the host does not name the session, it is the one whose running call is about this task.
+  const asking = (): string | undefined =>
+    openCalls(project).find(({ id, session = "" }) => notes.read(project, noteId(session, task))?.call === id)?.session;
+  const session = told === ANY_SESSION ? asking() : told;
   const found = session ? notes.read(project, noteId(session, task)) : undefined;
   const note = found && Date.now() - found.at < NOTE_LIFE_MS ? found : undefined;
   const actor = actorOf(project, env, note?.agent_type);

@@ -1,5 +1,5 @@
 /** The one judgement behind stage_gate, the pre-push hook, CI and `status`: what a stage still lacks. */
-import { LAYOUT } from "#kit/project/layout.ts";
+import { launcherName } from "#kit/project/installs.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { printable, shellLine } from "#kit/util/quote.ts";
 import { readArtifact, receipts } from "./artifacts.ts";
@@ -102,9 +102,7 @@ function planApproval(input: GateInput, plan: Plan | undefined, { stage }: Stage
   if (!plan) return noPlan(input);
   const isLanded = (stage === "ship" || stage === "deploy") && input.change()?.paths.length === 0;
   const why = approvalFault(input, plan, isLanded);
-  const line = `${LAYOUT.launcher} plan_approval --plan ${
-    shellLine([plan.name])
-  } --verdict APPROVED --rationale <text>`;
+  const line = `${launcherName()} plan_approval --plan ${shellLine([plan.name])} --verdict APPROVED --rationale <text>`;
   const remedy = `Ask ${input.isTeam ? "a reviewer" : "the user"} to run, in their own terminal: \`${line}\``;
   return why ? { why, remedy } : undefined;
 }

@@ -2,7 +2,7 @@
 import { reasonWithRule } from "#kit/engine/decision.ts";
 import { hookSettings, modeOf, ruleModeOf } from "#kit/engine/hook_settings.ts";
 import { git } from "#kit/git/process.ts";
-import { sessionOf } from "#kit/hosts/hosts.ts";
+import { isOfSession, sessionOf } from "#kit/hosts/hosts.ts";
 import { actorOf } from "#kit/project/actor.ts";
 import { openCalls } from "#kit/project/open_calls.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
@@ -43,7 +43,8 @@ function wasLetThrough({ project, env }: Here, hook: string): boolean {
   const session = sessionOf(env);
   return !!session &&
     traceFiles(project).slice(-2).flatMap((file) => readTraceFile(file).records).some((record) =>
-      record.session === session && record.hook === hook && ["gate_override", "gate_ask"].includes(record.event) &&
+      isOfSession(env, record.session) && record.hook === hook &&
+      ["gate_override", "gate_ask"].includes(record.event) &&
       Date.now() - Date.parse(record.ts) < ANSWER_MS && openCalls(project).some(({ id, phase }) =>
         phase === "open" && id === recordName(String(record.tool_use_id))
       )

@@ -36,8 +36,8 @@ function sortOf(root: string, path: string): SortedChange["sort"] {
 }
 
 /** A hook's command line may hold a secret, so only its hash is kept. */
-function summaryOf(host: Host, text: string): HookSummary {
-  const summary = host.offSwitches.summarize(text);
+function summaryOf(host: Host, text: string, path: string): HookSummary {
+  const summary = host.offSwitches.summarize(text, path);
   return {
     ...summary,
     hooks: summary.hooks.map((hook) => ({ ...hook, identity: sha256(hook.identity).slice(0, 16) })),
@@ -48,7 +48,7 @@ function summaryOf(host: Host, text: string): HookSummary {
 export function versionOf(path: string, host?: Host): Accepted {
   const { state, bytes } = contentOf(path);
   return host
-    ? { state, summary: JSON.stringify(summaryOf(host, bytes?.toString() ?? "")) }
+    ? { state, summary: JSON.stringify(summaryOf(host, bytes?.toString() ?? "", path)) }
     : { state, content: bytes };
 }
 

@@ -6,11 +6,13 @@ import { homeFolder, realPath } from "#kit/fs/real_path.ts";
 import { configValue } from "#kit/git/repository.ts";
 import { type PathSet, pathSetOf, patternSchema } from "#kit/globs/path_patterns.ts";
 import type { Call } from "#kit/hook.ts";
-import { HOSTS } from "#kit/hosts/hosts.ts";
+import { hostsOf } from "#kit/hosts/hosts.ts";
 import { CACHE_NAME } from "#kit/project/cache_name.ts";
+import { installs } from "#kit/project/installs.ts";
 import { layoutAt } from "#kit/project/layout.ts";
-import { stateLinkOf } from "#kit/project/project.ts";
+import { hasSettingsAt, isInstalledAt, stateLinkOf } from "#kit/project/project.ts";
 import { settingsFile } from "#kit/project/settings.ts";
+import { isTrusted } from "#kit/project/trust.ts";
 import { copiesFolder } from "#kit/project/undo_copies.ts";
 import { join, relative, resolve } from "#kit/util/path.ts";
 
@@ -47,12 +49,23 @@ function recordFolders({ project: { root, state, repository } }: Call): string[]
   return [...isOurs ? [link] : [], state, join(repository.gitDir, CACHE_NAME), copiesFolder(repository)];
 }
 
+/** Under an install from elsewhere, a project's `harness/` may be its own business. */
+export function ownPart({ project }: Call, root: string): string[] {
+  const { code, settings } = layoutAt(root);
+  if (!installs.away || isInstalledAt(root)) return [code];
+  // In a trusted project, even a first settings file could loosen a guard, and a first install would run.
+  return isTrusted(project) ? [settings, layoutAt(root).hooks] : hasSettingsAt(root) ? [settings] : [];
+}
+
 /** Settings add to this list, and nothing takes from it. */
 const GUARD_LIST: Record<Category, (call: Call, root: string) => (string | Omit<Guarded, "category">)[]> = {
-  install: (_call, root) => [layoutAt(root).code],
+  install: (
+    call,
+    root,
+  ) => [...ownPart(call, root), ...new Set([installs.home, installs.away].flatMap((each) => each ?? []))],
   records: recordFolders,
-  settings: ({ env }, root) =>
-    HOSTS.flatMap((host) => host.offSwitches.files(root, env).map((base) => ({ base, host }))),
+  settings: (call, root) =>
+    hostsOf(call).flatMap((host) => host.offSwitches.files(root, call.env).map((base) => ({ base, host }))),
   "git hooks": gitHookFolders,
   "git config": ({ project: { repository } }) => repository ? [join(repository.commonDir, "config")] : [],
   extra: (call, root) =>

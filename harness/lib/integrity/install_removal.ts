@@ -4,20 +4,21 @@ import { peek } from "#kit/fs/files.ts";
 import { isInside } from "#kit/fs/real_path.ts";
 import { type GitCall, switchTarget } from "#kit/git.ts";
 import { git } from "#kit/git/process.ts";
-import { HOSTS } from "#kit/hosts/hosts.ts";
+import { allHosts } from "#kit/hosts/hosts.ts";
 import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
-import { dirname, join, resolve } from "#kit/util/path.ts";
+import { join, resolve } from "#kit/util/path.ts";
 
 type Check = (call: GitCall, root: string) => boolean;
-
-const SHARED_FILES = HOSTS.map(({ offSwitches }) => offSwitches.sharedFile);
 
 const exists = (root: string, revision: string): boolean =>
   isKnown(revision) && git(root, ["rev-parse", "-q", "--verify", `${revision}^{commit}`]) !== undefined;
 const has = (root: string, revision: string): boolean =>
   git(root, ["cat-file", "-e", `${revision}:./${LAYOUT.manifest}`]) !== undefined;
 const isTracked = (root: string, path: string): boolean => !!git(root, ["ls-files", "--", path]);
-const registers = (settings = ""): boolean => settings.includes(`${LAYOUT.hooks}/dispatch`);
+const registers = (settings = ""): boolean => settings.includes(`${LAYOUT.hooks}/`);
+/** The committed files that register Riegel here. */
+const sharedFiles = (root: string): string[] =>
+  allHosts().map(({ offSwitches }) => offSwitches.sharedFile).filter((file) => registers(peek(join(root, file))));
 
 /** The revision lacks the install that HEAD has. An uncommitted install stays through any change of revision. */
 function lacks(root: string, revision: string | undefined): boolean {
@@ -51,8 +52,8 @@ const stashing: Check = (call, root) => {
   if (call.has("-a", "--all")) return true;
   const untracked = call.has("-u", "--include-untracked");
   if (untracked && !has(root, "HEAD")) return true;
-  return SHARED_FILES.some((file) =>
-    registers(peek(join(root, file))) && !registers(git(root, ["show", `HEAD:./${file}`])) &&
+  return sharedFiles(root).some((file) =>
+    !registers(git(root, ["show", `HEAD:./${file}`])) &&
     (untracked || isTracked(root, file))
   );
 };
@@ -89,6 +90,6 @@ export const REMOVALS = new Map<string, Check>([
     (call, root) =>
       /^(?:set|init)$/.test(call.operands[0] ?? "") &&
       !(namesHarness(call.operands.slice(1), call, root) &&
-        SHARED_FILES.every((file) => call.operands.includes(dirname(file)))),
+        sharedFiles(root).every((file) => call.operands.slice(1).some((kept) => isInside(file, kept)))),
   ],
 ]);

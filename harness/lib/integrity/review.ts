@@ -11,13 +11,13 @@ import { fileKey, LOST } from "#kit/project/file_state.ts";
 import { type HeldChange, heldChanges, standingChanges } from "#kit/project/held_changes.ts";
 import { layoutAt } from "#kit/project/layout.ts";
 import { closeCall, mayHaveChanged, type OpenCall } from "#kit/project/open_calls.ts";
-import type { Project } from "#kit/project/project.ts";
+import { hasSettingsAt, type Project } from "#kit/project/project.ts";
 import { BETWEEN_CALLS, type SortedChange, weighChanges } from "#kit/project/weigh_changes.ts";
 import { once } from "#kit/util/lazy.ts";
 import { plural } from "#kit/util/text.ts";
 import { type Finding, findingsIn } from "./findings.ts";
 import { rootsOfCall, traceExtent } from "./suspects.ts";
-import { scan, settingsWatch, type Watch, watchesOf } from "./watches.ts";
+import { scan, settingsWatch, userWatches, type Watch, watchesOf } from "./watches.ts";
 
 export interface Review {
   /** Every change that is held once this event is over, and those of them that the user has not heard of. */
@@ -31,8 +31,12 @@ export interface Review {
 
 /** A call may reach into any work tree, but looking at all their files would be slow. Only their settings can loosen a guard. */
 export function watchesFor(call: Call, roots: string[]): Watch[] {
-  const others = call.roots().filter((root) => !roots.includes(root) && exists(layoutAt(root).settings));
-  return [...roots.filter(exists).flatMap((root) => watchesOf(call, root)), ...others.map(settingsWatch)];
+  const others = call.roots().filter((root) => !roots.includes(root) && hasSettingsAt(root));
+  return [
+    ...roots.filter(exists).flatMap((root) => watchesOf(call, root)),
+    ...others.map(settingsWatch),
+    ...userWatches(),
+  ];
 }
 
 function cutTrace(project: Project, calls: OpenCall[]): SortedChange[] {

@@ -1,6 +1,6 @@
 /** How one version of a host's settings file weakens the hooks of another. */
 import type { HookSummary } from "#kit/engine/host.ts";
-import { HOSTS } from "#kit/hosts/hosts.ts";
+import { DEFAULT_HOST } from "#kit/hosts/hosts.ts";
 
 export interface Weakening {
   what: string;
@@ -8,8 +8,7 @@ export interface Weakening {
   foreign: boolean;
 }
 
-export const repeatsShared = (path: string): boolean =>
-  HOSTS.some(({ offSwitches }) => offSwitches.repeatsShared(path));
+export const repeatsShared = (path: string): boolean => DEFAULT_HOST.offSwitches.repeatsShared(path);
 
 /** `spare`: Riegel's lines in this file only repeat those that the session has from another. */
 export function weakenings(before: HookSummary, after: HookSummary, spare: boolean): Weakening[] {

@@ -5,12 +5,14 @@ import { entriesOf, statOf } from "#kit/fs/files.ts";
 import { includesPath } from "#kit/globs/path_patterns.ts";
 import type { Call } from "#kit/hook.ts";
 import { isUnlisted } from "#kit/install/manifest.ts";
+import { installs } from "#kit/project/installs.ts";
 import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
 import { treeKey } from "#kit/project/project.ts";
 import { recordKind } from "#kit/project/records.ts";
+import { trustFolder } from "#kit/project/trust.ts";
 import { quickHash } from "#kit/util/hash.ts";
 import { basename, relative } from "#kit/util/path.ts";
-import { type Guarded, guardedPlaces, writeGuardSettings } from "./guarded_paths.ts";
+import { type Guarded, guardedPlaces, ownPart, writeGuardSettings } from "./guarded_paths.ts";
 
 /** For each watch. What lies beyond is left unwatched, and the user is told. */
 const MAX_WATCHED = 4000;
@@ -45,11 +47,31 @@ export function settingsWatch(root: string): Watch {
   return { name: "settings", root, places: [{ base: layoutAt(root).settings, category: "install" }], shape: "", skips };
 }
 
-export function watchesOf(call: Call, root: string): Watch[] {
+function codeWatch(root: string): Watch {
   const { code, settings, manifest } = layoutAt(root);
   const skips = (path: string): boolean =>
     path === settings || NO_VERDICT.test(path.slice(root.length + 1)) ||
     (path !== manifest && isUnlisted(path.slice(root.length + 1)));
+  return { name: "code", root, places: [{ base: code, category: "install" }], shape: "", skips };
+}
+
+/** The user's settings and trust count in every project, and the user's code where it is what runs. */
+export function userWatches(): Watch[] {
+  const { home, user, away } = installs;
+  const trust: Watch[] = home
+    ? [{
+      name: "others",
+      root: home,
+      places: [{ base: trustFolder(), category: "install" }],
+      shape: "",
+      skips: () => false,
+    }]
+    : [];
+  return [...trust, ...user ? [settingsWatch(user)] : [], ...user && user === away ? [codeWatch(user)] : []];
+}
+
+export function watchesOf(call: Call, root: string): Watch[] {
+  const { code } = layoutAt(root);
   const places = guardedPlaces(call, root, ["settings", "git hooks", "extra"]);
   const shape = quickHash(
     `${places.map(({ base }) => relative(root, base))} ${call.settings(writeGuardSettings).extra_guarded}`,
@@ -57,8 +79,8 @@ export function watchesOf(call: Call, root: string): Watch[] {
   const isForeign = (path: string): boolean =>
     NEVER.test(basename(path)) || path === code || path === call.project.state;
   return [
-    settingsWatch(root),
-    { name: "code", root, places: [{ base: code, category: "install" }], shape: "", skips },
+    ...ownPart(call, root).length ? [settingsWatch(root)] : [],
+    ...installs.away ? [] : [codeWatch(root)],
     { name: "others", root, places, shape, skips: isForeign },
   ];
 }

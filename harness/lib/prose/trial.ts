@@ -4,6 +4,7 @@ import type { HookEntry } from "#kit/engine/verdict.ts";
 import type { Environment } from "#kit/fs/real_path.ts";
 import { git } from "#kit/git/process.ts";
 import { HOST_SETUP } from "#kit/hosts/setup.ts";
+import { callsIn, sessionsOf } from "#kit/hosts/setup/past_calls.ts";
 import { type Project, rootsOf } from "#kit/project/project.ts";
 import { excerpt } from "#kit/util/quote.ts";
 import { replayer } from "../replay/replay.ts";
@@ -48,8 +49,8 @@ export async function trialsOf(
   const reading: TranscriptCalls = { unreadable: 0, problems: [], seen: new Set() };
   const judge = replayer(project, env, [guard], new Map([[ruleSettings.name, { rules }]]));
   let calls = 0;
-  for (const file of HOST_SETUP.sessionsOf(rootsOf(project), env).flatMap(HOST_SETUP.transcriptFiles)) {
-    for (const past of HOST_SETUP.callsIn(file, "", reading)) {
+  for (const file of sessionsOf(rootsOf(project), env).flatMap(HOST_SETUP.transcriptFiles)) {
+    for (const past of callsIn(file, "", reading, project.root)) {
       const { objections, failures, target } = await judge(past);
       for (const { rule = "" } of objections) trials.get(rule)?.calls?.push(excerpt(target(), MAX_TARGET_LENGTH));
       reading.problems.push(...failures);

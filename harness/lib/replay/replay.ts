@@ -58,18 +58,17 @@ export interface Judged {
 
 export function replayer(
   project: Project,
-  environment: Environment,
+  env: Environment,
   hooks: HookEntry[],
   settings: Settings,
 ): (past: PastCall) => Promise<Judged> {
-  const env = { ...environment, [HOST_SETUP.host.startFolderVariable]: project.root };
   const [roots, folds] = [once(() => rootsOf(project)), once(() => foldsCase(project.root))];
   class Replayed extends Call {
     override readonly isPast = true;
     override readonly roots = roots;
     override readonly foldsCase = folds;
-    constructor({ request }: PastCall, override readonly branch: string | undefined) {
-      super(HOST_SETUP.host, request, env, project);
+    constructor({ request, host = HOST_SETUP.host }: PastCall, override readonly branch: string | undefined) {
+      super(host, request, { ...env, [host.startFolderVariable]: project.root }, project);
     }
     override settings<T>(file: SettingsFile<T>): T {
       return (settings.get(file.name) ?? super.settings(file)) as T;

@@ -1,7 +1,9 @@
 /** The files of a commit, a branch or a session that fall under a rule. */
 import { isInside } from "#kit/fs/real_path.ts";
 import type { Call } from "#kit/hook.ts";
+import { installs } from "#kit/project/installs.ts";
 import { layoutAt } from "#kit/project/layout.ts";
+import { isInstalledAt } from "#kit/project/project.ts";
 import { relative } from "#kit/util/path.ts";
 import { type ChangeSet, MAX_FILE_BYTES } from "../changes/file_change.ts";
 import { ARTIFACT } from "../gate/artifact_files.ts";
@@ -16,7 +18,8 @@ export const DRAFT = "rules.draft.jsonc";
 /** Riegel's own files, and the verdicts on a plan, are no part of the work that rules are about. */
 export function isContent(path: string, root: string): boolean {
   const name = relative(root, path);
-  return !isInside(path, layoutAt(root).code) && name !== DRAFT && !ARTIFACT.test(/^plans\/(.*)/.exec(name)?.[1] ?? "");
+  return !isInside(path, layoutAt(root)[installs.away && !isInstalledAt(root) ? "settings" : "code"]) &&
+    name !== DRAFT && !ARTIFACT.test(/^plans\/(.*)/.exec(name)?.[1] ?? "");
 }
 
 export interface DiffHit {

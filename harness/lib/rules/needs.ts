@@ -1,12 +1,11 @@
 /** A rule's `needs`: what must have happened first, by the ledger of evidence. */
 import type { Run } from "#kit/activity.ts";
-import { HOW_TO_RUN, type Inputs, lackOfRun } from "#kit/evidence/ask_runs.ts";
+import { HOW_TO_RUN, type Inputs, lackOfRun, lineFor } from "#kit/evidence/ask_runs.ts";
 import { factsOf } from "#kit/evidence/ledger.ts";
 import { takeSnapshot } from "#kit/evidence/snapshots.ts";
 import { exists } from "#kit/fs/files.ts";
 import { findUp, isInside } from "#kit/fs/real_path.ts";
 import type { Call } from "#kit/hook.ts";
-import { asTyped } from "#kit/shell/command_lines.ts";
 import { once } from "#kit/util/lazy.ts";
 import { basename, dirname, join, relative, resolve } from "#kit/util/path.ts";
 import { rootIn, workTreeAround } from "../changes/bases.ts";
@@ -79,7 +78,7 @@ function runLacks(rule: Rule, call: Call, root: string, occasion: Occasion): Lac
         ? ""
         : ` in ${root}`;
       const how = need.mustFail ? "by itself, and see it fail" : HOW_TO_RUN;
-      return why ? [{ why, todo: `Run \`${asTyped(need.commands[0])}\`${where} ${how}.` }] : [];
+      return why ? [{ why, todo: `Run \`${lineFor(call, need.commands[0])}\`${where} ${how}.` }] : [];
     })
   );
 }

@@ -84,12 +84,13 @@ export async function judgeStop(call: Call, rules: Rule[]): Promise<Verdict[]> {
   }
   const state = quickHash(JSON.stringify([told(due), sets().map((set) => set.workTree())]));
   const wasGivenUp = facts.some(({ fact, name }) => fact === "gave_up" && name === state) && sets().length > 0;
-  if (!asks && !wasGivenUp && holds < MAX_HOLDS) {
+  const canHold = !call.host.lacks?.includes("held stops");
+  if (canHold && !asks && !wasGivenUp && holds < MAX_HOLDS) {
     return [...due.map(({ verdict }) => verdict), ...notices, { effects: note(...held(holds + 1)) }];
   }
   const why = asks
     ? "The agent has a question, and its work is not done."
-    : `The agent has stopped although its work is not done, after being held ${MAX_HOLDS} times.`;
+    : `The agent has stopped although its work is not done${canHold ? `, after being held ${MAX_HOLDS} times` : ""}.`;
   const traced = always(() =>
     due.forEach(({ rule }) =>
       call.trace("gate_override", { hook: "rule_guard", rule: rule.id, note: "a held stop was given up" })

@@ -54,9 +54,16 @@ function currentFile({ state }: Project): string | undefined {
 }
 
 /** What every record starts with. */
-export function stamp({ project, env, agentType, session }: Call, event: string): object {
+export function stamp({ project, env, agentType, session, host }: Call, event: string): object {
   const actor = actorOf(project, env, label(agentType));
-  return { v: 1, ts: new Date().toISOString(), actor, session: session?.slice(0, MAX_LABEL_LENGTH), event };
+  return {
+    v: 1,
+    ts: new Date().toISOString(),
+    actor,
+    host: host.name,
+    session: session?.slice(0, MAX_LABEL_LENGTH),
+    event,
+  };
 }
 
 /** `event` is the hook's name. Fields given as a function are worked out once all hooks have judged. */
@@ -76,8 +83,8 @@ export function record(call: Call, event: string, fields: object | (() => object
 
 /** How one program of a shell call ended. Only the whole command's status is known, and that may be another's. */
 export function outcomeOf(call: Call, index: number): { outcome: string; ms?: number } {
-  const { inBackground, interrupted, ms } = call.result;
-  if (inBackground) return { outcome: "unknown" };
+  const { inBackground, interrupted, isUnknown, ms } = call.result;
+  if (inBackground || isUnknown) return { outcome: "unknown" };
   const { runs } = call.shell;
   const failed = call.event === "PostToolUseFailure";
   const own = failed

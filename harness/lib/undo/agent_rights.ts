@@ -2,7 +2,7 @@
 import { Call } from "#kit/engine/call.ts";
 import { judge } from "#kit/engine/judge.ts";
 import { loadHooks, unitsOf } from "#kit/engine/registry.ts";
-import { sessionOf } from "#kit/hosts/hosts.ts";
+import { isOfSession } from "#kit/hosts/hosts.ts";
 import { openCalls } from "#kit/project/open_calls.ts";
 import type { LossRecord, LostFile } from "./records.ts";
 import { originalsOf } from "./restore.ts";
@@ -22,7 +22,7 @@ export async function refusals(
   const open = openCalls(project).filter(({ phase }) => phase === "open");
   const declared = open.filter(({ undoes }) => undoes);
   // Through a script, any of the session's running calls may be the one.
-  const agents = declared.length ? declared : open.filter(({ session }) => session && session === sessionOf(env));
+  const agents = declared.length ? declared : open.filter(({ session }) => isOfSession(env, session));
   if (agents.length === 0) return refused;
   const guards = (await loadHooks(unitsOf(harness))).filter(({ tier, name }) =>
     tier === "compliance" && !ABOUT_LOSSES.includes(name)

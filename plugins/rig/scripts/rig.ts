@@ -2,9 +2,10 @@
 import { spawnSync } from "node:child_process";
 import process from "node:process";
 import type { Surroundings } from "#kit/cli/command.ts";
+import { exists } from "#kit/fs/files.ts";
 import { findUp } from "#kit/fs/real_path.ts";
-import { isMain } from "#kit/process/entry_point.ts";
-import { layoutAt } from "#kit/project/layout.ts";
+import { isMain, modulePath } from "#kit/process/entry_point.ts";
+import { layoutAt, rootOfScript } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { writeAll } from "#kit/util/stdio.ts";
@@ -16,7 +17,9 @@ export const script = { summary: `Runs one of these in the project around this f
 export function forward([verb = "--help", ...args]: string[], { cwd, env, out, err }: Surroundings): number {
   if (verb === "--help" || verb === "-h") return out(`${script.summary}\n\nusage: rig <script> [its arguments]\n`), 0;
   if (!VERBS.includes(verb)) return err(`rig: ${unknownName("script", verb, VERBS)}\n`), 2;
-  const root = findUp(cwd, isInstalledAt);
+  // The user's own install serves every folder, and never starts a project's code.
+  const own = rootOfScript(modulePath(import.meta));
+  const root = own && exists(layoutAt(own).away) ? own : findUp(cwd, isInstalledAt);
   if (!root) {
     return err(`rig: Riegel is not installed at or above ${cwd}. The user can install it with: riegel install\n`), 1;
   }

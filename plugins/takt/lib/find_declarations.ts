@@ -3,6 +3,7 @@ import { exists } from "#kit/fs/files.ts";
 import { isInside, realPath } from "#kit/fs/real_path.ts";
 import type { Call } from "#kit/hook.ts";
 import { modulePath } from "#kit/process/entry_point.ts";
+import { codeRootOf } from "#kit/project/installs.ts";
 import { layoutAt } from "#kit/project/layout.ts";
 import { findProject, foldersAround, type Project, projectAt, rootsOf } from "#kit/project/project.ts";
 import { Refusal } from "#kit/util/errors.ts";
@@ -51,7 +52,9 @@ export const isDisabled = ({ env }: Pick<Call, "env">): boolean => env.TAKT_DISA
 
 /** A line that runs one of takt's scripts, in the rig or in the plugin alone. `meta` is a hook's. */
 export function scriptLine(call: Call, meta: ImportMeta, script: string, ...args: string[]): string {
-  if (exists(join(layoutAt(call.project.root).plugins, "takt"))) return call.riegel(shellLine([script, ...args]));
+  if (exists(join(layoutAt(codeRootOf(call.project.root)).plugins, "takt"))) {
+    return call.riegel(shellLine([script, ...args]));
+  }
   const plugin = call.env[call.host.pluginFolderVariable] ?? resolve(modulePath(meta), "../../..");
   const built = join(plugin, `scripts/${script}.js`);
   return shellLine([...exists(built) ? ["node", built] : ["npx", "tsx", built.replace(/js$/, "ts")], ...args]);

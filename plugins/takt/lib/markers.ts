@@ -1,10 +1,11 @@
 /** Writes markers, and says whether a beat's marker counts. */
-import { HOW_TO_RUN } from "#kit/evidence/ask_runs.ts";
+import { HOW_TO_RUN, lineFor } from "#kit/evidence/ask_runs.ts";
 import { type Infer, type Schema, validate, z } from "#kit/formats/schema.ts";
 import { createExclusive, exists, isFolder, peek, removeFile, replaceFile, statOf } from "#kit/fs/files.ts";
 import { isInside, realPath } from "#kit/fs/real_path.ts";
 import { git } from "#kit/git/process.ts";
 import { findRepository } from "#kit/git/repository.ts";
+import type { Call } from "#kit/hook.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { join, relative } from "#kit/util/path.ts";
 import { type Beat, type Declaration, type Step, stepOf } from "./declaration.ts";
@@ -119,16 +120,19 @@ export function obstacle(declaration: Declaration, beat: Beat, here: string): st
 export const producersOf = ({ after, commands }: Step): string =>
   [...after, ...commands.map((command) => `\`${command}\``)].join(" or ");
 
-export function howToEarn(step: Step): string {
+export function howToEarn(step: Step, call?: Call): string {
   const { after, commands, evidence: { path } } = step;
   const end = path ? ` and have it write ${path}` : after.length ? " until it has ended with an answer" : "";
-  return `Run ${producersOf(step)}${end}.${commands.length ? ` Run the command ${HOW_TO_RUN}.` : ""}`;
+  const lines = commands.map((command) => call ? lineFor(call, command) : command);
+  return `Run ${producersOf({ ...step, commands: lines })}${end}.${
+    commands.length ? ` Run the command ${HOW_TO_RUN}.` : ""
+  }`;
 }
 
 /** `markLine` is the command that writes a plain marker. */
-export function remedy(declaration: Declaration, beat: Beat, markLine: string): string {
+export function remedy(declaration: Declaration, beat: Beat, markLine: string, call?: Call): string {
   const step = stepOf(declaration, beat.place);
-  if (step) return `${howToEarn(step)} The marker follows by itself.`;
+  if (step) return `${howToEarn(step, call)} The marker follows by itself.`;
   if (inTakt(declaration, beat.place) && beat.requireKind !== "dir") {
     return `Do that work first, and then run: ${markLine}`;
   }

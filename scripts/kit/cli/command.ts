@@ -11,6 +11,7 @@ import process from "node:process";
 import { isFolder } from "../fs/files.ts";
 import { type Environment, realPath } from "../fs/real_path.ts";
 import { isMain, modulePath } from "../process/entry_point.ts";
+import { enterInstall, installs } from "../project/installs.ts";
 import { rootOfScript } from "../project/layout.ts";
 import { findProject, isInstalledAt, type Project } from "../project/project.ts";
 import { unknownName } from "../util/did_you_mean.ts";
@@ -49,6 +50,8 @@ export interface Script {
   summary: string;
   /** Such as `<code>` or `[name...]`; it also sets how many are accepted. */
   operands?: string;
+  /** Its operands are another command, so the first one ends its own options. */
+  takesCommand?: boolean;
   /** Keys such as `--strict` or `--root <folder>`, with their help. */
   options?: Record<string, string>;
   /** More for `--help`, below the options. */
@@ -76,7 +79,7 @@ function contextFor(script: Script, args: string[], around: Surroundings): Conte
   const keys = Object.keys(script.options ?? {});
   const names = keys.map((key) => key.split(" ")[0]);
   const valued = keys.filter((key) => key.includes(" ")).map((key) => key.split(" ")[0]);
-  const options = parseArguments(args, valued);
+  const options = parseArguments(script.takesCommand && args[0]?.[0] !== "-" ? ["--", ...args] : args, valued);
   if (options.has("--help", "-h")) return undefined;
   for (const [name, value] of options.given) {
     if (!names.includes(name)) throw new UsageError(unknownName("option", name, [...names, "--help"]));
@@ -131,7 +134,8 @@ export function runHere(path: string, script: Script, args: string[]): Promise<n
   // `npm start -- ../app` runs in the package's folder, but the user typed the path somewhere else.
   const cwd = env.npm_lifecycle_event === "start" && env.npm_package_name === "riegel" && env.INIT_CWD || process.cwd();
   const installed = rootOfScript(path);
-  const home = installed !== undefined && isInstalledAt(installed) ? installed : undefined;
+  enterInstall(env, installed);
+  const home = installed !== undefined && !installs.away && isInstalledAt(installed) ? installed : undefined;
   const around: Surroundings = { cwd, env, home, out: (text) => writeAll(1, text), err: (text) => writeAll(2, text) };
   return invoke(basename(path, extname(path)), script, args, around);
 }

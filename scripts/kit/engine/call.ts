@@ -37,7 +37,7 @@ const MAX_SHOWN_PATH = 200;
 
 export class Call {
   readonly event: string;
-  /** The host's own name for the tool, for messages and records; "" when there is none. */
+  /** The tool's name in Claude Code where that has such a tool; "" when there is none. */
   readonly tool: string;
   readonly kind: CallKind;
   readonly cwd: string;
@@ -74,7 +74,7 @@ export class Call {
   /** The trips that stand, in any work tree. */
   readonly trips: () => OpenTrip[] = once(() => openTrips(this.project));
   /** Held changes to the settings count too. */
-  private readonly takesHeld: boolean = false;
+  readonly takesHeld: boolean = false;
   private readonly surroundings = once(() => foldersAround(this.project, this.cwd, this.startFolder));
   /** Undefined when the command cannot be read. */
   private readonly secrets = once(() => {
@@ -197,6 +197,7 @@ export class Call {
     const tool = this.tool || this.event;
     appendTrace(this.project, {
       actor,
+      host: this.host.name,
       session,
       event,
       tool,

@@ -46,6 +46,10 @@ export interface Decision {
   fingerprint?: string;
 }
 
+export function noObjection(): Decision {
+  return { outcome: "pass", objections: [], overridden: [], failures: [], notices: [], effects: [], consulted: [] };
+}
+
 export function outcomeOf(objections: Objection[]): Decision["outcome"] {
   return SEVERITY.find((action) => objections.some((objection) => objection.action === action)) ?? "pass";
 }

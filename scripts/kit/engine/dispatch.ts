@@ -12,13 +12,15 @@ import { withRecordsMoved } from "../project/state_upkeep.ts";
 import { messageOf, Refusal } from "../util/errors.ts";
 import { excerpt } from "../util/quote.ts";
 import { MAX_PAYLOAD_BYTES } from "../util/stdio.ts";
+import { arrivalOf, dropId, keepId, noteHost, PROBE_SESSION, withId } from "./arrivals.ts";
 import { Call } from "./call.ts";
 import { leaveWord } from "./call_end.ts";
 import { closeEndedCalls } from "./call_phases.ts";
-import type { Decision } from "./decision.ts";
+import { type Decision, noObjection, outcomeOf } from "./decision.ts";
 import { enforce } from "./enforce.ts";
 import type { Host, Reply } from "./host.ts";
 import { GATES, type HookSet, judge } from "./judge.ts";
+import type { HostRequest } from "./request.ts";
 import type { HookEntry } from "./verdict.ts";
 
 const MAX_CAUSE_LENGTH = 400;
@@ -32,13 +34,10 @@ function unjudged(host: Host, event: string, error: unknown, entries: HookEntry[
     `Try it again, in smaller parts if it was large. If every call fails, the user can start ${host.title} with RIEGEL_DISABLE=1.`;
   const gated = GATES.includes(event) && entries.some(({ tier }) => tier === "compliance");
   const decision: Decision = {
+    ...noObjection(),
     outcome: gated ? "deny" : "pass",
     objections: gated ? [{ hook, action: "deny", reason }] : [],
     failures: gated ? [] : [{ hook, cause }],
-    overridden: [],
-    notices: [],
-    effects: [],
-    consulted: [],
   };
   try {
     enforce(new Call(host, host.request(event), env), decision);
@@ -49,15 +48,42 @@ function unjudged(host: Host, event: string, error: unknown, entries: HookEntry[
 }
 
 /** Failing here costs a process or leaves a call in doubt, and lets nothing through. */
-async function trackCall(call: Call, { outcome, failures }: Decision, entries: HookEntry[]): Promise<void> {
+async function trackCall(
+  call: Call,
+  { outcome, failures }: Decision,
+  entries: HookEntry[],
+  endsInShell: boolean,
+): Promise<void> {
   try {
     const isWhole = !failures.some(({ hook }) => entries.find(({ name }) => name === hook)?.tier === "compliance");
     if (isWhole) closeEndedCalls(call);
     // Asked, the user may change the call before it runs.
-    if (call.event === "PreToolUse" && (outcome === "pass" || outcome === "warn")) await leaveWord(call, entries);
+    if (endsInShell && call.event === "PreToolUse" && (outcome === "pass" || outcome === "warn")) {
+      await leaveWord(call, entries);
+    }
+    if (call.session !== PROBE_SESSION) noteHost(call.project, call.host.name);
   } catch {
     return;
   }
+}
+
+/** For a host that gives calls no id, and may pass no warning on before a call. */
+function carryOver({ project, host, event }: Call, request: HostRequest, decision: Decision): void {
+  try {
+    const waits = decision.outcome === "warn" && host.lacks?.includes("early context");
+    if (event !== "PreToolUse") decision.objections.push(...dropId(project, request));
+    else if (decision.outcome !== "deny") keepId(project, request, waits ? decision.objections : []);
+    decision.outcome = outcomeOf(decision.objections);
+  } catch {
+    // Its end will then count as another call's, and this one stays open until the turn ends.
+  }
+}
+
+/** The registration that has started this process, where the host may have others of Riegel's for the same event. */
+export interface Via {
+  name: string;
+  /** The host may run this very registration twice. */
+  mayRepeat?: boolean;
 }
 
 /** `source` is undefined for a payload past the limit. */
@@ -68,24 +94,33 @@ export async function answer(
   hookSet: HookSet,
   env: Environment,
   event?: string,
+  via?: Via,
 ): Promise<Reply> {
   try {
     if (source === undefined) throw new Refusal(`it is larger than ${MAX_PAYLOAD_BYTES / 2 ** 20} MB`);
-    const request = host.parse(source, event);
-    let call = new Call(host, request, env);
-    cacheGitAnswers(call.project);
+    const parsed = host.parse(source, event);
+    let call = new Call(host, parsed, env);
+    let { project } = call;
+    cacheGitAnswers(project);
     const notices: string[] = [];
     try {
-      const project = withRecordsMoved(call.project);
-      if (project !== call.project) call = new Call(host, request, env, project);
+      project = withRecordsMoved(project);
     } catch (error) {
       if (call.event === "SessionStart") notices.push(`Could not move the records: ${messageOf(error)}`);
     }
+    const arrival = via && arrivalOf(project, source, via.name);
+    const isEcho = arrival === "again" && !!via?.mayRepeat;
+    if (arrival === "judged" || (isEcho && call.event !== "PreToolUse")) return host.reply(call.event, noObjection());
+    const request = withId(project, parsed, source);
+    if (request !== parsed || project !== call.project) call = new Call(host, request, env, project);
     event = call.event;
     const decision = await judge(call, entries, hookSet);
+    // Should it be a new call after all, a denial still stands. Nothing is recorded or spent again.
+    if (isEcho) return host.reply(event, decision.outcome === "deny" ? decision : noObjection());
     decision.notices.push(...notices);
     enforce(call, decision, entries);
-    if (hookSet === "all") await trackCall(call, decision, entries);
+    if (hookSet === "all") await trackCall(call, decision, entries, !via && !host.lacks?.includes("quick ends"));
+    if (request.likeness) carryOver(call, request, decision);
     return host.reply(event, decision, call.turnEnd.wasHeld);
   } catch (error) {
     return unjudged(host, event ?? "PreToolUse", error, entries, env);

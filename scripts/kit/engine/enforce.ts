@@ -11,6 +11,7 @@ import { CALL_ENDS } from "../project/open_calls.ts";
 import { sweep } from "../project/records.ts";
 import { LAST_VALID_COPIES } from "../project/settings.ts";
 import { messageOf } from "../util/errors.ts";
+import { ARRIVAL_RECORDS } from "./arrivals.ts";
 import type { Call } from "./call.ts";
 import { allowOnceCode, type Decision } from "./decision.ts";
 import { GRANT_RECORDS } from "./grants.ts";
@@ -18,7 +19,7 @@ import { type HookSettings, hookSettings, modeOf, ruleModeOf } from "./hook_sett
 import { NUDGE_MARKERS } from "./nudges.ts";
 import type { HookEntry } from "./verdict.ts";
 
-const OWN_RECORDS = [...GRANT_RECORDS, NUDGE_MARKERS, LAST_VALID_COPIES, CALL_ENDS];
+const OWN_RECORDS = [...ARRIVAL_RECORDS, ...GRANT_RECORDS, NUDGE_MARKERS, LAST_VALID_COPIES, CALL_ENDS];
 const EVENTS = { deny: "gate_block", ask: "gate_ask", warn: "gate_advisory" };
 
 function runEffects(decision: Decision, effects: Decision["effects"]): void {
@@ -102,6 +103,9 @@ export function enforce(call: Call, decision: Decision, entries: HookEntry[] = [
     traceLoosening(call);
   });
   attempt(decision, "keep a copy of the settings", () => call.loaded.forEach(({ save }) => save?.()));
+  if (call.event === "Stop") {
+    attempt(decision, "sweep old records", () => ARRIVAL_RECORDS.forEach((kind) => sweep(call.project, kind)));
+  }
   if (call.event !== "SessionStart") return;
   attempt(decision, "sweep old records", () => {
     for (const kind of [...OWN_RECORDS, ...entries.flatMap(({ records = [] }) => records)]) sweep(call.project, kind);

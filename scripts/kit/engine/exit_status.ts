@@ -6,3 +6,8 @@
  */
 export const REGISTERED_FLAG = "--registered";
 export const ANSWERED = 80;
+/** The guards are running as a plugin, whose own folder is not theirs to write in. */
+export const PLUGIN_FLAG = "--plugin";
+
+/** `riegel run` ends its output with these words and the command's exit status. */
+export const STATUS_LINE = "riegel run: exit status";

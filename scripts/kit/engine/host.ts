@@ -41,7 +41,7 @@ export interface OffSwitches {
   repeatsShared(path: string): boolean;
   /** The host's own switches as they show in a part of such a file, for an edit whose whole result is unknown. */
   inText: RegExp[];
-  summarize(text: string): HookSummary;
+  summarize(text: string, path?: string): HookSummary;
   /** The settings file that a ConfigChange event is about, and how it would now turn the session's hooks off. */
   afterChange(
     request: Pick<HostRequest, "details"> & { cwd: string },
@@ -52,9 +52,20 @@ export interface OffSwitches {
   startsUnguarded(run: Run): boolean;
 }
 
+/**
+ * `questions`: a hook cannot put one to the user. `exit status`: the end of a command does not tell it.
+ * `early context`: text for the model is dropped before a call. `quick ends`: its line cannot end a call in the shell.
+ * `held stops`: a turn cannot be kept going.
+ */
+export type Lack = "held stops" | "questions" | "exit status" | "early context" | "quick ends";
+
 export interface Host {
+  /** As `--hosts` and the records name it. */
+  name: string;
   /** As people call it. */
   title: string;
+  /** What it cannot do that Claude Code can. */
+  lacks?: Lack[];
   /** Throws a Refusal for a payload that cannot be used. `event` is the one that the hook was registered for. */
   parse(payload: string, event?: string): HostRequest;
   /** A request with no payload behind it: a made-up call, or without `sample` a bare event. */
@@ -69,7 +80,7 @@ export interface Host {
   pluginFolderVariable: string;
   /** Tells a hook the number of the host's process. */
   processVariable: string;
-  /** Tells a command which session's agent has started it. */
+  /** Tells a command which session's agent has started it, or with the value 1 only that one has. */
   sessionVariable: string;
   /** The user's folder of the host's own files, and the one in it where an agent drafts plans. */
   userFolder(env: Environment): string;

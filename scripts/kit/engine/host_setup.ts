@@ -10,6 +10,8 @@ import type { HostRequest } from "./request.ts";
 export type Registration = Manifest["registration"];
 
 export interface PastCall {
+  /** Undefined for Claude Code. */
+  host?: Host;
   request: HostRequest;
   ts: string;
   branch?: string;
@@ -47,7 +49,7 @@ export interface HostSetup {
   localFile: string;
   /** Where a link makes the host load a plugin, from the project's root. */
   skillsFolder: string;
-  registration(events: string[], form: Manifest["form"]): Registration;
+  registration(events: string[], form: Manifest["form"], hosts?: string[], forUser?: boolean): Registration;
   /** New texts by absolute path, after which exactly `wanted` is registered. Throws, naming a file that does not parse. */
   registrationEdits(project: Project, wanted: Registration): Map<string, string>;
   /** Adds to `edits` the rules that allow `wanted`. With none wanted, it takes out those that name one of `plugins`. */
@@ -60,7 +62,7 @@ export interface HostSetup {
   /** How an organisation's settings keep a project's hooks from running. */
   managedProblems(env: Environment): string[];
   /** Sends a command to the registered hook as the host would, without running it. */
-  probe(root: string, command: string, id: string, env: Environment): ProbeAnswer;
+  probe(root: string, command: string, id: string, env: Environment, file?: string): ProbeAnswer;
   /** The transcripts of the sessions in these folders, those in a folder of transcripts, and one with its subagents'. */
   sessionsOf(roots: string[], env: Environment): string[];
   sessionsIn(folder: string): string[];

@@ -10,7 +10,7 @@ import { TooComplex } from "../shell/model.ts";
 import { messageOf } from "../util/errors.ts";
 import { excerpt } from "../util/quote.ts";
 import type { Call } from "./call.ts";
-import { type Decision, outcomeOf, SEVERITY } from "./decision.ts";
+import { type Decision, noObjection, outcomeOf, SEVERITY } from "./decision.ts";
 import { fingerprintOf, grantFor } from "./grants.ts";
 import { type HookSettings, hookSettings, modeOf, ruleModeOf } from "./hook_settings.ts";
 import { MAX_REASON_LENGTH, objectionsOf } from "./objections.ts";
@@ -59,7 +59,7 @@ function recordVerdicts(
   entry: HookEntry,
   verdicts: Verdict[],
   settings: HookSettings,
-  event: string,
+  call: Call,
 ): void {
   const hook = entry.name;
   for (const { notice, effects = [] } of verdicts) {
@@ -69,7 +69,7 @@ function recordVerdicts(
     if (notice && entry.tier !== "telemetry") decision.notices.push(notice);
   }
   if (entry.tier !== "telemetry" && verdicts.length) {
-    decision.objections.push(...objectionsOf(entry, verdicts, settings, event));
+    decision.objections.push(...objectionsOf(entry, verdicts, settings, call));
     for (const { rule } of verdicts.flatMap((verdict) => [verdict, ...verdict.others ?? []])) {
       if (rule && ruleModeOf(settings, hook, rule) === "off") (decision.silenced ??= []).push({ hook, rule });
     }
@@ -91,15 +91,7 @@ function applyGrant(decision: Decision, call: Call): void {
 
 /** `known` are all hooks, where the names in the settings can be checked against them. */
 export async function consult(call: Call, entries: HookEntry[], known?: HookEntry[]): Promise<Decision> {
-  const decision: Decision = {
-    outcome: "pass",
-    objections: [],
-    overridden: [],
-    failures: [],
-    notices: [],
-    effects: [],
-    consulted: [],
-  };
+  const decision = noObjection();
   const settings = call.settings(hookSettings(known));
   for (const entry of entries.filter((each) => concerns(each, call))) {
     const silenced = entry.tier === "telemetry" && call.env.HARNESS_TELEMETRY_DISABLED === "1";
@@ -110,7 +102,7 @@ export async function consult(call: Call, entries: HookEntry[], known?: HookEntr
     try {
       const hook = await entry.load();
       if (typeof hook?.judge !== "function") throw new Error(`${entry.name}'s file exports no hook`);
-      recordVerdicts(decision, entry, [await hook.judge(call) ?? []].flat(), settings, call.event);
+      recordVerdicts(decision, entry, [await hook.judge(call) ?? []].flat(), settings, call);
     } catch (error) {
       recordFailure(decision, entry, error, call);
     }

@@ -1,5 +1,6 @@
 /** Turns a hook's verdicts into objections, as hard as its tier and the settings make them. */
 import { excerpt } from "../util/quote.ts";
+import type { Call } from "./call.ts";
 import { type Action, type Objection, SEVERITY } from "./decision.ts";
 import { type HookSettings, type Mode, modeOf, ruleModeOf } from "./hook_settings.ts";
 import type { HookEntry, Verdict } from "./verdict.ts";
@@ -11,14 +12,13 @@ const MAX_REASONS_AT_STOP = 12;
 const ACTION_OF: Record<Mode, Action> = { blocking: "deny", ask: "ask", advisory: "warn" };
 
 /** A hook's mode only softens what its rules answer. A rule's own mode is what that rule answers. */
-function actionOf(verdict: Verdict, entry: HookEntry, settings: HookSettings, event: string): Action | undefined {
+function actionOf(verdict: Verdict, entry: HookEntry, settings: HookSettings, mayAsk: boolean): Action | undefined {
   const own = ruleModeOf(settings, entry.name, verdict.rule);
   if (!verdict.action || own === "off") return undefined;
   if (entry.tier !== "compliance") return "warn";
   const limit = ACTION_OF[modeOf(settings, entry.name) as Mode];
   const action = own ? ACTION_OF[own] : SEVERITY.findLast((each) => each === limit || each === verdict.action)!;
-  // Only PreToolUse can put a question to the user.
-  return action === "ask" && event !== "PreToolUse" ? "deny" : action;
+  return action === "ask" && !mayAsk ? "deny" : action;
 }
 
 const strictestFirst = (a: Objection, b: Objection): number => SEVERITY.indexOf(a.action) - SEVERITY.indexOf(b.action);
@@ -27,10 +27,12 @@ export function objectionsOf(
   entry: HookEntry,
   verdicts: Verdict[],
   settings: HookSettings,
-  event: string,
+  { event, host }: Pick<Call, "event" | "host">,
 ): Objection[] {
+  // Only PreToolUse can put a question to the user.
+  const mayAsk = event === "PreToolUse" && !host.lacks?.includes("questions");
   const weigh = (verdict: Verdict): Objection[] => {
-    const action = actionOf(verdict, entry, settings, event);
+    const action = actionOf(verdict, entry, settings, mayAsk);
     const { rule, reason = "" } = verdict;
     return action ? [{ hook: entry.name, ...rule !== undefined && { rule }, action, reason }] : [];
   };

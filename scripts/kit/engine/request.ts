@@ -27,6 +27,8 @@ export interface ToolResult {
   error?: string;
   /** The exit status of a command that failed. */
   exitCode?: number;
+  /** The host has not told whether the command succeeded. */
+  isUnknown?: boolean;
   interrupted: boolean;
   /** The command goes on in the background, so nothing is known of its end. */
   inBackground: boolean;
@@ -70,11 +72,13 @@ export type Payload =
 export interface HostRequest {
   /** One of Riegel's event names, such as `PreToolUse`, which every adapter maps its host's to. */
   event: string;
-  /** The host's own name for the tool, for messages and records; "" when there is none. */
+  /** The tool's name in Claude Code where that has such a tool, so that settings hold in every host; "" for none. */
   tool: string;
   kind: CallKind;
   cwd?: string;
   id?: string;
+  /** Where the host gives calls no id: the same for the events before and after a call, and for a call just like it. */
+  likeness?: string;
   session?: string;
   agentId?: string;
   agentType?: string;

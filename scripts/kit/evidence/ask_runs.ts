@@ -25,6 +25,11 @@ const MANIFESTS = ["package.json", "Makefile", "pyproject.toml", "Cargo.toml", "
 
 export const HOW_TO_RUN = "by itself or joined with &&: behind a pipe, `;`, `||` or `&` its exit status is unknown";
 
+/** What to type so that the end of the command is recorded. */
+export function lineFor(call: Pick<Call, "host" | "riegel">, command: string): string {
+  return call.host.lacks?.includes("exit status") ? call.riegel(`run ${asTyped(command)}`) : asTyped(command);
+}
+
 export interface RunNeed {
   /** Any one of them will do. */
   commands: string[];

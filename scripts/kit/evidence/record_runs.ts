@@ -52,7 +52,9 @@ export function resultOf(
   { event, result, shell }: Pick<Call, "event" | "result" | "shell">,
   run: Run,
 ): RecordedRun["result"] {
-  if (result.inBackground || result.interrupted || !listOf(shell.successes).includes(run)) return "unknown";
+  if (result.isUnknown || result.inBackground || result.interrupted || !listOf(shell.successes).includes(run)) {
+    return "unknown";
+  }
   if (event === "PostToolUse" && !result.exitCode) return "passed";
   const isAlone = localRuns(shell).every((other) =>
     CANNOT_FAIL.test(other.program) || lineageOf(other).includes(run) || lineageOf(run).includes(other)

@@ -11,6 +11,7 @@ import { entriesOf, peek } from "../fs/files.ts";
 import { withMarkedLines } from "../fs/managed_block.ts";
 import { LAYOUT, STATE } from "../project/layout.ts";
 import { join } from "../util/path.ts";
+import { codespellText, preCommitText } from "./checker_ignores.ts";
 
 export interface ToolIgnores {
   /** New texts, by file name. "" removes the file. */
@@ -21,7 +22,9 @@ export interface ToolIgnores {
 
 /** Every path that an install may have asked a tool to ignore. */
 const EVER_IGNORED = new RegExp(
-  String.raw`^!?(?:${LAYOUT.code}|${STATE}|\.claude/(?:riegel-state|skills/[\w-]+|settings(?:\.local)?\.json))$`,
+  String
+    .raw`^!?(?:${LAYOUT.code}|${STATE}|\.(?:claude|agents)/(?:riegel-state|skills/[\w-]+|settings(?:\.local)?\.json)|` +
+    String.raw`\.(?:codex|cursor)/hooks\.json|\.gemini/settings\.json|\.(?:github|opencode)/\w+/riegel\.js(?:on)?)$`,
 );
 const ESLINT_GLOB = new RegExp(String.raw`["']${LAYOUT.code}/\*\*["']`);
 /** It allows for the project's formatter having rewrapped the entry. */
@@ -64,11 +67,18 @@ function biomeText(text: string, paths: string[], packageJson: string): string |
   return setJson(text, Object.keys(config.files!).length > 1 ? ["files", key] : ["files"], undefined);
 }
 
+/** oxfmt and oxlint. Riegel's entries begin with harness, as in Biome's list. */
+function oxText(text: string, paths: string[]): string {
+  const current = (parse(text.replace(/^\ufeff/, "")) as { ignorePatterns?: string[] }).ignorePatterns ?? [];
+  const first = current.indexOf(`/${LAYOUT.code}`);
+  const kept = current.filter((entry, index) => first < 0 || index < first || !EVER_IGNORED.test(entry.slice(1)));
+  const list = [...kept, ...paths.map((path) => `/${path}`)];
+  return list.join() === current.join() ? text : setJson(text, ["ignorePatterns"], list.length ? list : undefined);
+}
+
 const BY_HAND: [file: RegExp, line: string, when?: RegExp][] = [
   [/^deno\.jsonc?$/, `"exclude": ["${LAYOUT.code}"]`],
   [/^\.?dprint\.jsonc?$/, `"excludes": ["${LAYOUT.code}"]`],
-  [/^\.ox(?:lint|fmt)rc\.jsonc?$/, `"ignorePatterns": ["${LAYOUT.code}"]`],
-  [/^\.pre-commit-config\.ya?ml$/, `exclude: ^${LAYOUT.code}/`],
   [/^package\.json$/, `"standard": { "ignore": ["${LAYOUT.code}"] }`, /"standard": *"/],
 ];
 
@@ -95,7 +105,31 @@ export function toolIgnores(root: string, paths: string[], compiled = true): Too
     if (after !== undefined && after !== before) result.edits.set(name, after);
   };
   const marked = (text: string): string => withMarkedLines(text, paths.map((path) => `/${path}`));
-  if (names.some((name) => /^\.?prettier/.test(name)) || /"prettier[" ]/.test(packageJson)) {
+  const oxFiles = names.filter((name) => /^\.ox(?:lint|fmt)rc\.jsonc?$/.test(name));
+  for (const name of oxFiles) edit(name, (text) => oxText(text, paths), `"ignorePatterns": ["${LAYOUT.code}"]`);
+  // Without a JSON file of its own, oxfmt goes by Prettier's list.
+  const usesPlainOxfmt = !oxFiles.some((name) => name.includes("fmt")) &&
+    (/"oxfmt[" ]/.test(packageJson) || names.some((name) => name.startsWith("oxfmt.")));
+  const preCommit = names.find((name) => /^\.pre-commit-config\.ya?ml$/.test(name));
+  if (preCommit) edit(preCommit, (text) => preCommitText(text, paths.length > 0), `exclude: ^${LAYOUT.code}/`);
+  const mentions = (name: string | undefined, sign: RegExp): boolean =>
+    !!name && names.includes(name) && sign.test(peek(join(root, name)) ?? "");
+  // Of its files, a later one in this list yields to an earlier one.
+  const spelling =
+    [".codespellrc", "setup.cfg", "pyproject.toml"].find((name) =>
+      mentions(name, /^\ufeff?\[(?:tool\.)?codespell\]/m)
+    ) ??
+      ([preCommit, "pyproject.toml", "Makefile", "tox.ini"].some((name) => mentions(name, /codespell/))
+        ? ".codespellrc"
+        : undefined);
+  if (spelling) {
+    edit(
+      spelling,
+      (text) => codespellText(text, paths.length > 0, spelling.endsWith(".toml")),
+      `${LAYOUT.code} to codespell's skip`,
+    );
+  }
+  if (names.some((name) => /^\.?prettier/.test(name)) || /"prettier[" ]/.test(packageJson) || usesPlainOxfmt) {
     edit(".prettierignore", marked);
   }
   const flat = names.find((name) => /^eslint\.config\.[cm]?[jt]s$/.test(name));

@@ -26,6 +26,8 @@ const schema = once(() => {
     riegel: z.string(),
     form: z.enum(["built", "source"]),
     plugins: z.array(name),
+    /** Absent where it is installed for Claude Code alone. */
+    hosts: z.optional(z.array(name)),
     files: z.record(z.string().check(z.refine(inside, { error: `is not a path inside ${LAYOUT.code}/` })), hash),
     packages: z.optional(z.record(name, hash)),
     registration: z.record(
@@ -42,6 +44,8 @@ const schema = once(() => {
 });
 
 export type Manifest = Infer<ReturnType<typeof schema>>;
+
+export const hostsIn = (manifest: Manifest | undefined): string[] => manifest?.hosts ?? ["claude"];
 
 export type InstallForm = Manifest["form"];
 

@@ -17,6 +17,12 @@ export interface Layout {
   ownGuards: string;
   launcher: string;
   manifest: string;
+  /** Names the hosts besides Claude Code that it is installed for. */
+  hosts: string;
+  /** Is there in an install that lies in no project. */
+  away: string;
+  /** Skills in the form that other hosts read. */
+  skills: string;
 }
 
 function layoutIn(code: string): Layout {
@@ -28,11 +34,20 @@ function layoutIn(code: string): Layout {
     ownGuards: `${code}/local`,
     launcher: `${code}/riegel`,
     manifest: `${code}/manifest.json`,
+    hosts: `${code}/hooks/hosts`,
+    away: `${code}/hooks/away`,
+    skills: `${code}/skills`,
   };
 }
 
 /** From a project's root: the paths as the manifest, git and messages give them. */
 export const LAYOUT: Layout = layoutIn("harness");
+
+/** The script that the registrations of all hosts but Claude Code start, from the folder that holds the install. */
+export const STARTER = `${LAYOUT.hooks}/start.sh`;
+
+/** In the user's home: the folder that holds their own install, as a project's root does. */
+export const USER_FOLDER = ".riegel";
 
 /** Where the records are, from a project's root: usually, and where neither that nor git's own folder can be had. */
 export const STATE = "state";

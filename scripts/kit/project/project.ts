@@ -10,8 +10,10 @@ import { appendLine, createExclusive, entriesOf, exists, peek, replaceFile, stat
 import { withMarkedLines } from "../fs/managed_block.ts";
 import { findUp, realPath } from "../fs/real_path.ts";
 import { findRepository, mainCheckout, type Repository, workTrees } from "../git/repository.ts";
+import { quickHash } from "../util/hash.ts";
 import { dirname, join, relative, resolve } from "../util/path.ts";
 import { shellLine } from "../util/quote.ts";
+import { codeRootOf, installs, launcherName } from "./installs.ts";
 import { layoutAt, SPARE_STATE, STATE } from "./layout.ts";
 
 export interface Project {
@@ -37,6 +39,17 @@ export function isInstalledAt(root: string): boolean {
   return exists(launcher) ? exists(manifest) || dispatcher() : exists(manifest) && dispatcher();
 }
 
+/** It has an install, or only the settings for one that lies elsewhere. */
+export const hasSettingsAt = (root: string): boolean =>
+  isInstalledAt(root) ||
+  ["project.jsonc", "rules.jsonc", "harness-hooks.jsonc"].some((name) => exists(`${layoutAt(root).settings}/${name}`));
+
+export const hasOnlySettings = (root: string): boolean =>
+  hasSettingsAt(root) &&
+  entriesOf(layoutAt(root).code).every(({ name }) =>
+    join(layoutAt(root).code, name) === layoutAt(root).settings || name === ".DS_Store"
+  );
+
 /** Whether `folder` holds Riegel's records rather than something of the project's own. */
 export function isOurState(folder: string): boolean {
   return peek(join(folder, ".gitignore"))?.startsWith("# Riegel") ?? false;
@@ -49,7 +62,8 @@ export function stateInGit(root: string, repository: Repository): string {
 
 /** `state` in the main checkout: a link to the records, unless the project has something of that name. */
 export function stateLinkOf(root: string, repository: Repository): string | undefined {
-  const main = mainCheckout(repository);
+  // An install from elsewhere writes nothing into a work tree.
+  const main = installs.away ? undefined : mainCheckout(repository);
   return main && join(main, relative(repository.top, root), STATE);
 }
 
@@ -72,8 +86,15 @@ function stateFolder(root: string, repository: Repository | undefined): string {
 }
 
 export function projectAt(root: string): Project {
+  if (exists(layoutAt(root).away)) return { root, repository: undefined, state: join(root, STATE) };
   const repository = findRepository(root);
-  return { root, repository, state: stateFolder(root, repository) };
+  // A project's own install may be of any version, and keeps its records to itself.
+  const isApart = installs.away && (!repository || isInstalledAt(root));
+  return {
+    root,
+    repository,
+    state: isApart ? join(installs.home!, "folders", quickHash(root)) : stateFolder(root, repository),
+  };
 }
 
 /**
@@ -82,6 +103,11 @@ export function projectAt(root: string): Project {
  */
 export function findProject(cwd: string, anchor?: string): Project {
   const start = anchor ? resolve(anchor) : undefined;
+  if (installs.away) {
+    const from = start ?? cwd;
+    const top = findRepository(from)?.top;
+    return projectAt(findUp(from, (folder) => folder === top || hasSettingsAt(folder)) ?? from);
+  }
   const installed = (start && findUp(start, isInstalledAt)) || findUp(cwd, isInstalledAt);
   return projectAt(installed ?? start ?? findRepository(cwd)?.top ?? cwd);
 }
@@ -167,6 +193,7 @@ export function treeKey({ root, state }: Pick<Project, "root" | "state">): strin
 
 /** A shell line that runs one of Riegel's scripts from the folder `cwd`. */
 export function launcherLine(root: string, cwd: string, args: string): string {
+  if (codeRootOf(root) !== root) return `${launcherName()} ${args}`;
   const path = relative(cwd, layoutAt(root).launcher);
   return `${shellLine([path.includes("/") ? path : `./${path}`])} ${args}`;
 }

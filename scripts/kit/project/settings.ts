@@ -20,10 +20,13 @@ import { excerpt, printable } from "../util/quote.ts";
 import { type Accepted, acceptedOf, isIntact } from "./accepted_files.ts";
 import { ABSENT, fileKey, stateOf } from "./file_state.ts";
 import { standingChanges } from "./held_changes.ts";
+import { installs } from "./installs.ts";
 import { LAYOUT, layoutAt, settingsPath } from "./layout.ts";
 import { openCalls } from "./open_calls.ts";
-import { openState, type Project, treeKey } from "./project.ts";
+import { openState, type Project, projectAt, treeKey } from "./project.ts";
 import { type Retention, retention } from "./records.ts";
+import { layered, onlyTightens } from "./settings_layers.ts";
+import { isTrusted } from "./trust.ts";
 import { weighChanges } from "./weigh_changes.ts";
 
 export const MAX_SETTINGS_BYTES = 2 ** 20;
@@ -90,8 +93,8 @@ export function settingsFile<S extends Shape>(
   };
 }
 
-/** The file as it is now. Throws a Refusal that names the file and the cause. */
-export function readSettings<T>(
+/** The one file as it is now. Throws a Refusal that names the file and the cause. */
+export function readSettingsFile<T>(
   root: string,
   file: SettingsFile<T>,
   lastValid?: string,
@@ -100,8 +103,26 @@ export function readSettings<T>(
     const text = readValidText(join(layoutAt(root).settings, file.name), MAX_SETTINGS_BYTES);
     return { value: file.parse(text ?? "", text === lastValid), text };
   } catch (error) {
-    throw new Refusal(`${LAYOUT.settings}/${file.name}: ${printable(excerpt(messageOf(error), MAX_PROBLEM_LENGTH))}`);
+    throw new Refusal(
+      `${root === installs.user ? layoutAt(root).settings : LAYOUT.settings}/${file.name}: ${
+        printable(excerpt(messageOf(error), MAX_PROBLEM_LENGTH))
+      }`,
+    );
   }
+}
+
+/** The settings that count as they are now: the user's, and over them the project's if it is trusted. `text` is the project's. */
+export function readSettings<T>(
+  root: string,
+  file: SettingsFile<T>,
+  lastValid?: string,
+): { value: T; text: string | undefined } {
+  const { user, away } = installs;
+  if ((!user && !away) || root === user) return readSettingsFile(root, file, lastValid);
+  const users = user ? readSettingsFile(user, file).value : file.parse("");
+  if (!onlyTightens(file.name) && !isTrusted(projectAt(root))) return { value: users, text: undefined };
+  const own = readSettingsFile(root, file, lastValid);
+  return { ...own, value: layered(file.name, users, own.value) };
 }
 
 export const LAST_VALID_COPIES: Retention = retention("settings", { days: 365 });
@@ -144,16 +165,15 @@ function heldVersion(project: Project, name: string, text: string | undefined): 
   return "held" in weighChanges(project, project.root, [change], calls, held)[0] ? { text: kept } : undefined;
 }
 
-/** With `evenIfHeld`, the file counts as it is written. */
-export function loadSettings<T>(project: Project, file: SettingsFile<T>, evenIfHeld = false): LoadedSettings<T> {
+function loadFile<T>(project: Project, file: SettingsFile<T>, evenIfHeld: boolean): LoadedSettings<T> {
   const copyPath = lastValidPath(project, file.name);
   const copy = peek(copyPath);
   const lastValid = (): T | undefined =>
     attempt(file, () => copy) ?? attempt(file, () => committedText(project, file.name));
-  let read: ReturnType<typeof readSettings<T>> | undefined;
+  let read: ReturnType<typeof readSettingsFile<T>> | undefined;
   let problem = "";
   try {
-    read = readSettings(project.root, file, copy);
+    read = readSettingsFile(project.root, file, copy);
   } catch (error) {
     problem = messageOf(error).replace(/[^?]$/, "$&.");
   }
@@ -172,4 +192,23 @@ export function loadSettings<T>(project: Project, file: SettingsFile<T>, evenIfH
     replaceFile(copyPath, text);
   };
   return { value, save, changed: copy !== undefined };
+}
+
+/** With `evenIfHeld`, the files count as they are written. An untrusted project's are held for good: only what tightens applies. */
+export function loadSettings<T>(project: Project, file: SettingsFile<T>, evenIfHeld = false): LoadedSettings<T> {
+  const { user, away } = installs;
+  const own = loadFile(project, file, evenIfHeld);
+  if ((!user && !away) || project.root === user) return own;
+  const users: LoadedSettings<T> = user
+    ? loadFile({ ...project, root: user, repository: undefined }, file, evenIfHeld)
+    : { value: file.parse("") };
+  const counts = evenIfHeld || onlyTightens(file.name) || Object.keys(own.value as object).length === 0 ||
+    isTrusted(project);
+  return {
+    value: counts ? layered(file.name, users.value, own.value) : users.value,
+    problem: [users.problem, own.problem].filter(Boolean).join(" ") || undefined,
+    save: (users.save ?? own.save) && (() => (users.save?.(), own.save?.())),
+    changed: users.changed || own.changed,
+    isHeld: users.isHeld || own.isHeld || !counts,
+  };
 }

@@ -10,6 +10,7 @@ import process from "node:process";
 import { entriesOf, exists, filesBelow, isFolder, peek, removeFile, replaceFile, statOf } from "../fs/files.ts";
 import { git } from "../git/process.ts";
 import { dirname, join } from "../util/path.ts";
+import { installs } from "./installs.ts";
 import {
   isOurState,
   linkState,
@@ -76,7 +77,7 @@ function removeEmptyFolders(folder: string): void {
 /** The project, after records that version 0.1.0 left in the work tree have gone to git's folder. */
 export function withRecordsMoved(project: Project): Project {
   const to = project.repository && stateInGit(project.root, project.repository);
-  if (!to || to === project.state) return project;
+  if (!to || to === project.state || installs.away) return project;
   try {
     move(project, to);
   } catch (error) {

@@ -26,6 +26,7 @@ const recordSchema = once(() => {
     ts: z.string(),
     actor: z.string(),
     event: z.string(),
+    host: text,
     session: text,
     hook: text,
     rule: text,

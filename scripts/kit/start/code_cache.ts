@@ -14,12 +14,13 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { dirname, resolve } from "node:path";
 import { argv, env, getBuiltinModule, pid, version } from "node:process";
 import { Script } from "node:vm";
+import { PLUGIN_FLAG } from "../engine/exit_status.ts";
 import type { HookSet } from "../engine/judge.ts";
 import type { Hook, HookEntry } from "../engine/verdict.ts";
 import { stampOf } from "../fs/file_stamp.ts";
 import { guessKind, PLUGIN_DATA_VARIABLE } from "../hosts/claude/before_kit.ts";
 import { CACHE_NAME } from "../project/cache_name.ts";
-import { SPARE_STATE, STATE } from "../project/layout.ts";
+import { SPARE_STATE, STATE, USER_FOLDER } from "../project/layout.ts";
 import { MAX_PAYLOAD_BYTES, readStdin } from "../util/stdio.ts";
 import type * as Dispatch from "./run_hooks.ts";
 
@@ -35,7 +36,8 @@ const builtin = (id: string): Record<string, unknown> | undefined =>
 
 /** In the work tree's git folder; without git, among Riegel's records; otherwise nowhere. */
 export function cacheFolder(root: string): string | undefined {
-  for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
+  // The user's own install keeps to its folder, even where the home is a repository.
+  for (let folder = root; folder !== dirname(folder) && !root.endsWith(`/${USER_FOLDER}`); folder = dirname(folder)) {
     if (!existsSync(`${folder}/.git`)) continue;
     const pointer = existsSync(`${folder}/.git/.`)
       ? ".git"
@@ -143,7 +145,8 @@ export function start(
   const files = [KIT, ...hooks.filter(isCached).map(({ file }) => file)];
   let loader: ReturnType<typeof cachedLoader> = { load: plain };
   try {
-    const cache = hookSet === "all" ? cacheFolder(dirname(dirname(folder))) : env[PLUGIN_DATA_VARIABLE];
+    const isPlugin = hookSet === "some" || argv.includes(PLUGIN_FLAG);
+    const cache = isPlugin ? env[PLUGIN_DATA_VARIABLE] : cacheFolder(dirname(dirname(folder)));
     if (cache) loader = cachedLoader(folder, files, `${cache}/${event}-${kind}-${version}.v8`, plain);
   } catch {
     // A damaged or missing file: loaded one by one, it fails alone and is named.

@@ -6,11 +6,18 @@ import { Call } from "../engine/call.ts";
 import { planEnd } from "../engine/call_end.ts";
 import { answer } from "../engine/dispatch.ts";
 import { ANSWERED, REGISTERED_FLAG } from "../engine/exit_status.ts";
-import type { Reply, Sample } from "../engine/host.ts";
+import type { Host, Reply, Sample } from "../engine/host.ts";
 import { type HookSet, judge } from "../engine/judge.ts";
 import type { HookEntry } from "../engine/verdict.ts";
+import { exists } from "../fs/files.ts";
 import type { Environment } from "../fs/real_path.ts";
-import { DEFAULT_HOST } from "../hosts/hosts.ts";
+import { DEFAULT_HOST, hostNamed, senderOf } from "../hosts/hosts.ts";
+import { enterInstall, installs, userFolderOf } from "../project/installs.ts";
+import { layoutAt, STARTER } from "../project/layout.ts";
+import { findProject, isInstalledAt } from "../project/project.ts";
+import { isTrusted } from "../project/trust.ts";
+import { childProcess } from "../util/lazy.ts";
+import { join, resolve } from "../util/path.ts";
 import { MAX_PAYLOAD_BYTES, readStdin, writeAll } from "../util/stdio.ts";
 
 /** Judged, never run and never recorded. */
@@ -32,7 +39,53 @@ export function respond(
   env: Environment,
   event?: string,
 ): Promise<Reply> {
-  return answer(DEFAULT_HOST, source, entries, hookSet, env, event);
+  return answer(senderOf(source ?? ""), source, entries, hookSet, env, event);
+}
+
+/** Under an install from elsewhere, a trusted project's own install judges, as it may have guards of its own. */
+function handedOver(host: Host, source: string, event: string, via: string): Reply | undefined {
+  const { env } = process;
+  const project = findProject(process.cwd(), env[host.startFolderVariable]);
+  const starter = join(project.root, STARTER);
+  // In this install's own folder, or in another like it, the call would be handed on without end.
+  if (exists(layoutAt(project.root).away)) return undefined;
+  if (!isInstalledAt(project.root) || !exists(starter) || !isTrusted(project)) return undefined;
+  const args = [starter, host.name, event, `--via=${via}`];
+  const { status, stdout, stderr } = childProcess().spawnSync("/bin/sh", args, { input: source, encoding: "utf8" });
+  // If it is broken, this install judges in its place.
+  return status === ANSWERED || status === 2 ? { stdout, stderr, exitCode: status === 2 ? 2 : 0 } : undefined;
+}
+
+/** For a process that a registered line has started, with its arguments. */
+function respondAs(
+  args: string[],
+  source: string | undefined,
+  entries: HookEntry[],
+  hookSet: HookSet,
+  event?: string,
+): Promise<Reply> | Reply {
+  const option = (name: string): string | undefined => args.find((arg) => arg.startsWith(`--${name}=`))?.split("=")[1];
+  const named = option("host");
+  const host = named && named !== DEFAULT_HOST.name ? hostNamed(named) : senderOf(source ?? "");
+  if (hookSet === "some") return answer(host, source, entries, hookSet, process.env, event);
+  enterInstall(process.env, resolve(process.argv[1], "../../.."));
+  const { away, user, home } = installs;
+  const via = option("via") ?? `${away ? away === user ? "user" : "plugin" : "project"}-${named ?? DEFAULT_HOST.name}`;
+  const handed = away && source && event ? handedOver(host, source, event, via) : undefined;
+  if (handed) return handed;
+  // Copilot and Cursor read Claude Code's files too, and run a line once for each file that has it.
+  const readsOthers = /^(?:copilot|cursor)$/.test(host.name);
+  const mayBeDoubled = readsOthers || option("via") ||
+    (away ? user && away !== user : user || exists(join(home ?? userFolderOf(process.env), "trusted")));
+  return answer(
+    host,
+    source,
+    entries,
+    hookSet,
+    process.env,
+    event,
+    mayBeDoubled ? { name: via, mayRepeat: readsOthers && !named } : undefined,
+  );
 }
 
 export interface CodeKeeper {
@@ -63,7 +116,7 @@ export async function dispatch(
   process.exitCode = 2;
   const args = process.argv.slice(2);
   const event = args.find((arg) => arg[0] !== "-");
-  const { stdout, stderr, exitCode } = await respond(input(), entries, hookSet, process.env, event);
+  const { stdout, stderr, exitCode } = await respondAs(args, input(), entries, hookSet, event);
   writeAll(1, stdout);
   writeAll(2, stderr);
   // The cache only saves time: without it the next call is slower, and no less guarded.

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { loadHooks, unitsOf } from "#kit/engine/registry.ts";
 import { readBytes, readText, statOf } from "#kit/fs/files.ts";
-import { pluginHandler } from "#kit/hosts/claude/hook_command.ts";
+import { awayHandler, pluginHandler } from "#kit/hosts/claude/hook_command.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { basename, dirname, join, relative } from "#kit/util/path.ts";
 import { PACKAGE, pluginNames, SOURCE_ROOT, sourceFiles } from "../source.ts";
@@ -29,6 +29,26 @@ function withoutLocations(text: string): string {
   );
 }
 
+/** The text of the file that marks an install as lying in no project. */
+export const AWAY = "This install guards other folders than its own.\n";
+const GUARDS = {
+  name: "guards",
+  description: "Refuses commands that lose work, leak secrets or skip checks, and enforces a project's rules.",
+};
+
+/** The rig alone, as a plugin: its folder holds a `harness/`, as the user's own does. */
+export function addGuardsPlugin(tree: Tree, hooks: BuiltHook[]): void {
+  const [folder, own] = [`plugins/${GUARDS.name}`, hooks.filter(({ plugin }) => !plugin)];
+  for (const [path, bytes] of [...tree]) {
+    if (path.startsWith("harness/") && !path.endsWith("_selftest.js")) tree.set(`${folder}/${path}`, bytes);
+  }
+  const events = eventsOf(own).map((event) => [event, [{ hooks: [awayHandler(event, true)] }]]);
+  const about = { ...GUARDS, version: PACKAGE.version, author: { name: "The Riegel contributors" }, license: "MIT" };
+  tree.set(`${folder}/harness/hooks/away`, Buffer.from(AWAY));
+  tree.set(`${folder}/hooks/hooks.json`, jsonFile({ hooks: Object.fromEntries(events) }));
+  tree.set(`${folder}/.claude-plugin/plugin.json`, jsonFile(about));
+}
+
 function marketplace(): unknown {
   const plugins = pluginNames().map((name) => {
     const file = `plugins/${name}/.claude-plugin/plugin.json`;
@@ -40,7 +60,7 @@ function marketplace(): unknown {
     name: "riegel",
     owner: { name: "The Riegel contributors" },
     metadata: { description: PACKAGE.description },
-    plugins,
+    plugins: [...plugins, { ...GUARDS, source: `./plugins/${GUARDS.name}` }],
   };
 }
 
@@ -97,7 +117,7 @@ export async function buildTree(): Promise<{ tree: Tree; hooks: BuiltHook[] }> {
 }
 
 function modeOf(path: string): number {
-  return path === "harness/riegel" || (statOf(join(SOURCE_ROOT, path))?.mode ?? 0) & 0o100 ? 0o755 : 0o644;
+  return path.endsWith("harness/riegel") || (statOf(join(SOURCE_ROOT, path))?.mode ?? 0) & 0o100 ? 0o755 : 0o644;
 }
 
 export function writeTree(folder: string, tree: Tree): void {

@@ -2,10 +2,13 @@
 import { Buffer } from "node:buffer";
 import { accessSync, constants, readlinkSync } from "node:fs";
 import { entriesOf, isFolder, peek, statOf } from "#kit/fs/files.ts";
-import { findUp, realPath } from "#kit/fs/real_path.ts";
-import { HOST_SETUP } from "#kit/hosts/setup.ts";
+import { type Environment, findUp, realPath } from "#kit/fs/real_path.ts";
+import { DEFAULT_HOST, HOST_NAMES, hostNamed } from "#kit/hosts/hosts.ts";
+import { HOST_SETUP, linksOf, registrationEdits } from "#kit/hosts/setup.ts";
+import { dropNotices } from "#kit/hosts/setup/notices.ts";
 import { toolIgnores } from "#kit/install/formatter_ignores.ts";
 import {
+  hostsIn,
   type InstallForm,
   isUserFile,
   type Manifest,
@@ -17,7 +20,7 @@ import { type HookEdit, prePushPlan } from "#kit/install/pre_push.ts";
 import { driftOf, installedFiles, packageDrift } from "#kit/install/tree_hashes.ts";
 import { trustedManifests } from "#kit/install/trusted_manifest.ts";
 import { LAYOUT, layoutAt, SPARE_STATE, STATE } from "#kit/project/layout.ts";
-import { isInstalledAt, type Project } from "#kit/project/project.ts";
+import { hasOnlySettings, isInstalledAt, type Project } from "#kit/project/project.ts";
 import type { Profile } from "#kit/project/project_settings.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
@@ -36,6 +39,9 @@ export interface Choices {
   profile?: Profile;
   /** As typed: names with commas between them. */
   plugins?: string;
+  hosts?: string;
+  /** It goes into the user's home, and guards every folder. */
+  forUser?: boolean;
   /** An older harness whose settings are to come along. */
   importFrom?: string;
   /** Take new and changed guards in `harness/local/` in. */
@@ -73,6 +79,7 @@ function existingInstall(project: Project): Manifest | undefined {
   const harness = layoutAt(root).code;
   const found = statOf(harness, false);
   if (!found || (found.isDirectory() && entriesOf(harness).length === 0)) return undefined;
+  if (found.isDirectory() && hasOnlySettings(root)) return undefined;
   if (!found.isDirectory() || !isInstalledAt(root)) throw new Refusal(`${harness} exists and is not Riegel's`);
   if (/^\s*"version": *(?!1\b)\d/m.test(peek(layoutAt(root).manifest) ?? "")) {
     throw new Refusal(`${harness} was installed by a newer Riegel`);
@@ -94,6 +101,13 @@ function chosenPlugins(given: string | undefined, old: Manifest | undefined): st
   return known.filter((name) => names.includes(name));
 }
 
+export function chosenHosts(given: string | undefined, old?: Manifest): string[] {
+  const names = given?.split(",").map((name) => name.trim().toLowerCase()).filter(Boolean) ?? hostsIn(old);
+  const unknown = names.length ? names.find((name) => !HOST_NAMES.includes(name)) : "";
+  if (unknown !== undefined) throw new UsageError(unknownName("host", unknown, HOST_NAMES));
+  return HOST_NAMES.filter((name) => names.includes(name));
+}
+
 function isInPlace(root: string, { tree, manifest }: InstallTree): boolean {
   const hashes = Object.fromEntries([...tree].map(([path, bytes]) => [path, contentHash(bytes)]));
   const runnable = ((statOf(layoutAt(root).launcher)?.mode ?? 0) & constants.S_IXUSR) !== 0;
@@ -101,32 +115,36 @@ function isInPlace(root: string, { tree, manifest }: InstallTree): boolean {
     packageDrift(root, manifest).length === 0;
 }
 
-function linkChanges(root: string, plugins: string[], old: Manifest | undefined): Map<string, string | undefined> {
+function linkChanges(
+  root: string,
+  manifest: Manifest,
+  old: Manifest | undefined,
+  env: Environment,
+): Map<string, string | undefined> {
   const changes = new Map<string, string | undefined>();
-  for (const name of new Set([...plugins, ...old?.plugins ?? []])) {
-    const link = join(root, HOST_SETUP.skillsFolder, name);
-    const target = relative(realPath(dirname(link)), join(layoutAt(root).plugins, name));
+  const wanted = linksOf(root, manifest, env);
+  for (const [link, folder] of new Map([...old ? linksOf(root, old, env) : [], ...wanted])) {
+    const target = relative(realPath(dirname(link)), folder);
     const found = statOf(link, false);
     const ours = found?.isSymbolicLink() && readlinkSync(link) === target;
-    if (plugins.includes(name) && found && !ours) {
-      throw new Refusal(
-        `${link} exists and is not Riegel's; leave that plugin out with --plugins`,
-      );
+    if (wanted.has(link) && found && !ours) {
+      throw new Refusal(`${link} exists and is not Riegel's; leave that plugin out with --plugins`);
     }
-    if (plugins.includes(name) !== !!ours) changes.set(link, ours ? undefined : target);
+    if (wanted.has(link) !== !!ours) changes.set(link, ours ? undefined : target);
   }
   return changes;
 }
 
 /** What the project's tools would change or report. Records inside git's own folder are out of their sight. */
-function ignoredPaths({ root, state }: Project, plugins: string[]): string[] {
+function ignoredPaths({ root, state }: Project, manifest: Manifest, env: Environment): string[] {
   const records = [STATE, SPARE_STATE].filter((path) => join(root, path) === state);
+  const registrations = hostsIn(manifest).map(hostNamed)
+    .flatMap((host) => [host.offSwitches.sharedFile, ...host === DEFAULT_HOST ? [HOST_SETUP.localFile] : []]);
   return [
     LAYOUT.code,
     ...records,
-    HOST_SETUP.sharedFile,
-    HOST_SETUP.localFile,
-    ...plugins.map((name) => `${HOST_SETUP.skillsFolder}/${name}`),
+    ...registrations,
+    ...[...linksOf(root, manifest, env).keys()].map((link) => relative(root, link)),
   ];
 }
 
@@ -140,25 +158,36 @@ function requireWritable(path: string): void {
   }
 }
 
-export async function planInstall(project: Project, choices: Choices): Promise<Plan> {
-  const { form, profile, plugins, importFrom, acceptsLocal = false, allowsScripts } = choices;
+export async function planInstall(project: Project, choices: Choices, env: Environment): Promise<Plan> {
+  const { form, profile, plugins, importFrom, acceptsLocal = false, allowsScripts, forUser = false } = choices;
   const { root } = project;
   refuseOldHarness(root);
   const old = existingInstall(project);
-  const next = await installTree(form, chosenPlugins(plugins, old), localGuards(root, old, acceptsLocal));
+  const next = await installTree(
+    form,
+    chosenPlugins(plugins, old),
+    localGuards(root, old, acceptsLocal),
+    chosenHosts(choices.hosts, old),
+    forUser,
+  );
   const { tree, manifest } = next;
   const defaults = new Map(tree);
   keepSettings(root, next, old, profile);
   const imported = importFrom === undefined ? undefined : importInto(next, defaults, importFrom, !profile && !old);
   imported?.skipped.push(...oldPrePush(project));
   tree.set(LAYOUT.manifest, Buffer.from(manifestText(manifest)));
-  const { edits: ignores, advice } = toolIgnores(root, ignoredPaths(project, manifest.plugins), form === "built");
-  const edits = HOST_SETUP.registrationEdits(project, manifest.registration);
+  const { edits: ignores, advice } = toolIgnores(
+    root,
+    forUser ? [] : ignoredPaths(project, manifest, env),
+    form === "built",
+  );
+  const edits = registrationEdits(project, manifest, env);
+  if (!forUser) dropNotices(root, edits);
   const unhooked = imported ? dropOldHooks(project, edits) : [];
   const { allowances, notes: notAllowed } = allowancesFor(root, allowsScripts ? manifest.plugins : []);
   if (allowsScripts !== undefined) HOST_SETUP.editAllowRules(root, edits, pluginNames(), allowances);
   for (const [name, text] of ignores) edits.set(join(root, name), text);
-  const links = linkChanges(root, manifest.plugins, old);
+  const links = linkChanges(root, manifest, old, env);
   const replaces = !isInPlace(root, next);
   const foreign = (replaces ? driftOf(root, old?.files ?? manifest.files, installedFiles(root)) : [])
     .filter(({ path, kind }) => kind !== "missing" && !isUserFile(path) && !path.startsWith(`${LOCAL}/`)).map((

@@ -1,7 +1,10 @@
 /** Proves an install live: sends payloads to the very command that is registered, as the host would. */
 import { hookSettings, ruleModeOf } from "#kit/engine/hook_settings.ts";
 import type { Environment } from "#kit/fs/real_path.ts";
-import { HOST_SETUP } from "#kit/hosts/setup.ts";
+import { DEFAULT_HOST, hostNamed } from "#kit/hosts/hosts.ts";
+import { HOST_SETUP, isUsers, registrationFile } from "#kit/hosts/setup.ts";
+import { probe } from "#kit/hosts/setup/probe.ts";
+import { hostsIn, type Manifest } from "#kit/install/manifest.ts";
 import { LAYOUT } from "#kit/project/layout.ts";
 import type { Project } from "#kit/project/project.ts";
 import { loadSettings } from "#kit/project/settings.ts";
@@ -20,11 +23,13 @@ const PROBES: [command: string, hook?: string, rule?: string][] = [
 
 const WORDS = { deny: "denied", ask: "asked", warn: "advised", pass: "passed" };
 
-export function prove(project: Project, env: Environment): { live: boolean; lines: string[] } {
+export function prove(project: Project, manifest: Manifest, env: Environment): { live: boolean; lines: string[] } {
   const settings = loadSettings(project, hookSettings()).value;
   let live = true;
-  const lines = PROBES.flatMap(([command, hook, rule], index) => {
-    const { verdict, reason, failure } = HOST_SETUP.probe(project.root, command, `${index}`, env);
+  const [hosts, forUser] = [hostsIn(manifest).map(hostNamed), isUsers(manifest)];
+  const file = registrationFile(DEFAULT_HOST, project.root, forUser, env);
+  const lines = (hosts.includes(DEFAULT_HOST) ? PROBES : []).flatMap(([command, hook, rule], index) => {
+    const { verdict, reason, failure } = HOST_SETUP.probe(project.root, command, `${index}`, env, file);
     const right = !failure && !UNJUDGED.test(reason) &&
       (hook === undefined || reason.includes(`[${hook}]`) || ruleModeOf(settings, hook, rule) === "off");
     live &&= right;
@@ -36,5 +41,17 @@ export function prove(project: Project, env: Environment): { live: boolean; line
       ...details.map((line) => `           ${line}`),
     ];
   });
-  return { live, lines };
+  const [command, hook, rule] = PROBES[0];
+  const others = hosts.filter((host) => host !== DEFAULT_HOST).flatMap((host) => {
+    const said = probe(host, project.root, command, forUser, env);
+    const objects = said.includes(`[${hook}]`) && !UNJUDGED.test(said);
+    const right = objects || (!said.includes("could not") && ruleModeOf(settings, hook!, rule) === "off");
+    live &&= right;
+    const word = !right ? "FAILED" : objects ? "stopped" : WORDS.pass;
+    return [
+      `  ${word.padEnd(7)}  ${command}, from ${host.title}`,
+      ...right ? [] : [`           ${said.trim() || "no objection"}`],
+    ];
+  });
+  return { live, lines: [...lines, ...others] };
 }

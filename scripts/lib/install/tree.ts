@@ -1,18 +1,20 @@
 /** What goes into a project's `harness/`, in either form, with the manifest that describes it. */
 import { Buffer } from "node:buffer";
 import { readBytes, readText } from "#kit/fs/files.ts";
+import { DEFAULT_HOST } from "#kit/hosts/hosts.ts";
 import { HOST_SETUP } from "#kit/hosts/setup.ts";
 import type { InstallForm, Manifest } from "#kit/install/manifest.ts";
 import { packageHash } from "#kit/install/tree_hashes.ts";
-import { LAYOUT } from "#kit/project/layout.ts";
+import { LAYOUT, USER_FOLDER } from "#kit/project/layout.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { contentHash } from "#kit/util/hash.ts";
 import { basename, join } from "#kit/util/path.ts";
 import { dispatcherText, eventsOf } from "../build/dispatcher.ts";
-import { buildTree, jsonFile, type Tree } from "../build/dist.ts";
+import { AWAY, buildTree, jsonFile, type Tree } from "../build/dist.ts";
 import { SCHEMAS } from "../build/editor_schemas.ts";
 import { KIT_IMPORTS, PACKAGE, packageFolder, SOURCE_ROOT, sourceFiles } from "../source.ts";
 import { addLocalGuards, type LocalGuards } from "./local_guards.ts";
+import { addSharedSkills } from "./shared_skills.ts";
 
 export interface InstallTree {
   tree: Tree;
@@ -24,7 +26,8 @@ export interface InstallTree {
 /** `!*` keeps the project's own patterns, such as `lib/` or `*.js`, from leaving part of the install out of git. */
 const GIT_FILES = {
   [`${LAYOUT.code}/.gitignore`]: "!*\n/node_modules/\n/node_modules/**\n/package-lock.json\n.DS_Store\n*~\n.*.sw?\n",
-  [`${LAYOUT.code}/.gitattributes`]: "* text=auto eol=lf\n*.js linguist-generated\n",
+  [`${LAYOUT.code}/.gitattributes`]: "* text=auto eol=lf linguist-generated gitlab-generated\n" +
+    "data/** -linguist-generated -gitlab-generated\nlocal/** -linguist-generated -gitlab-generated\n",
 };
 
 function starterFor(path: string): Buffer {
@@ -75,7 +78,13 @@ function runtimePackages(): Map<string, string> {
   return found;
 }
 
-export async function installTree(form: InstallForm, plugins: string[], local: LocalGuards): Promise<InstallTree> {
+export async function installTree(
+  form: InstallForm,
+  plugins: string[],
+  local: LocalGuards,
+  hosts: string[],
+  forUser: boolean,
+): Promise<InstallTree> {
   const built = await buildTree();
   const hooks = built.hooks.filter(({ plugin }) => plugin === undefined || plugins.includes(plugin));
   const tree: Tree = new Map([...built.tree].filter(([path]) => path.startsWith(SCHEMAS)));
@@ -98,6 +107,12 @@ export async function installTree(form: InstallForm, plugins: string[], local: L
     Buffer.from(dispatcherText(hooks, form, "all")),
   );
   for (const [path, text] of Object.entries(GIT_FILES)) tree.set(path, Buffer.from(text));
+  const others = hosts.filter((name) => name !== DEFAULT_HOST.name);
+  if (forUser) tree.set(LAYOUT.away, Buffer.from(AWAY));
+  if (others.length) {
+    tree.set(LAYOUT.hosts, Buffer.from(`${others.join("\n")}\n`));
+    addSharedSkills(tree, forUser ? `$HOME/${USER_FOLDER}/` : "");
+  }
   const packages = form === "source" ? runtimePackages() : new Map<string, string>();
   const direct = [...packages].filter(([name]) => name in PACKAGE.dependencies);
   const manifest: Manifest = {
@@ -105,11 +120,17 @@ export async function installTree(form: InstallForm, plugins: string[], local: L
     riegel: PACKAGE.version,
     form,
     plugins,
+    hosts: others.length ? hosts : undefined,
     files: Object.fromEntries([...tree.keys()].sort().map((path) => [path, contentHash(tree.get(path)!)])),
     packages: direct.length
       ? Object.fromEntries(direct.map(([name, folder]) => [name, packageHash(folder)]))
       : undefined,
-    registration: HOST_SETUP.registration(eventsOf(hooks), form),
+    registration: HOST_SETUP.registration(
+      hosts.includes(DEFAULT_HOST.name) ? eventsOf(hooks) : [],
+      form,
+      hosts,
+      forUser,
+    ),
   };
   for (const [path, bytes] of local.files) tree.set(path, bytes);
   return { tree, manifest, packages };

@@ -1,5 +1,6 @@
 /** Whose review decision counts, and how one is recorded. */
 import { git } from "#kit/git/process.ts";
+import { launcherName } from "#kit/project/installs.ts";
 import { LAYOUT } from "#kit/project/layout.ts";
 import { appendTrace } from "#kit/project/trace.ts";
 import { Refusal } from "#kit/util/errors.ts";
@@ -108,6 +109,6 @@ export function reviewRemedy({ team, isTeam, riegel }: GateInput): string {
     return `Have the change reviewed, and record a pass with \`${riegel(options)}\``;
   }
   const [agent] = isSigned ? [] : reviewerAgents(team);
-  const human = `a reviewer to run, in their own terminal: \`${LAYOUT.launcher} ${options}\``;
+  const human = `a reviewer to run, in their own terminal: \`${launcherName()} ${options}\``;
   return agent ? `Have the ${agent} agent review the change, or ask ${human}` : `Ask ${human}`;
 }

@@ -1,5 +1,5 @@
 /** An analysis as Markdown, JSON or one page. Each ends with what was not measured. */
-import { LAYOUT } from "#kit/project/layout.ts";
+import { launcherName } from "#kit/project/installs.ts";
 import { mdTable, mdText } from "#kit/report/markdown.ts";
 import {
   badge,
@@ -122,7 +122,7 @@ function html(analysis: Analysis): string {
   );
   const rows = trace.newest;
   const extent = rows.length < trace.total
-    ? `The newest ${rows.length} of ${trace.total} records of the trace. ${LAYOUT.launcher} log has the rest.`
+    ? `The newest ${rows.length} of ${trace.total} records of the trace. ${launcherName()} log has the rest.`
     : `The trace has ${plural(trace.total, "record")} in this period.`;
   return page({
     title: "Telemetry",

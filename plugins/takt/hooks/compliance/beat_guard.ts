@@ -56,7 +56,7 @@ function judgeDeclared(call: Call, declared: FoundDeclaration): Verdict[] {
       ) ?? {};
     if (!why) return [];
     const reason = excerpt(beat.reason, 400).replace(/[^.!?]$/, "$&.");
-    const instead = remedy(declaration, beat, scriptLine(call, import.meta, "takt", "mark", beat.require));
+    const instead = remedy(declaration, beat, scriptLine(call, import.meta, "takt", "mark", beat.require), call);
     const late = call.event === "PostToolUse" ? "Do not follow this skill yet." : "";
     return deny(
       printable(`${what} waits for the beat "${beat.id}": ${why}`),

@@ -33,8 +33,10 @@ function commandEnd(
   if (passed) return { unseen: unseenBy(call, passed) };
   if (runs.some((run) => resultOf(call, run) === "failed")) return { lack: "it has failed", hasFailed: true };
   const top = call.project.repository?.top;
-  // `verify` runs the project's checks itself, and writes to the ledger how they ended.
-  if (!runs.length && top) return { lack: lackOfRun(call, step, { inputs: wholeTree(top) }) };
+  // `verify` and `run` start commands themselves, and write to the ledger how they ended.
+  if (top && (!runs.length || runs.some(({ parent }) => parent && riegelVerb(parent)?.verb === "run"))) {
+    return { lack: lackOfRun(call, step, { inputs: wholeTree(top) }) };
+  }
   return { lack: "its own exit status is not known" };
 }
 
@@ -57,7 +59,10 @@ function judgeStep(call: Call, declared: FoundDeclaration, declaration: Declarat
       });
     }
     const said = tell
-      ? warn(printable(`${begun.by} has ended without earning ${step.marker}: ${lack}`), printable(howToEarn(step)))
+      ? warn(
+        printable(`${begun.by} has ended without earning ${step.marker}: ${lack}`),
+        printable(howToEarn(step, call)),
+      )
       : undefined;
     const close = (): void => (removeFile(file), end.hasFailed ? removeMarker(step.place) : undefined);
     return file === ofCall && !isSkill ? { ...said, ...effect(close) } : said;

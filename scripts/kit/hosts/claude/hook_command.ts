@@ -5,9 +5,9 @@
  * projectHandler("PreToolUse", "built"); // { type: "command", timeout: 30, onFailure: "block" }
  * ```
  */
-import { ANSWERED, REGISTERED_FLAG } from "../../engine/exit_status.ts";
+import { ANSWERED, PLUGIN_FLAG, REGISTERED_FLAG } from "../../engine/exit_status.ts";
 import type { InstallForm } from "../../install/manifest.ts";
-import { LAYOUT } from "../../project/layout.ts";
+import { LAYOUT, USER_FOLDER } from "../../project/layout.ts";
 
 export interface Handler {
   type: "command";
@@ -19,6 +19,8 @@ export interface Handler {
 
 const SPARSE = `Riegel is OFF here: this sparse checkout leaves out ${LAYOUT.code}/. ` +
   `To guard it, run: git sparse-checkout add ${LAYOUT.code}`;
+/** Where this file registers Riegel with Copilot, the lines for Claude Code have nothing to do there. */
+export const COPILOT_FILE = ".github/hooks/riegel.json";
 const TIMEOUT_S = 30;
 const BLOCKS_ON_FAILURE = ["PreToolUse", "ConfigChange"];
 
@@ -39,7 +41,7 @@ function handler(event: string, before: string, start: string, remedy: string, o
 }
 
 /** Finds `harness/` at or above the folder that the session started in, and is silent when there is none. */
-export function projectHandler(event: string, form: InstallForm): Handler {
+export function projectHandler(event: string, form: InstallForm, hosts: string[] = []): Handler {
   // A sparse checkout can have the registration without the code. Any other project without it is uninstalled.
   const sparse = event !== "SessionStart"
     ? ""
@@ -49,7 +51,10 @@ export function projectHandler(event: string, form: InstallForm): Handler {
     `{ [ -e "$d/.git" ] || [ "$d" = "\${d%/*}" ]; } && ${sparse ? `${sparse}exit 0; }` : "exit 0"}; d=\${d%/*}; done`;
   const trace = (record: string): string => `/bin/sh "$d/${LAYOUT.hooks}/trace.sh" "$d" ${record} >/dev/null 2>&1; `;
   const disabled = event === "SessionStart" ? trace("gate_env_override RIEGEL_DISABLE=1") : "";
-  const before = `${find}; if [ "$RIEGEL_DISABLE" = 1 ]; then ${disabled}exit 0; fi`;
+  const aside = hosts.includes("copilot")
+    ? `[ -n "$COPILOT_PROJECT_DIR" ] && [ -f "$d/${COPILOT_FILE}" ] && exit 0; `
+    : "";
+  const before = `${find}; ${aside}if [ "$RIEGEL_DISABLE" = 1 ]; then ${disabled}exit 0; fi`;
   const tsx = `"$d/${LAYOUT.code}/node_modules/tsx/dist/cli.mjs" --tsconfig "$d/${LAYOUT.code}/tsconfig.json"`;
   const start = form === "built" ? `"$d/${LAYOUT.hooks}/dispatch.js"` : `${tsx} "$d/${LAYOUT.hooks}/dispatch.ts"`;
   const remedy = `run ${
@@ -66,6 +71,29 @@ export function projectHandler(event: string, form: InstallForm): Handler {
     onFailure,
     'printf %s "$p" | ',
   );
+}
+
+/** For an install that lies in no project: the user's own, or with `isPlugin` the guards as a plugin. */
+export function awayHandler(event: string, isPlugin = false): Handler {
+  const root = isPlugin ? "${CLAUDE_PLUGIN_ROOT}" : `$HOME/${USER_FOLDER}`;
+  const trace = event === "SessionStart"
+    ? `/bin/sh "$d/${LAYOUT.hooks}/trace.sh" "$d" gate_env_override RIEGEL_DISABLE=1 >/dev/null 2>&1; `
+    : "";
+  const before =
+    `d="${root}"; [ -d "$d/${LAYOUT.hooks}" ] || exit 0; if [ "$RIEGEL_DISABLE" = 1 ]; then ${trace}exit 0; fi`;
+  const start = `"$d/${LAYOUT.hooks}/dispatch.js"`;
+  const remedy = isPlugin ? "reinstall the plugin" : "run riegel install --user again";
+  const script = `"$riegel_code/${LAYOUT.hooks}/call_end.sh"`;
+  // A project's own install ends its calls itself.
+  const ends =
+    `; p=$(cat); riegel_code=$d; d=\${CLAUDE_PROJECT_DIR:-$PWD}; until [ -e "$d/.git" ] || [ "$d" = "\${d%/*}" ]; do d=\${d%/*}; done; ` +
+    `[ -e "$d/.git" ] && [ ! -d "$d/${LAYOUT.hooks}" ] && [ -r ${script} ] && . ${script}; d=$riegel_code`;
+  const made = event === "PostToolUse"
+    ? handler(event, before + ends, start, remedy, "", 'printf %s "$p" | ')
+    : handler(event, before, start, remedy);
+  return isPlugin
+    ? { ...made, command: made.command.replace(REGISTERED_FLAG, `${REGISTERED_FLAG} ${PLUGIN_FLAG}`) }
+    : made;
 }
 
 /** Leaves, with shell built-ins alone, unless one of the paths is above us or above a linked work tree's git folder. */

@@ -12,6 +12,7 @@ const INSTRUCTIONS = ["CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAU
 const RULES = ".claude/rules";
 
 export const claude: Host = {
+  name: "claude",
   title: "Claude Code",
   parse: (payload, event) => requestOf(parsePayload(payload, event)),
   request: (event, sample) => requestOf({ hook_event_name: event, ...sample && toolFieldsOf(sample) }),

@@ -62,16 +62,22 @@ export function kindOf(tool: string, input: Input = {}): CallKind {
   return typeof kind === "string" ? kind : kind(input);
 }
 
-/** `event` is the one that the hook was registered for; it outranks what the payload says. */
-export function parsePayload(source: string, event?: string): Payload {
+export function jsonIn(source: string): unknown {
   if (source.trim() === "") throw new Refusal("it is empty");
-  let value: unknown;
   try {
-    value = JSON.parse(source[0] === "\ufeff" ? source.slice(1) : source);
+    return JSON.parse(source[0] === "\ufeff" ? source.slice(1) : source);
   } catch {
     // The parser's own message quotes the text, which may hold a secret.
     throw new Refusal("it is not complete JSON");
   }
+}
+
+/** `event` is the one that the hook was registered for; it outranks what the payload says. */
+export function parsePayload(source: string, event?: string): Payload {
+  return checkedPayload(jsonIn(source), event);
+}
+
+export function checkedPayload(value: unknown, event?: string): Payload {
   const payload = validate(common, value);
   const { tool_name: tool, tool_input: input } = payload;
   const hook_event_name = event ?? payload.hook_event_name ?? "PreToolUse";

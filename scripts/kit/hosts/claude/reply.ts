@@ -7,7 +7,7 @@
  */
 import { allowOnceCode, type Decision, reasonWithRule } from "../../engine/decision.ts";
 import type { Reply } from "../../engine/host.ts";
-import { LAYOUT } from "../../project/layout.ts";
+import { launcherName } from "../../project/installs.ts";
 import { mask } from "../../util/secrets.ts";
 
 /**
@@ -23,7 +23,7 @@ const codeOf = (decision: Decision): string | undefined =>
 function reasonOf(decision: Decision): string {
   const lines = decision.objections.map((objection) => `[${objection.hook}] ${reasonWithRule(objection)}`);
   const code = codeOf(decision);
-  const wayOut = `If it must run as it is, the user can allow it once: ! ${LAYOUT.launcher} allow_once ${code}`;
+  const wayOut = `If it must run as it is, the user can allow it once: ! ${launcherName()} allow_once ${code}`;
   return [...lines, ...code ? [wayOut] : []].join("\n");
 }
 
@@ -34,7 +34,7 @@ export function replyTo(event: string, decision: Decision, prolonged = false): R
   const notices = decision.notices.map((notice) => `Riegel: ${mask(notice)}`);
   const code = codeOf(decision);
   // The host cuts a long reason short on the screen, and shows this whole.
-  if (code) notices.push(`Riegel: to allow this call once, type ! ${LAYOUT.launcher} allow_once ${code}`);
+  if (code) notices.push(`Riegel: to allow this call once, type ! ${launcherName()} allow_once ${code}`);
   const answer: Record<string, unknown> = {};
   if (outcome === "warn" && WITH_CONTEXT.test(event) && !prolonged) {
     answer.hookSpecificOutput = { hookEventName: event, additionalContext: reason };

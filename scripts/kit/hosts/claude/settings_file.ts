@@ -20,7 +20,7 @@ const MAX_BYTES = 8 * 2 ** 20;
 
 /** Variables that switch Riegel, one of its guards or all hooks off, or that point it elsewhere. */
 export const SWITCH_VARIABLE =
-  /^(?:RIEGEL_\w+|\w+_DISABLE_GUARD|HARNESS_TELEMETRY_DISABLED|CLAUDE_PROJECT_DIR|CLAUDE_CODE_(?:SIMPLE|SAFE_MODE|SHELL_PREFIX))$/;
+  /^(?:RIEGEL_\w+|\w+_DISABLE_GUARD|HARNESS_TELEMETRY_DISABLED|(?:CLAUDE|COPILOT)_PROJECT_DIR|CLAUDE_CODE_(?:SIMPLE|SAFE_MODE|SHELL_PREFIX))$/;
 
 /** One value of the wrong type makes Claude Code drop the whole file, hooks included. These are the common keys. */
 const schema = once(() => {

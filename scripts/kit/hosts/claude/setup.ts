@@ -1,10 +1,11 @@
 /** Registers Riegel with Claude Code, proves the registration live, and finds past sessions. */
 import { spawnSync } from "node:child_process";
+import { PROBE_SESSION } from "../../engine/arrivals.ts";
 import type { HostSetup, ProbeAnswer } from "../../engine/host_setup.ts";
 import type { Environment } from "../../fs/real_path.ts";
 import { join } from "../../util/path.ts";
 import { editAllowRules, SKILLS_FOLDER } from "./allow_rules.ts";
-import { type Handler, isOurHandler, projectHandler } from "./hook_command.ts";
+import { awayHandler, type Handler, isOurHandler, projectHandler } from "./hook_command.ts";
 import { claude } from "./host.ts";
 import { managedProblems } from "./managed_settings.ts";
 import { callsIn } from "./past_calls.ts";
@@ -22,24 +23,29 @@ import {
 import { sessionsIn, sessionsOf, transcriptFiles } from "./transcripts.ts";
 
 const PROBE_TIMEOUT_MS = 60_000;
-const PROBE_SESSION = "riegel-install-proof";
 
-function registeredCommand(root: string, event: string): string {
-  const found = registeredIn(readHostSettings(join(root, SHARED_SETTINGS))).find((each) =>
-    each.event === event && isOurHandler(each.handler)
-  );
+function registeredCommand(file: string, event: string): string {
+  const found = registeredIn(readHostSettings(file)).find((each) => each.event === event && isOurHandler(each.handler));
   return (found?.handler as Handler).command;
 }
 
-function probe(root: string, command: string, id: string, env: Environment): ProbeAnswer {
+function probe(
+  root: string,
+  command: string,
+  id: string,
+  env: Environment,
+  file = join(root, SHARED_SETTINGS),
+): ProbeAnswer {
   const call = {
     session_id: PROBE_SESSION,
     cwd: root,
     ...toolFieldsOf({ command }),
     tool_use_id: `${PROBE_SESSION}-${id}`,
+    // An install that follows another at once must not be taken for a repeat.
+    prompt_id: String(Date.now()),
   };
   const send = (event: string) =>
-    spawnSync("sh", ["-c", registeredCommand(root, event)], {
+    spawnSync("sh", ["-c", registeredCommand(file, event)], {
       cwd: root,
       env: { ...env, CLAUDE_PROJECT_DIR: root, RIEGEL_DISABLE: "" },
       input: JSON.stringify({ ...call, hook_event_name: event }),
@@ -63,7 +69,10 @@ export const claudeSetup: HostSetup = {
   localFile: LOCAL_SETTINGS,
   skillsFolder: SKILLS_FOLDER,
   editAllowRules,
-  registration: (events, form) => Object.fromEntries(events.map((event) => [event, projectHandler(event, form)])),
+  registration: (events, form, hosts, forUser) =>
+    Object.fromEntries(
+      events.map((event) => [event, forUser ? awayHandler(event) : projectHandler(event, form, hosts)]),
+    ),
   registrationEdits,
   registrationProblems: (path, wanted) => registrationProblems(readHostSettings(path), wanted),
   switchesIn: (path) => switchesIn(readHostSettings(path)),

@@ -1,5 +1,6 @@
 /** Programs that run another command. */
 import { Buffer } from "node:buffer";
+import { rootOfScript } from "../../project/layout.ts";
 import { powerShellAsBash } from "../dialects/powershell.ts";
 import { isKnown, type Program, type ProgramTable, UNKNOWN } from "../model.ts";
 import { parseOptions } from "../options.ts";
@@ -227,6 +228,15 @@ export const WRAPPERS: ProgramTable = {
   sshpass: wrapper({ valued: words("-p -f -d -P") }),
   "nix-shell": wrapper({ code: ["--run", "--command"], valued: words("-p -A -I") }),
   rtk,
+  // Riegel's own `run`, by the launcher or as a script.
+  "riegel riegel.ts run.js run.ts": ({ program, path, args }, does) => {
+    does.opaque();
+    const words = program.startsWith("riegel")
+      ? args[0] === "run" && args.slice(1)
+      : /(?:^|\/)scripts\/run\./.test(path) && rootOfScript(does.resolve(path)) !== undefined && args;
+    const argv = words ? words.slice(words[0] === "--" ? 1 : 0) : [];
+    if (argv.length && argv[0][0] !== "-") return argv.length === 1 ? does.script(argv[0]) : does.run(argv);
+  },
   "npx bunx pnpx": wrapper({ valued: NODE_VALUED, code: ["-c", "--call"], packaged: true }),
   npm: wrapper({
     verbs: ["exec", "x"],
