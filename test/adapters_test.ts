@@ -34,7 +34,9 @@ describe.each(["codex", "gemini", "copilot"])("%s", (name) => {
 
   test.each(files.filter((file) => file.startsWith("transcript")))("%s gives each call once", (file) => {
     const [folder, lines] = [tempFolder(), JSON.parse(read(RECORDED, `${name}/${file}`))];
-    write(folder, { "a.jsonl": [...lines, ...lines].map((line) => `${JSON.stringify(line)}\r\n`).join("") + "{ torn\n" });
+    write(folder, {
+      "a.jsonl": [...lines, ...lines].map((line) => `${JSON.stringify(line)}\r\n`).join("") + "{ torn\n",
+    });
     const reading = { seen: new Set(), unreadable: 0, problems: [] };
     const calls = callsIn(join(folder, "a.jsonl"), "", reading, "/home/user/project");
     expect(calls[0].request).toMatchObject({ kind: "shell", command: expect.stringContaining("touch") });
@@ -68,7 +70,10 @@ describe("a patch", () => {
   });
 
   test("cannot hide a file behind an indented header or CRLF", () => {
-    expect(accesses("*** Update File: a\r\n@@\r\n+y\r\n *** Delete File: b\r").map((each) => each[1])).toEqual(["a", "b"]);
+    expect(accesses("*** Update File: a\r\n@@\r\n+y\r\n *** Delete File: b\r").map((each) => each[1])).toEqual([
+      "a",
+      "b",
+    ]);
   });
 
   test.each(["", "*** Begin Patch\n*** End Patch", "*** Begin Patch\n*** Rename File: a\n*** End Patch"])(

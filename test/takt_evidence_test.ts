@@ -37,6 +37,15 @@ describe.each([SUCCESS, { path: "report.txt" }])("a command whose evidence is %j
     }
   });
 
+  test("does not cover an older copy that is staged", async () => {
+    const { agent } = project();
+    for (const line of ["echo bug > a.py && git add a.py", "echo 2 > a.py", "make test"]) await agent.shell(line);
+    expect(await agent.tries("git commit -m x")).toContain("the staged copy of a.py");
+    for (const line of ["git commit -am x", "git add a.py && git commit -m x"]) {
+      expect(await agent.tries(line)).toBe("");
+    }
+  });
+
   test("counts in the same call, in order", async () => {
     const { agent } = project();
     expect(await agent.tries("make test; git commit -am x")).toContain("waits for");

@@ -218,3 +218,13 @@ test.runIf(canMount)("a full disk is reported, and costs none of the earlier cop
   expect(read(log, "list")).toMatch(/no new copies could be taken: ENOSPC/);
   expect([status, read(root, "notes/a.md")], stdout).toEqual([0, "notes\n"]);
 });
+
+test("takt's markers are not kept, so one that is taken back is not reported and cannot return", async () => {
+  const root = installedProject({ "tidy.cjs": "require('fs').rmSync('.takt', { recursive: true })" });
+  write(root, { ".takt/.gitignore": "*\n", ".takt/tested": "{}\n" });
+  await prompt(root);
+  expect(call(root, "node tidy.cjs").after.stdout).not.toContain("wiped");
+  await settled(root);
+  launcher(root, ["undo", "--last"]);
+  expect(existsSync(join(root, ".takt/tested"))).toBe(false);
+});

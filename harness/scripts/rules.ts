@@ -140,7 +140,9 @@ const check: Verb = async (context, project, { rules = [] }) => {
   const failed = breaches.filter(({ fails }) => fails).length;
   context.report({ version: 1, ok: failed === 0, breaches, not_applied }, [
     ...breaches.map(({ action, reason }) => `${action}: ${reason}`),
-    ...not_applied.length ? [printable(`Not applied, as commits cannot show them: ${not_applied.join(", ")}`)] : [],
+    ...not_applied.length
+      ? [printable(`Not applied, as they are about what an agent does: ${not_applied.join(", ")}`)]
+      : [],
     `rules check ${failed ? `FAILED: ${plural(failed, "finding")}` : "OK"}, of ${
       plural(rules.length - not_applied.length, "rule")
     } applied`,

@@ -3,7 +3,19 @@ import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { bash, commit, copyFolder, git, launcher, read, riegel, run, send, tempFolder, write } from "../support/projects.ts";
+import {
+  bash,
+  commit,
+  copyFolder,
+  git,
+  launcher,
+  read,
+  riegel,
+  run,
+  send,
+  tempFolder,
+  write,
+} from "../support/projects.ts";
 import { install, repositoryWith, snapshot, succeeds, verify } from "./support.ts";
 
 const OWN = {
@@ -33,7 +45,9 @@ describe("for every host", () => {
   });
 
   test("Codex's entries never change, as that would switch them off until they are reviewed again", () => {
-    expect(createHash("sha256").update(read(template, ".codex/hooks.json")).digest("hex").slice(0, 16)).toBe("7d7d7b1053fa29bf");
+    expect(createHash("sha256").update(read(template, ".codex/hooks.json")).digest("hex").slice(0, 16)).toBe(
+      "7d7d7b1053fa29bf",
+    );
   });
 
   test("an upgrade keeps the hosts, and a shorter list takes the others out", () => {
@@ -55,7 +69,9 @@ describe("for every host", () => {
     [".cursor/hooks.json", '{ "version": 1, "hooks": {} }'],
   ])("switching off by %s is denied, and verify_install finds it", (name, content) => {
     const root = project();
-    expect(send(root, { tool_name: "Write", tool_input: { file_path: join(root, name), content } }).decision).toBe("deny");
+    expect(send(root, { tool_name: "Write", tool_input: { file_path: join(root, name), content } }).decision).toBe(
+      "deny",
+    );
     write(root, { [name]: content });
     const { status, stdout, stderr } = verify(root);
     expect([status, stdout + stderr]).toEqual([1, expect.stringContaining(name)]);
@@ -74,7 +90,13 @@ describe("for every host", () => {
     const root = project();
     const [{ command: line }] = JSON.parse(read(root, ".cursor/hooks.json")).hooks.preToolUse;
     const asks = (command) => {
-      const payload = { cursor_version: "2", conversation_id: "c", workspace_roots: [root], cwd: "", tool_name: "Shell" };
+      const payload = {
+        cursor_version: "2",
+        conversation_id: "c",
+        workspace_roots: [root],
+        cwd: "",
+        tool_name: "Shell",
+      };
       const input = JSON.stringify({ ...payload, tool_input: { command } });
       return JSON.parse(run("/bin/sh", ["-c", line], { cwd: root, input }).stdout);
     };
@@ -99,11 +121,21 @@ describe("for every host", () => {
   test("the linked skills name no variable of Claude Code's", () => {
     const names = readdirSync(join(template, ".agents/skills"));
     expect(names).toContain("rig-adopt");
-    for (const name of names) expect(read(template, `.agents/skills/${name}/SKILL.md`), name).not.toContain("CLAUDE_PLUGIN");
+    for (const name of names) {
+      expect(read(template, `.agents/skills/${name}/SKILL.md`), name).not.toContain("CLAUDE_PLUGIN");
+    }
   });
 
   test("a pull request shows only the settings, and the project's checkers stay out", () => {
-    const marks = git(template, "check-attr", "linguist-generated", "gitlab-generated", "--", "harness/hooks/dispatch.js", "harness/data/rules.jsonc");
+    const marks = git(
+      template,
+      "check-attr",
+      "linguist-generated",
+      "gitlab-generated",
+      "--",
+      "harness/hooks/dispatch.js",
+      "harness/data/rules.jsonc",
+    );
     expect(marks.match(/\w+$/gm)).toEqual(["set", "set", "unset", "unset"]);
     expect(read(template, ".pre-commit-config.yaml")).toContain("exclude: ^harness/|^vendor/\n");
     expect(read(template, ".codespellrc")).toContain("skip = ./harness,harness/*");
@@ -114,7 +146,10 @@ describe("for every host", () => {
 test("without --hosts the others are named, and an ignored .claude/ gets its remedy", () => {
   const { stdout, stderr } = riegel(["install", repositoryWith({ "GEMINI.md": "", ".gitignore": ".claude/\n" })]);
   expect(stdout).toContain("There are signs of Gemini CLI here. To guard that too, install with --hosts claude,gemini");
-  expect([stdout.includes("every clone"), stderr]).toEqual([false, expect.stringContaining("git add -f .claude/settings.json")]);
+  expect([stdout.includes("every clone"), stderr]).toEqual([
+    false,
+    expect.stringContaining("git add -f .claude/settings.json"),
+  ]);
 });
 
 test("an unknown host changes nothing", () => {

@@ -24,7 +24,8 @@ import { install, snapshot, succeeds } from "./support.ts";
 const OWN_SETTINGS = '{\n  "model": "opus"\n}\n';
 const LOOSENED = { "harness/data/harness-hooks.jsonc": '{ "hooks": { "secret_read_guard": { "enabled": false } } }' };
 const denies = (program) => rulesFile({ id: program, program, message: `No ${program}.` });
-const denials = (root, state = ".git/riegel/state") => traceOf(root, state).filter(({ event }) => event === "gate_block");
+const denials = (root, state = ".git/riegel/state") =>
+  traceOf(root, state).filter(({ event }) => event === "gate_block");
 
 let template, calls = 0;
 beforeAll(() => {
@@ -115,7 +116,8 @@ describe("a project's settings", () => {
     const before = snapshot(root);
     install(root, "--settings-only");
     expect(snapshot(root)).toEqual(before);
-    const starts = (HOME) => sendBy(join(root, ".claude/settings.json"), root, { hook_event_name: "SessionStart" }, { HOME });
+    const starts = (HOME) =>
+      sendBy(join(root, ".claude/settings.json"), root, { hook_event_name: "SessionStart" }, { HOME });
     expect([starts(tempFolder()), starts(user().HOME)]).toEqual([expect.stringContaining("Riegel is OFF"), ""]);
   });
 });
@@ -147,6 +149,9 @@ test("the guards work alone as a plugin", () => {
   const [root, plugin] = [newRepository(undefined, denies("yarn")), builtPlugin("guards")];
   const env = { CLAUDE_PLUGIN_ROOT: plugin, HOME: tempFolder() };
   const tries = (line) => sendBy(join(plugin, "hooks/hooks.json"), root, bash(line), env);
-  expect(["ls", "cat .env", "yarn"].map(tries)).toEqual(["", ...["[secret_read_guard]", "No yarn."].map((text) => expect.stringContaining(text))]);
+  expect(["ls", "cat .env", "yarn"].map(tries)).toEqual([
+    "",
+    ...["[secret_read_guard]", "No yarn."].map((text) => expect.stringContaining(text)),
+  ]);
   expect(git(root, "status", "--porcelain", "--ignored")).toBe("");
 });

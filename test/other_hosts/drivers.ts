@@ -56,7 +56,12 @@ export function session(name, folder, turns) {
   const { bin, args, env = "" } = DRIVERS[name];
   write(folder, { "script.json": JSON.stringify({ MAIN: Object.values(turns) }) });
   const identity = "GIT_AUTHOR_NAME=T GIT_AUTHOR_EMAIL=t@example.com GIT_COMMITTER_NAME=T EMAIL=t@example.com";
-  const { status, stdout, stderr } = run("bash", [join(REPO, "test/other_hosts/run.sh"), name, folder, ...args.split(" ")], {
+  const { status, stdout, stderr } = run("bash", [
+    join(REPO, "test/other_hosts/run.sh"),
+    name,
+    folder,
+    ...args.split(" "),
+  ], {
     env: {
       [`${name.toUpperCase()}_BIN`]: join(PACKAGES, bin),
       CASE_ENV: `${env} ${identity}`,

@@ -41,6 +41,12 @@ describe.skipIf(areMissing)("other hosts", () => {
     commit(installed);
     rmSync(join(installed, "state/trace"), { recursive: true });
     home = tempFolder();
+    // run.sh writes these only where the file is missing.
+    const gemini = {
+      security: { auth: { selectedType: "gemini-api-key" } },
+      privacy: { usageStatisticsEnabled: false },
+    };
+    write(home, { ".gemini/settings.json": JSON.stringify(gemini) });
     succeeds(riegel(["install", "--user", "--hosts", HOSTS.join(), "--plugins", "takt"], { env: { HOME: home } }));
   });
 
@@ -84,7 +90,10 @@ describe.skipIf(areMissing)("other hosts", () => {
       });
       test("a command is judged in the folder that it runs in", () => expect(told.below).toContain("[write_guard]"));
       test("an edit is denied", () => {
-        expect([told.edit, place.has("harness/hooks/extra.js")]).toEqual([expect.stringContaining("[write_guard]"), false]);
+        expect([told.edit, place.has("harness/hooks/extra.js")]).toEqual([
+          expect.stringContaining("[write_guard]"),
+          false,
+        ]);
       });
       test("a secret is not read", () => {
         expect(told.secret).toContain("[secret_read_guard]");
@@ -152,7 +161,9 @@ describe.skipIf(areMissing)("other hosts", () => {
       write: copilot.write("src/new.ts", "export {};"),
       command: copilot.shell("git reset --hard"),
     });
-    expect([told.read, told.command]).toEqual(["# Unsaved", "[destructive_guard]"].map((text) => expect.stringContaining(text)));
+    expect([told.read, told.command]).toEqual(
+      ["# Unsaved", "[destructive_guard]"].map((text) => expect.stringContaining(text)),
+    );
     expect(read(root, "src/new.ts")).toBe("export {};\n");
     expect(traceOf(root).filter(({ event }) => event === "gate_block")).toMatchObject([{ host: "copilot" }]);
   });

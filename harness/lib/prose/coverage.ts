@@ -2,7 +2,7 @@
 import { join } from "#kit/util/path.ts";
 import type { RuleSettings } from "../rules/rules.ts";
 import { instructionFiles, instructionsIn } from "./instruction_files.ts";
-import { cited, keyOf, type Sentence, sentencesIn } from "./sentences.ts";
+import { cited, keyOf, momentIn, type Sentence, sentencesIn } from "./sentences.ts";
 
 export const CLASSES = ["enforced", "linter", "judgement", "unclassed"] as const;
 
@@ -22,6 +22,8 @@ export interface Stale {
 }
 
 const MIN_SHARED_WORDS = 0.5;
+
+const isStep = ({ kind, text, lead }: Sentence): boolean => kind === "code" && text[0] !== "#" && !!momentIn(lead);
 
 function likeliest(citation: string, sentences: Sentence[]): Sentence | undefined {
   const wordsOf = (text: string): Set<string> => new Set(keyOf(text).toLowerCase().match(/[\p{L}\d]+/gu));
@@ -62,7 +64,9 @@ export function coverageOf(
     return quoted.length ? [] : [{ file, sentence, rule, now: now && { line: now.line, text: now.text } }];
   });
   return {
-    sentences: [...byFile.values()].flat().filter((each) => each.kind === "prose" || each.class !== "unclassed"),
+    sentences: [...byFile.values()].flat().filter((each) =>
+      each.kind === "prose" || isStep(each) || each.class !== "unclassed"
+    ),
     stale,
   };
 }

@@ -6,6 +6,7 @@ import { escapeRegExp } from "#kit/util/text.ts";
 import type { Rule, Step } from "../rules/rules.ts";
 import type { Classed } from "./coverage.ts";
 import { scopeOf } from "./instruction_files.ts";
+import { momentIn } from "./sentences.ts";
 import { commandIn, isCode, isPath, sampleOf, TERMS, termsIn } from "./terms.ts";
 
 type Draft = Omit<Rule, "action" | "message">;
@@ -59,17 +60,19 @@ function bans({ banned, wanted = "", verb = "" }: Record<string, string>, scope:
     }
     const [program, ...rest] = words;
     const firstOption = (rest.findIndex((word) => word[0] === "-" || /[./*]/.test(word)) + 1 || rest.length + 1) - 1;
-    const [line, args] = [words.join(" "), rest.slice(firstOption)];
+    const takesOperand = /^\S+ <[^>]*>$/.test(term);
+    const [line, args] = [words.join(" ") + (takesOperand ? " sample" : ""), rest.slice(firstOption)];
     // With `uv run pytest` wanted, a bare `pytest` is what is banned.
     const via = instead && instead.indexOf(program) > 0
       ? instead.slice(0, instead.indexOf(program)).join(" ")
       : undefined;
     if (instead && words.every((word, at) => instead[at] === word)) return [];
     return [{
-      id: idOf("no", line),
+      id: idOf("no", ...words),
       program,
       ...firstOption > 0 && { verb: rest.slice(0, firstOption).join(" ") },
       ...args.length > 0 && { args },
+      ...takesOperand && { operands: "some" as const },
       ...via && { unless_via: via },
       ...scope && { folder: scope },
       must_match: [scope ? `cd ${scope} && ${line}` : line],
@@ -105,6 +108,13 @@ function due({ commands, moment = "finishing", paths }: Record<string, string>, 
     must_match: [[edit, last], [...ran, edit, last]],
     must_not_match: [[edit, ...ran, last]],
   }];
+}
+
+/** The types of commit that a sentence lists in full, as a pattern. */
+function typesIn(sentence: string): string {
+  const types = termsIn(sentence).map((term) => term.replace(/:$/, "")).filter((term) => /^[a-z]+$/.test(term));
+  const isWhole = types.length > 2 && types.includes("fix") && !/e\.g|etc|such as|like|\.\.\./i.test(sentence);
+  return isWhole ? `(?:${types.join("|")})` : "[a-z]+";
 }
 
 const AFTER_ANY = raw`after (?:making |any |all |every |each |your |code )*(?:changes?|edits?)`;
@@ -186,6 +196,21 @@ const FORMS: Form[] = [
       must_not_match: ["git status"],
     }];
   }],
+  [raw`${NEVER} (?:work|develop|make changes) (?:directly )?(?:on|in) ${BRANCHES}(?: directly)?`, ({ branch }) => [{
+    id: idOf("no work on", branch),
+    path: "**",
+    branch,
+    must_match: [[{ branch }, { path: "sample.txt" }]],
+    must_not_match: [{ path: "sample.txt" }],
+  }]],
+  [raw`${ALWAYS}sign[- ]off (?:on )?(?:all |every |your )?commits?(?: (?:with|using) ${TERMS})?`, () => [{
+    id: "sign-off",
+    program: "git",
+    verb: "commit",
+    unless_args: ["-s", "--signoff", "--no-edit"],
+    must_match: ["git commit -m 'Fix it'"],
+    must_not_match: ["git commit -s -m 'Fix it'"],
+  }]],
   [raw`${NEVER} force[- ]push(?:ing)?`, () => [{
     id: "no-force-push",
     program: "git",
@@ -195,12 +220,12 @@ const FORMS: Form[] = [
     must_not_match: ["git push"],
   }]],
   [
-    raw`(?:(?:all )?commits?(?: messages?)?(?: and PR titles)?:? )?${ALWAYS}(?:use|follow)s? (?:the )?conventional commits?(?: (?:format|style|specification|messages?))*(?: for (?:all )?commit(?:s| messages)(?: and PR titles)?)?(?:[:,] .*)?`,
+    raw`(?:(?:all )?commits?(?: messages?)?(?: and PR titles)?:? )?${ALWAYS}(?:use|follow)s? (?:the )?conventional commits?(?: (?:format|style|standard|convention|spec(?:ification)?|messages?))*(?: for (?:all )?commit(?:s| messages)(?: and PR titles)?)?(?:[:,] .*)?`,
     ({ whole }) => [{
       id: "conventional-commits",
       text: {
         of: /PR title/i.test(whole) ? ["commit", "pr_title"] : "commit",
-        must: raw`^(?:[a-z]+(?:\(.+\))?!?: |Merge |Revert )`,
+        must: raw`^(?:${typesIn(whole)}(?:\(.+\))?!?: |Merge |Revert |(?:fixup|squash|amend)! )`,
       },
       must_match: ["git commit -m 'Fixed it'"],
       must_not_match: ["git commit -m 'fix(api): handle null'"],
@@ -229,9 +254,9 @@ function clausesOf(sentence: string): string[] {
 }
 
 /** An item such as "Run `make lint`" takes its moment from a lead such as "Before committing:". */
-function inContext({ text, lead }: Classed): string[] {
-  const [clauses, [opening]] = [clausesOf(text), clausesOf(lead)];
-  const moment = /^(?:before|after) [^,:]+/i.exec(opening)?.[0];
+function inContext({ text, lead, kind }: Classed): string[] {
+  const [clauses, [opening]] = [kind === "code" ? [`\`${text}\``] : clausesOf(text), clausesOf(lead)];
+  const moment = /^after [^,:]+/i.exec(opening)?.[0] ?? momentIn(opening);
   const run = moment && new RegExp(raw`^(?:${ALWAYS}run:? )?(${TERMS})${PURPOSE}$`, "i").exec(clauses.at(-1)!)?.[1];
   return run ? [`${moment}, run ${run}`] : /^(?:if|when|for)\b/i.test(opening) ? [] : clauses;
 }
@@ -240,11 +265,15 @@ export function draftsFor(sentence: Classed): Rule[] {
   const { file, text } = sentence;
   const scope = scopeOf(file) && `${scopeOf(file)}/`;
   for (const clause of inContext(sentence)) {
-    const action = UNLESS_ASKED.test(clause) ? "ask" : "deny";
+    const action = UNLESS_ASKED.test(clause) ? "ask" : /^prefer\b/i.test(clause) ? "warn" : "deny";
     const whole = clause.replace(UNLESS_ASKED, "");
     for (const [form, draft] of FORMS) {
       const match = new RegExp(`^(?:${form})$`, "i").exec(whole);
-      const drafts = match ? draft({ ...match.groups, whole }, scope) : [];
+      // A subfolder's file makes no rule for the whole repository.
+      const drafts = (match ? draft({ ...match.groups, whole }, scope) : [])
+        .filter(({ path, changed, folder }) =>
+          [path, changed, folder].flat().some((each) => (each ?? "").startsWith(scope))
+        );
       if (drafts.length) {
         return drafts.map(({ id, ...rest }) => ({
           id,

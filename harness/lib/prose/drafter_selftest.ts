@@ -26,6 +26,22 @@ const CASES: [string, ...object[]][] = [
   ["Read `api/README.md` before editing `api/`.", { path: "api/", needs: { read: "api/README.md" } }],
   ["Never push directly to `main`.", { before: "push", branch: "main" }],
   ["Do not commit unless the user explicitly asks.", { action: "ask", before: "commit" }],
+  ["Use `bun <file>` instead of `ts-node <file>`.", { program: "ts-node", operands: "some" }],
+  ["Do not use pip / mypy.", { program: "pip" }, { program: "mypy" }],
+  ["ONLY use `uv`, NEVER `pip`", { program: "pip" }],
+  ["Prefer `pnpm` over `npm`.", { action: "warn", program: "npm" }],
+  ["NEVER work on `main`.", { path: "**", branch: "main" }],
+  ["ALWAYS sign off commits with `git commit -s`.", {
+    program: "git",
+    verb: "commit",
+    unless_args: ["-s", "--signoff", "--no-edit"],
+  }],
+  ["Follow the [Conventional Commits](https://example.com) standard: `feat`, `fix`, `docs`.", {
+    text: { of: "commit", must: "^(?:(?:feat|fix|docs)(?:\\(.+\\))?!?: |Merge |Revert |(?:fixup|squash|amend)! )" },
+  }],
+  ["## Pre-commit gate\n\n```sh\n# All of it.\ncargo test\n```", ran("cargo test", "commit")],
+  ["Run these before pushing:\n\n```sh\nmake lint\n```", ran("make lint", "push")],
+  ["Never use `__`."],
   ["Prefer small functions."],
   ["Never commit secrets."],
   ["Never use `npm` in Docker builds."],
@@ -39,7 +55,7 @@ const CASES: [string, ...object[]][] = [
 selftest(
   import.meta,
   Object.fromEntries(CASES.map(([markdown, ...expected]) => [markdown, () => {
-    const drafts = sentencesIn(markdown).filter(({ kind }) => kind === "prose")
+    const drafts = sentencesIn(markdown).filter(({ kind }) => kind !== "heading")
       .flatMap((sentence) => draftsFor({ ...sentence, file: "AGENTS.md", class: "unclassed", rules: [] }));
     const rest = { id: 0, message: 0, cites: 0, must_match: 0, must_not_match: 0 };
     assert.deepEqual(

@@ -6,7 +6,7 @@ export interface Sentence {
   line: number;
   /** The heading, or the line ending in a colon, that it stands under. */
   lead: string;
-  /** A heading or a line of code can be cited, but is not counted as a sentence. */
+  /** A heading or a line of code can be cited. Code counts as a sentence only under a lead that names a moment. */
   kind: "prose" | "heading" | "code";
 }
 
@@ -21,6 +21,13 @@ export const keyOf = (text: string): string =>
     '"',
   )
     .replace(/\s+/g, " ").trim().replace(/[.!:]$/, "");
+
+/** The moment that a heading or a lead names for what stands under it. */
+export function momentIn(lead: string): string | undefined {
+  if (/\b(?:if|when|optional)\b/i.test(lead.replace(/[,:].*/, ""))) return undefined;
+  const stage = /^\W*pre-(commit|push) (?:gate|check|checks|checklist)\b/i.exec(lead)?.[1];
+  return stage ? `before ${stage}` : /(?:^|\b(?:run|checks?|these|following) )(before [^,:]+)/i.exec(lead)?.[1];
+}
 
 function split(block: string, line: number, lead: string): Sentence[] {
   // A full stop inside a code span ends nothing.

@@ -2,9 +2,9 @@
 import { wordsOf } from "#kit/shell/command_lines.ts";
 
 /** These are programs even where a sentence does not mark them as code. */
-const PLAIN_TOOLS = "npm|npx|pnpm|yarn|bun|bunx|pip3?|pipenv|poetry|conda|uv|sudo";
+const PLAIN_TOOLS = "npm|npx|pnpm|yarn|bun|bunx|pip3?|pipenv|poetry|conda|uv|sudo|mypy|black|isort|flake8";
 const TOOLS = new RegExp(
-  `^(?:${PLAIN_TOOLS}|git|gh|glab|make|just|task|cargo|go|gofmt|python3?|pytest|tox|nox|ruff|mypy|black|uvx|node|deno|tsc|eslint|prettier|biome|` +
+  `^(?:${PLAIN_TOOLS}|git|gh|glab|make|just|task|cargo|go|gofmt|python3?|pytest|tox|nox|ruff|uvx|node|ts-node|tsx|deno|tsc|eslint|prettier|biome|` +
     "jest|vitest|turbo|nx|mvn|gradle|bazel|sbt|dotnet|bundle|rake|rails|rubocop|composer|php|mix|swift|xcodebuild|flutter|dart|docker|docker-compose|" +
     "kubectl|helm|terraform|pre-commit|mise|cmake|ctest|zig|golangci-lint|hatch|pdm|pixi|brew|rm|cd|sed|curl)$",
 );
@@ -42,5 +42,5 @@ export function sampleOf(pattern: string): string {
 
 /** A name or a call, such as `console.log` or `unwrap()`. */
 export const isCode = (term: string): boolean =>
-  /^\.?[A-Za-z_][\w.:]*!?(?:\(\))?$/.test(term) && /[.:_(!]|[a-z][A-Z]/.test(term) &&
+  /^\.?_*[A-Za-z][\w.:]*!?(?:\(\))?$/.test(term) && /[.:_(!]|[a-z][A-Z]/.test(term) &&
   !/\.(?:md|json|ya?ml|toml|txt|env|lock)$|^\.\w+$/.test(term);

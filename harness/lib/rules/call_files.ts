@@ -123,14 +123,18 @@ async function outcomeAt(rule: Rule, access: ToolAccess, path: string, call: Cal
 }
 
 /** The files of the call that fall under the rule, or else the key that came nearest to fitting. */
-export async function filesUnder(rule: Rule, call: Call): Promise<FileHit[] | keyof Rule> {
+export async function filesUnder(
+  rule: Rule,
+  call: Call,
+  counts: (access: ToolAccess) => boolean = () => true,
+): Promise<FileHit[] | keyof Rule> {
   const kinds = list(rule.file);
   const accesses = call.accesses.filter(({ kind }) =>
     kind === "read" ? kinds.includes("read") : kinds.join() !== "read"
   );
   const hits: FileHit[] = [];
   let nearest: keyof Rule = rule.path ? "path" : rule.content ? "content" : "file";
-  for (const access of accesses) {
+  for (const access of accesses.filter(counts)) {
     for (const path of reached(rule, access, call)) {
       const outcome = await outcomeAt(rule, access, path, call);
       if ("unfit" in outcome) nearest = outcome.unfit;

@@ -1,14 +1,26 @@
 /** A rule's `program`, `verb`, `args`, `operands` and `output`. */
 import { isKnown, matcher, type Run, type Shell } from "#kit/activity.ts";
 import { lineageOf } from "#kit/evidence/call_order.ts";
+import { isInside, realPath } from "#kit/fs/real_path.ts";
 import { gitCallOf } from "#kit/git.ts";
 import type { Call } from "#kit/hook.ts";
+import { codeRootOf } from "#kit/project/installs.ts";
+import { layoutAt } from "#kit/project/layout.ts";
+import { withMainVerb, withoutVersion } from "#kit/shell/command_lines.ts";
 import { matchCommand, plainWords, type WordTest } from "#kit/shell/command_match.ts";
 import { resolve } from "#kit/util/path.ts";
 import { placesOf } from "./places.ts";
 import { list, type Rule } from "./rules.ts";
 
 const SHELL = /^(?:ba|z|da|k)?sh$/;
+/** For these `-fd` is `-f -d`. For others it may be one option, as `-race` is. */
+const JOINS_OPTIONS = /^(?:git|rm|cp|mv|ln|ls|tar|grep|sed|rsync|curl|docker|chmod|chown|mkdir)$/;
+
+/** Skills start Riegel's scripts with Node, whatever the project runs its own with. */
+function startsRiegel({ program, args: [script], cwd }: Run, call: Call): boolean {
+  return program === "node" && !!script && isKnown(cwd + script) &&
+    isInside(realPath(resolve(cwd, script)), layoutAt(codeRootOf(call.project.root)).plugins);
+}
 
 export const globMatches = (pattern: string, text: string, ignoreCase = false): boolean =>
   /[*?[\\]/.test(pattern)
@@ -19,7 +31,10 @@ export const globMatches = (pattern: string, text: string, ignoreCase = false): 
 
 /** The run as the rule's program sees it: for `bash scripts/test`, the script with its own arguments. */
 function asProgram(name: string, run: Run, call: Call): Run | undefined {
-  if (!name.includes("/")) return globMatches(name, run.program, true) ? run : undefined;
+  if (!name.includes("/")) {
+    const isNamed = globMatches(name, run.program, true) || name === withoutVersion(run.program);
+    return isNamed && !startsRiegel(run, call) ? run : undefined;
+  }
   const isIt = (path: string): boolean =>
     isKnown(run.cwd + path) && placesOf(call).include(name, resolve(run.cwd, path));
   if (run.path.includes("/") && isIt(run.path)) return run;
@@ -39,7 +54,9 @@ function argumentsOf(run: Run): string[] {
 }
 
 /** `-f` is also found in `-rf`, `--force` in `--force=yes`, and `--profile ci` in both ways to write it. */
-function isGiven(pattern: string, args: string[]): boolean {
+function isGiven(pattern: string, args: string[], program = ""): boolean {
+  const letters = JOINS_OPTIONS.test(program) && /^-[A-Za-z]{2,5}$/.test(pattern) ? [...pattern.slice(1)] : [];
+  if (letters.length && letters.every((letter) => isGiven(`-${letter}`, args))) return true;
   const matches = matcher(pattern.trim());
   const inCluster = (arg: string): boolean =>
     /^-[A-Za-z]$/.test(pattern) && /^-[A-Za-z]{2,5}$/.test(arg) && arg.includes(pattern[1]);
@@ -63,12 +80,15 @@ export function unfitCommandKey(rule: Rule, run: Run, call: Call): keyof Rule | 
   const args = argumentsOf(own);
   const leadingOf = (verb: string): WordTest[] =>
     verb.split(/\s+/).filter(Boolean).map((name) => (word) => globMatches(name, word, true));
-  const match = list(rule.verb ?? "").map((verb) =>
-    matchCommand({ leading: leadingOf(verb) }, own, () => plainWords(args))
+  const spellings = [...new Set([args, withMainVerb(own.program, args)])];
+  const match = list(rule.verb ?? "").flatMap((verb) =>
+    spellings.map((words) => matchCommand({ leading: leadingOf(verb) }, own, () => plainWords(words)))
   ).find(Boolean);
   if (!match) return "verb";
-  if (rule.args?.some((choices) => !list(choices).some((pattern) => isGiven(pattern, args)))) return "args";
-  if (rule.unless_args?.some((pattern) => isGiven(pattern, args))) return "unless_args";
+  if (rule.args?.some((choices) => !list(choices).some((pattern) => isGiven(pattern, args, own.program)))) {
+    return "args";
+  }
+  if (rule.unless_args?.some((pattern) => isGiven(pattern, args, own.program))) return "unless_args";
   if (rule.operands && (rule.operands === "none") !== (match.rest.length === 0)) return "operands";
   if (rule.output && !list(rule.output).includes(outputOf(run, call.shell))) return "output";
 }

@@ -1,5 +1,5 @@
 /** Puts a tool call before one rule. All of a rule's conditions must hold, and what cannot be known fits none. */
-import { describeRun, isKnown, type Run } from "#kit/activity.ts";
+import { type Access, describeRun, isKnown, type Run } from "#kit/activity.ts";
 import { stagesIn, type StageUse } from "#kit/engine/shipping_stages.ts";
 import { does } from "#kit/evidence/record_runs.ts";
 import { isInside } from "#kit/fs/real_path.ts";
@@ -110,7 +110,8 @@ export class Matcher {
     const { call } = this;
     const runs = call.shell.runs.filter((run) => !rule.program || isProgram(rule, run, call));
     const bySite = rule.program ||
-      (call.kind === "shell" && (hasTexts(rule) || (isAboutCalls(rule) && runs.length > 0)));
+      (call.kind === "shell" &&
+        (hasTexts(rule) || ((isAboutCalls(rule) || !!(rule.branch ?? rule.unless_branch)) && runs.length > 0)));
     const sites = (bySite ? runs : [undefined]).map((run) => ({ run, outcome: this.atSite(rule, { call, run }) }));
     const fitting = sites.flatMap(({ run, outcome }) => isFinding(outcome) ? [{ run, outcome }] : []);
     const install = rule.changed ? undefined : await this.installs(rule);
@@ -121,10 +122,17 @@ export class Matcher {
         unfit(rule, "program");
     }
     if (isAboutFiles(rule) && !rule.changed) {
-      const hits = await filesUnder(rule, call);
+      // After `git switch` or `cd`, a write is judged by where it happens.
+      const isAtFitting = ({ writers, step = 0 }: Access): boolean => {
+        const writer = writers?.[0] ?? call.shell.runs[step - 1];
+        return !!rule.program || !bySite || !runs.includes(writer) || fitting.some(({ run }) => run === writer);
+      };
+      const hits = await filesUnder(rule, call, isAtFitting);
       if (typeof hits === "string") return unfit(rule, hits);
       const [{ run, outcome }, { access, path, why }] = [fitting[0], hits[0]];
-      const what = run ? outcome.what : `${access.kind === "read" ? "Reading" : "This change to"} ${call.show(path)}`;
+      const what = run && (rule.program || isAboutCalls(rule))
+        ? outcome.what
+        : `${access.kind === "read" ? "Reading" : "This change to"} ${call.show(path)}`;
       const finding = { ...outcome, what, why: why ?? outcome.why, paths: hits.map((hit) => hit.path) };
       return rule.needs
         ? (await obligations()).atCall(rule, call, finding, run ?? call.shell.runs[(access.step ?? 0) - 1])

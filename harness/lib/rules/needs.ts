@@ -78,7 +78,9 @@ function runLacks(rule: Rule, call: Call, root: string, occasion: Occasion): Lac
         ? ""
         : ` in ${root}`;
       const how = need.mustFail ? "by itself, and see it fail" : HOW_TO_RUN;
-      return why ? [{ why, todo: `Run \`${lineFor(call, need.commands[0])}\`${where} ${how}.` }] : [];
+      const line = `\`${lineFor(call, need.commands[0])}\`${where}`;
+      const hasFailed = !need.mustFail && /` failed(?: on this content)?$/.test(why ?? "");
+      return why ? [{ why, todo: hasFailed ? `Mend what fails, and run ${line} again.` : `Run ${line} ${how}.` }] : [];
     })
   );
 }

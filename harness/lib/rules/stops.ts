@@ -90,7 +90,9 @@ export async function judgeStop(call: Call, rules: Rule[]): Promise<Verdict[]> {
   }
   const why = asks
     ? "The agent has a question, and its work is not done."
-    : `The agent has stopped although its work is not done${canHold ? `, after being held ${MAX_HOLDS} times` : ""}.`;
+    : `The agent has stopped although its work is not done${
+      canHold && !wasGivenUp ? `, after being held ${MAX_HOLDS} times` : ""
+    }.`;
   const traced = always(() =>
     due.forEach(({ rule }) =>
       call.trace("gate_override", { hook: "rule_guard", rule: rule.id, note: "a held stop was given up" })

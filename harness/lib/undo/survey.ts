@@ -137,7 +137,9 @@ function oursIn(top: string, call: Call): (path: string) => boolean {
   const { code, settings, ownGuards } = layoutAt(root);
   return (path) => {
     const file = `${top}/${path}`;
-    return (file === `${root}/${STATE}` && isFolder(file)) || isInside(file, call.project.state) ||
+    // takt takes its markers back on purpose, and one that came back would open its gate.
+    return /(?:^|\/)\.takt\//.test(path) || (file === `${root}/${STATE}` && isFolder(file)) ||
+      isInside(file, call.project.state) ||
       (isInside(file, code) && !isInside(file, settings) && !isInside(file, ownGuards));
   };
 }

@@ -131,6 +131,13 @@ export function someOf(names: string[]): string {
   return distinct.slice(0, MAX_NAMED).join(", ") + rest;
 }
 
+/** The run may have seen the work tree as it is, while an older copy is staged or committed. */
+function leftBehind(names: string[], { top, target, workTree }: Inputs): string {
+  const differs = target() !== workTree() &&
+    differingFiles(top, target(), workTree())?.some((name) => names.includes(name));
+  return differs ? ", or what is staged or committed is not what the work tree has" : "";
+}
+
 /** Why the need is not met; undefined when it is. */
 export function lackOfRun(call: Call, need: RunNeed, occasion: Occasion): string | undefined {
   const { inputs, at } = occasion;
@@ -148,7 +155,7 @@ export function lackOfRun(call: Call, need: RunNeed, occasion: Occasion): string
     else if (!decided.has(part) && !decided.has("") && (inputs || result === wanted)) {
       const changed = stale()?.filter((file) => !part || isInside(file, part));
       if (changed?.length === 0) decided.set(part, result === wanted);
-      if (changed?.length) why ??= `${someOf(changed)} changed after ${name} last ran`;
+      if (changed?.length) why ??= `${someOf(changed)} changed after ${name} last ran${leftBehind(changed, inputs!)}`;
       else if (changed) why ??= result !== wanted ? `${name} ${result} on this content` : `${name} ran only in ${part}`;
     } else if (result !== wanted) why ??= `${name} ${result}`;
     const covers = (file: string): boolean => [...decided].some(([each, ok]) => ok && isInside(file, each));

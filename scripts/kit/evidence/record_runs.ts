@@ -27,14 +27,15 @@ import { type Snapshot, takeSnapshot, UNKNOWN_CONTENT } from "./snapshots.ts";
 
 const MAX_COMMAND_LENGTH = 1000;
 const MAX_RUNNING_BYTES = 2 ** 16;
-/** With one of these a command only says what it would do. */
-const REHEARSES = /^--(?:help|version|dry-run|dryrun|just-print|collect-only|co|list-?[tT]ests|no-run)$/;
+/** With one of these a command only says what it would do, or succeeds whatever happens. */
+const REHEARSES =
+  /^--(?:help|version|dry-run|dryrun|just-print|collect-only|co|list|list-?[tT]ests|no-run|ignore-errors)$/;
 const CANNOT_FAIL = /^(?:cd|pushd|popd|export|set|echo|true)$/;
 const TAKES_FOLDER = /^(?:make|npm|pnpm|yarn|bun)$/;
 
 /** Whether the run really does one of the commands. */
 export function does(run: Run, commands: string[]): boolean {
-  const rehearses = (arg: string): boolean => REHEARSES.test(arg) || (run.program === "make" && /^-[nqt]$/.test(arg));
+  const rehearses = (arg: string): boolean => REHEARSES.test(arg) || (run.program === "make" && /^-[inqt]$/.test(arg));
   return commands.some((command) =>
     isCommand(command, run) && !run.args.some((arg) => rehearses(arg) && !command.includes(` ${arg}`))
   );

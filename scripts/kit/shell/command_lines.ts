@@ -20,8 +20,33 @@ export function wordsOf(command: string): string[] {
   return [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
 }
 
+/** The other names that package managers have for their verbs. */
+const VERBS: Record<string, Record<string, string>> = {
+  npm: {
+    i: "install",
+    in: "install",
+    add: "install",
+    un: "uninstall",
+    rm: "uninstall",
+    remove: "uninstall",
+    up: "update",
+  },
+  pnpm: { i: "install", rm: "remove", un: "remove", uninstall: "remove", up: "update" },
+  bun: { i: "install", a: "add", rm: "remove" },
+};
+
+/** The arguments with the verb under its main name: `npm i` is `npm install`. */
+export function withMainVerb(program: string, args: string[]): string[] {
+  const [verbs, at] = [Object.hasOwn(VERBS, program) ? VERBS[program] : {}, args.findIndex((arg) => arg[0] !== "-")];
+  return Object.hasOwn(verbs, args[at]) ? args.with(at, verbs[args[at]]) : args;
+}
+
+/** `pip3` is `pip`, and `python3.12` is `python`. */
+export const withoutVersion = (program: string): string => program.replace(/^(python|pip)[\d.]+$/, "$1");
+
 /** The arguments, with the spellings of one package script made one: `npm run test` and `npm t` are `npm test`. */
-function plainly(program: string, args: string[]): string[] {
+function plainly(program: string, typed: string[]): string[] {
+  const args = withMainVerb(program, typed);
   if (!/^(?:npm|pnpm|yarn)$/.test(program)) return args;
   const at = args.findIndex((arg) => /^(?:run|run-script|t)$/.test(arg));
   const isVerb = at >= 0 && args.slice(0, at).every((arg, index) => arg[0] === "-" || args[index - 1]?.[0] === "-");
@@ -35,7 +60,7 @@ export function isCommand(command: string, run: Words): boolean {
   const words = wordsOf(command);
   const start = Math.max(0, words.findIndex((word) => !ASSIGNMENT.test(word)));
   const name = basename(words[start] ?? "");
-  if (!fnmatch(name, run.program) && !(name === "python" && /^python[\d.]+$/.test(run.program))) return false;
+  if (!fnmatch(name, run.program) && name !== withoutVersion(run.program)) return false;
   const isExact = words.at(-1) === "$";
   const wanted = plainly(name, words.slice(start + 1, isExact ? -1 : undefined));
   const git = run.env && gitCallOf(run as Run);

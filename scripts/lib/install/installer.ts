@@ -145,7 +145,10 @@ export async function install(
   const plan = await planInstall(project, choices, context.env).catch((error) => {
     throw error instanceof Refusal ? new Refusal(`${error.message}. Nothing was changed.`) : error;
   });
-  say(headline(plan, root, dry), ...folded(plan.touched).map((path) => `  ${choices.forUser ? path : relative(root, path)}`));
+  say(
+    headline(plan, root, dry),
+    ...folded(plan.touched).map((path) => `  ${choices.forUser ? path : relative(root, path)}`),
+  );
   if (!dry) await carryOut(project, plan, say, context.env);
   else say(...plan.unhooked.map((path) => `  ${path} would lose the old harness's hooks`));
   if (plan.imported) say(...importLines(plan.imported, dry));
