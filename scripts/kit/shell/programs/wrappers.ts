@@ -235,7 +235,13 @@ export const WRAPPERS: ProgramTable = {
       ? args[0] === "run" && args.slice(1)
       : /(?:^|\/)scripts\/run\./.test(path) && rootOfScript(does.resolve(path)) !== undefined && args;
     const argv = words ? words.slice(words[0] === "--" ? 1 : 0) : [];
-    if (argv.length && argv[0][0] !== "-") return argv.length === 1 ? does.script(argv[0]) : does.run(argv);
+    if (argv.length === 1) return does.script(argv[0]);
+    // The words go to a shell, so assignments and its own keywords may stand before the program.
+    const start = argv.findIndex((word) => !/^(?:\w+\+?=|coproc$)/.test(word));
+    const env = Object.fromEntries(
+      argv.slice(0, start).filter((word) => word !== "coproc").map((word) => word.split(/\+?=(.*)/s, 2)),
+    );
+    if (start >= 0) return does.run(argv.slice(start), { env });
   },
   "npx bunx pnpx": wrapper({ valued: NODE_VALUED, code: ["-c", "--call"], packaged: true }),
   npm: wrapper({
