@@ -4,7 +4,7 @@ import { addFact, type Fact, factsOf } from "#kit/evidence/ledger.ts";
 import { runEffects, runsAmong } from "#kit/evidence/record_runs.ts";
 import { readBytes } from "#kit/fs/files.ts";
 import type { Call, Effect } from "#kit/hook.ts";
-import { contentHash } from "#kit/util/hash.ts";
+import { contentHash, quickHash } from "#kit/util/hash.ts";
 import { basename, resolve } from "#kit/util/path.ts";
 import { baselineId, baselinesOf } from "../changes/baselines.ts";
 import { workTreeAround } from "../changes/bases.ts";
@@ -84,11 +84,16 @@ async function baselineEffects(call: Call, rules: Rule[]): Promise<Effect[]> {
 /** The calls that a rule has objected to, and that may go ahead all the same. */
 const objected = new WeakSet<Call>();
 
+/** The user and a project may each have a rule of one id, and what one lets through must not silence the other. */
+const keyOf = (rule: Rule): string => `${rule.id} ${quickHash(JSON.stringify(rule))}`;
+
 /** Effects run only if the call goes ahead. Whether a user who is asked lets it, only its end tells. */
 export function letEffects(call: Call, rule: Rule, paths: string[] = [""]): Effect[] {
   if (!isRechecked(rule) && !rule.once) return [];
   objected.add(call);
-  return paths.slice(0, 200).map((value) => note(call, () => ({ fact: "let", name: rule.id, value, call: call.id })));
+  return paths.slice(0, 200).map((value) =>
+    note(call, () => ({ fact: "let", name: keyOf(rule), value, call: call.id }))
+  );
 }
 
 /** Without `path`: for anything. */
@@ -96,7 +101,7 @@ export function wasLetThrough(call: Call, rule: Rule, path?: string): boolean {
   const facts = factsOf(call.project, call.session);
   const hasEnded = (id?: string): boolean => facts.some((each) => each.fact === "ended" && each.call === id);
   return facts.some(({ fact, name, value, call: id }) =>
-    fact === "let" && name === rule.id && (path === undefined || value === path) && hasEnded(id)
+    fact === "let" && name === keyOf(rule) && (path === undefined || value === path) && hasEnded(id)
   );
 }
 

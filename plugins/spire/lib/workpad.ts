@@ -2,7 +2,10 @@
 import { frontmatterValue, splitFrontmatter } from "#kit/formats/frontmatter.ts";
 import { exists, isFolder, peek, readText } from "#kit/fs/files.ts";
 import { type Environment, homeFolder } from "#kit/fs/real_path.ts";
-import { foldersAround, projectAt } from "#kit/project/project.ts";
+import { launcherName } from "#kit/project/installs.ts";
+import { findProject, foldersAround, projectAt } from "#kit/project/project.ts";
+import { isTrusted } from "#kit/project/trust.ts";
+import { Refusal } from "#kit/util/errors.ts";
 import { childProcess } from "#kit/util/lazy.ts";
 import { join, resolve } from "#kit/util/path.ts";
 
@@ -31,7 +34,16 @@ export function rootAround(cwd: string): string {
 export const hasRecipe = (root: string): boolean =>
   JUSTFILES.some((name) => peek(join(root, name))?.includes("workpad-folder"));
 
+/** A recipe is the project's code. */
+export const mayRunJust = (root: string): boolean => isTrusted(findProject(root));
+
 function askJust(root: string, env: Environment): string | undefined {
+  if (!mayRunJust(root)) {
+    if (!hasRecipe(root)) return undefined;
+    throw new Refusal(
+      `a recipe of this project names the workpad. To let it run, the user runs ${launcherName()} trust`,
+    );
+  }
   const { status, stdout } = childProcess().spawnSync("just", ["workpad-folder"], {
     cwd: root,
     env,

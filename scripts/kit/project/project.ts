@@ -86,7 +86,9 @@ function stateFolder(root: string, repository: Repository | undefined): string {
 }
 
 export function projectAt(root: string): Project {
-  if (exists(layoutAt(root).away)) return { root, repository: undefined, state: join(root, STATE) };
+  // Any repository can commit that marker, and must not get to supply its own records by it.
+  const mayBeInstall = !installs.away || root === installs.away || root === installs.home;
+  if (mayBeInstall && exists(layoutAt(root).away)) return { root, repository: undefined, state: join(root, STATE) };
   const repository = findRepository(root);
   // A project's own install may be of any version, and keeps its records to itself.
   const isApart = installs.away && (!repository || isInstalledAt(root));

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { removeFile, replaceFile } from "#kit/fs/files.ts";
 import { type Environment, findUp } from "#kit/fs/real_path.ts";
 import { git as tryGit } from "#kit/git/process.ts";
+import { installs } from "#kit/project/installs.ts";
 import { layoutAt } from "#kit/project/layout.ts";
 import { isInstalledAt } from "#kit/project/project.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
@@ -87,7 +88,7 @@ async function carriedOver(run: Run, { id, commit }: Candidate, head: string, en
 
 /** No hook sees the commit that a script makes, so an installed rig is asked whether this branch may take one. */
 function assertBranchIsOpen(root: string, env: Environment): void {
-  const home = findUp(root, isInstalledAt);
+  const home = installs.away ?? findUp(root, isInstalledAt) ?? installs.user;
   if (!home || env.RIEGEL_DISABLE === "1") return;
   const words = [layoutAt(home).launcher, "explain", "--json", "git commit"];
   const { status, stdout, stderr } = spawnSync("/bin/sh", words, { cwd: root, env, encoding: "utf8" });

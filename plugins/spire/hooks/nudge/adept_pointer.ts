@@ -5,7 +5,7 @@ import { isInside } from "#kit/fs/real_path.ts";
 import { coverage } from "#kit/globs/pathspecs.ts";
 import { nudge, runIfMain } from "#kit/hook.ts";
 import { join, relative } from "#kit/util/path.ts";
-import { findWorkpad, hasRecipe, JUSTFILES, rootAround } from "../../lib/workpad.ts";
+import { findWorkpad, hasRecipe, JUSTFILES, mayRunJust, rootAround } from "../../lib/workpad.ts";
 
 export const hook = nudge({
   purpose: "Names the adept the first time that a file which it covers is edited.",
@@ -18,7 +18,9 @@ export const hook = nudge({
     const edited = call.changes.filter(({ path, metadata }) => !metadata && isInside(path, root)).map(({ path }) =>
       relative(root, path)
     );
-    const workpad = edited.length ? findWorkpad(root, call.env, hasRecipe(root))?.folder : undefined;
+    const workpad = edited.length
+      ? findWorkpad(root, call.env, hasRecipe(root) && mayRunJust(root))?.folder
+      : undefined;
     if (!workpad) return;
     // Only an index that names the first folder of a path, or starts a glob with a wildcard, can cover it.
     const mayCover = (text = ""): boolean =>
