@@ -32,6 +32,10 @@ export function enterInstall(env: Environment, root?: string): void {
   Object.assign(installs, { home, user: hasUser ? home : undefined, away });
 }
 
+/** Whether a host that is started with this variable changed would miss the running install. */
+export const hidesInstall = (variable: string): boolean =>
+  !!installs.away && (variable === "HOME" || variable === "CLAUDE_CONFIG_DIR");
+
 /** The folder that holds the `harness/` whose scripts serve the project at `root`. */
 export const codeRootOf = (root: string): string => installs.away ?? root;
 

@@ -2,6 +2,7 @@
 import type { HookSummary, OffSwitches } from "../../engine/host.ts";
 import { type Environment, realPath } from "../../fs/real_path.ts";
 import { readManifest } from "../../install/manifest.ts";
+import { hidesInstall } from "../../project/installs.ts";
 import { isInstalledAt } from "../../project/project.ts";
 import { messageOf } from "../../util/errors.ts";
 import { join, resolve } from "../../util/path.ts";
@@ -75,5 +76,7 @@ export const offSwitches: OffSwitches = {
   startsUnguarded: ({ program, args, env }) =>
     (program === "claude" || program === "claude-code") &&
     (args.some((arg) => /^--(?:bare|safe-mode)$|"disableAllHooks":\s*true/.test(arg)) ||
-      Object.entries(env).some(([name, value]) => SWITCH_VARIABLE.test(name) && value !== "0" && value !== "")),
+      Object.entries(env).some(([name, value]) =>
+        (SWITCH_VARIABLE.test(name) || hidesInstall(name)) && value !== "0" && value !== ""
+      )),
 };

@@ -3,6 +3,7 @@ import type { HookSummary, Host, OffSwitches } from "../../engine/host.ts";
 import { parse } from "../../formats/jsonc.ts";
 import { isObject } from "../../formats/schema.ts";
 import type { Environment } from "../../fs/real_path.ts";
+import { hidesInstall } from "../../project/installs.ts";
 import { STARTER } from "../../project/layout.ts";
 import type { Run } from "../../shell/model.ts";
 import { messageOf } from "../../util/errors.ts";
@@ -89,7 +90,8 @@ export function hostOf({ instructions, projectFiles, userFiles, inText, summariz
     starts.programs.test(program) &&
     (args.some((arg, at) => starts.args?.test(arg) || starts.args?.test(`${arg} ${args[at + 1]}`)) ||
       Object.entries(env).some(([name, value]) =>
-        (starts.variables.test(name) || /^RIEGEL_|_DISABLE_GUARD$/.test(name)) && !/^0?$/.test(value)
+        (starts.variables.test(name) || (name === "HOME" && hidesInstall(name)) ||
+          /^RIEGEL_|_DISABLE_GUARD$/.test(name)) && !/^0?$/.test(value)
       ));
   return {
     processVariable: "",
