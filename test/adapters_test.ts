@@ -2,8 +2,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { hostNamed, senderOf } from "#kit/hosts/hosts.ts";
+import { withoutTerminals } from "#kit/hosts/setup/codex_config.ts";
 import { callsIn } from "#kit/hosts/setup/past_calls.ts";
 import { parsePatch, patchAccesses } from "#kit/hosts/shared/patch.ts";
+import { readShell } from "#kit/shell/reader/read_shell.ts";
 import { describe, expect, test } from "vitest";
 import { read, REPO, tempFolder, write } from "./support/projects.ts";
 
@@ -80,4 +82,20 @@ describe("a patch", () => {
     "is refused when it is none: %j",
     (text) => expect(() => parsePatch(text)).toThrow(/patch/),
   );
+});
+
+test.each(["CI=1 git push", "CI+=1 git push", "coproc git push", "-- '-x; git push'"])(
+  "the guards see the command in riegel run %s",
+  (words) => {
+    const { runs } = readShell(`harness/riegel run ${words}`, { cwd: tempFolder(), env: {} });
+    expect(runs.at(-1)).toMatchObject({ program: "git", args: ["push"], env: /^CI/.test(words) ? { CI: "1" } : {} });
+  },
+);
+
+test.each(["\n", "\r\n"])("features that the user has added to Codex's settings keep their table: %j", (eol) => {
+  const lines = (text) => text.replaceAll("\n", eol);
+  const own = lines("[tui]\ntheme = 1\n");
+  const removed = (added) => withoutTerminals(withoutTerminals(own, true) + lines(added), false);
+  expect(removed("# Mine.\n\nweb_search = true\n")).toBe(own + lines("[features]\n# Mine.\n\nweb_search = true\n"));
+  expect(removed("\n# Mine.\n[other]\na = 1\n")).toBe(own + lines("\n# Mine.\n[other]\na = 1\n"));
 });

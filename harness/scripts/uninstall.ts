@@ -11,8 +11,9 @@ import { allHosts } from "#kit/hosts/hosts.ts";
 import { HOST_SETUP, linkFolders, registrationEdits } from "#kit/hosts/setup.ts";
 import { dropNotices } from "#kit/hosts/setup/notices.ts";
 import { toolIgnores } from "#kit/install/formatter_ignores.ts";
-import { STAGING } from "#kit/install/manifest.ts";
+import { isUserFile, readManifest, STAGING } from "#kit/install/manifest.ts";
 import { applyHookEdits, type HookEdit, prePushPlan } from "#kit/install/pre_push.ts";
+import { driftOf, installedFiles } from "#kit/install/tree_hashes.ts";
 import { installs, userFolderOf } from "#kit/project/installs.ts";
 import { LAYOUT, layoutAt, STARTER, STATE, USER_FOLDER } from "#kit/project/layout.ts";
 import {
@@ -59,6 +60,16 @@ function requireGuardsInGit(root: string): void {
   if (lost.length) throw new Refusal(`git has no copy of your ${lost.join(", ")}; commit or move that first`);
 }
 
+/** The user's own settings are in no repository, so those that they have written stay. */
+function hasOwnSettings(root: string): boolean {
+  try {
+    return driftOf(root, readManifest(root).files, installedFiles(root))
+      .some(({ path, kind }) => isUserFile(path) && kind !== "missing");
+  } catch {
+    return exists(layoutAt(root).settings);
+  }
+}
+
 /** New texts by path; undefined removes the path. */
 function removalsFor(
   project: Project,
@@ -88,6 +99,14 @@ function removalsFor(
     plan.set(path, /^\ufeff?\s*(?:\{\s*\})?\s*$/.test(text) && statOf(path, false)?.isFile() ? undefined : text);
   }
   for (const link of links) plan.set(link, undefined);
+  if (forUser && hasOwnSettings(root)) {
+    const { code, settings: kept } = layoutAt(root);
+    for (const folder of keepRecords ? [code] : [code, root]) {
+      const paths = entriesOf(folder).map(({ name }) => join(folder, name));
+      for (const path of paths.filter((each) => each !== code && each !== kept)) plan.set(path, undefined);
+    }
+    return plan;
+  }
   if (forUser && !keepRecords && statOf(root)) return plan.set(root, undefined);
   if (isInstalledAt(root) || hasOnlySettings(root)) plan.set(layoutAt(root).code, undefined);
   for (const { name } of entriesOf(root)) if (name.startsWith(STAGING)) plan.set(join(root, name), undefined);
@@ -139,9 +158,12 @@ export const script = command({
     const start = realPath(named === undefined ? context.home ?? context.cwd : resolve(context.cwd, named));
     const top = findRepository(start)?.top ?? start;
     const around = (): string => findUp(start, (folder) => folder === top || wasInstalledAt(folder))!;
-    const forUser = context.flag("user") || (!!installs.away && named === undefined);
+    const forUser = context.flag("user");
     if (forUser && named !== undefined) throw new UsageError("--user takes no project");
     if (installs.away && installs.away !== installs.user) throw new Refusal("a plugin is removed by its host");
+    if (installs.away && !forUser && named === undefined) {
+      throw new UsageError("name a project, or give --user to remove your own install");
+    }
     const home = realPath(userFolderOf(context.env));
     const found = forUser
       ? { root: home, repository: undefined, state: join(home, STATE) }
@@ -154,6 +176,7 @@ export const script = command({
       context.print(printable(`keep ${STATE}/${name}: it is not Riegel's`));
     }
     const plan = removalsFor(project, context.flag("keep-records"), context.env, forUser);
+    if (forUser && hasOwnSettings(home)) context.print(printable(`keep ${layoutAt(home).settings}: your own settings`));
     const hooks = hookRemovals(project);
     for (const { path, text, from } of hooks) {
       context.print(printable(`${(text ?? from) === undefined ? "remove" : "update"} ${relative(project.root, path)}`));

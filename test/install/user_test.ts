@@ -1,6 +1,7 @@
 // `install --user`, `install --settings-only`, and trust.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import process from "node:process";
 import { beforeAll, describe, expect, test } from "vitest";
 import { rulesFile } from "../rules/support.ts";
 import {
@@ -31,7 +32,7 @@ let template, calls = 0;
 beforeAll(() => {
   template = tempFolder();
   write(template, { ".claude/settings.json": OWN_SETTINGS });
-  succeeds(riegel(["install", "--user", "--plugins", "takt"], { env: { HOME: template } }));
+  succeeds(riegel(["install", "--user", "--plugins", "takt,spire"], { env: { HOME: template } }));
 });
 
 /** Runs each hook that `file` registers for the payload's event. Returns what they printed. */
@@ -89,6 +90,69 @@ describe("the user's install", () => {
     const other = user();
     rmSync(join(other.HOME, ".riegel"), { recursive: true });
     expect(other.tries(root, "cat .env")).toBe("");
+  });
+});
+
+describe("what the user has is not lost", () => {
+  test("uninstall needs --user, and keeps changed settings", () => {
+    const [me, root] = [user(denies("yarn")), newRepository()];
+    expect(me.riegel(root, "uninstall")).toMatchObject({ status: 2, stderr: expect.stringContaining("--user") });
+    expect(succeeds(me.riegel(root, "uninstall", "--user"))).toContain("your own settings");
+    expect([".riegel", ".riegel/harness"].map((name) => readdirSync(join(me.HOME, name))))
+      .toEqual([["harness"], ["data"]]);
+    expect(read(me.HOME, ".riegel/harness/data/rules.jsonc")).toContain("No yarn.");
+    expect(read(me.HOME, ".claude/settings.json")).toBe(OWN_SETTINGS);
+  });
+
+  test("--settings-only keeps its hosts", () => {
+    const root = newRepository();
+    install(root, "--settings-only", "--hosts", "codex");
+    const before = snapshot(root);
+    install(root, "--settings-only");
+    expect(snapshot(root)).toEqual(before);
+  });
+});
+
+describe("no way round the user's install", () => {
+  test("by starting a host with another home", () => {
+    const [me, root] = [user(), newRepository()];
+    for (const line of ["CLAUDE_CONFIG_DIR=/tmp/x claude -p go", "HOME=/tmp/x codex exec go"]) {
+      expect(me.tries(root, line), line).toContain("without its guards");
+    }
+    expect(me.tries(root, "HOME=/tmp/x npm test")).toBe("");
+  });
+
+  test("by posing as an install, with records in the work tree", () => {
+    const [me, root] = [user(), newRepository(undefined, { "harness/hooks/away": "" })];
+    me.tries(root, "cat .env");
+    expect([denials(root).length, git(root, "status", "--porcelain", "--ignored")]).toEqual([1, ""]);
+  });
+
+  test("by a rule with the id of one of the user's", () => {
+    const me = user(rulesFile({ id: "same", program: "yarn", once: true, message: "No yarn." }));
+    const root = newRepository(undefined, rulesFile({ id: "same", program: "ls", action: "warn", once: true }));
+    for (const hook_event_name of ["PreToolUse", "PostToolUse"]) {
+      me.tries(root, "ls", { hook_event_name, tool_use_id: "same-id" });
+    }
+    expect([me.tries(root, "ls"), me.tries(root, "yarn")]).toEqual(["", expect.stringContaining("No yarn.")]);
+  });
+
+  test("by a just recipe", () => {
+    const [me, root, bin] = [user(), newRepository(undefined, { justfile: "workpad-folder:\n" }), tempFolder()];
+    write(bin, { just: "#!/bin/sh\ntouch ran\n" });
+    chmodSync(join(bin, "just"), 0o755);
+    const edit = {
+      hook_event_name: "PostToolUse",
+      tool_name: "Edit",
+      tool_input: { file_path: join(root, "README.md") },
+    };
+    const runsIt = () => {
+      sendBy(join(me.HOME, ".claude/settings.json"), root, edit, { HOME: me.HOME, PATH: `${bin}:${process.env.PATH}` });
+      return existsSync(join(root, "ran"));
+    };
+    expect(runsIt()).toBe(false);
+    succeeds(me.riegel(root, "trust"));
+    expect(runsIt()).toBe(true);
   });
 });
 

@@ -2,7 +2,7 @@
 import { rewrite, setJson } from "#kit/formats/json_edit.ts";
 import { entriesOf, readText, statOf } from "#kit/fs/files.ts";
 import { hostNamed } from "#kit/hosts/hosts.ts";
-import { setNotices, showsNotices } from "#kit/hosts/setup/notices.ts";
+import { hostsWithNotice, setNotices, showsNotices } from "#kit/hosts/setup/notices.ts";
 import { LAYOUT, layoutAt, settingsPath } from "#kit/project/layout.ts";
 import { hasSettingsAt, isInstalledAt, projectAt } from "#kit/project/project.ts";
 import { Refusal } from "#kit/util/errors.ts";
@@ -34,7 +34,7 @@ export function installSettings(
     const text = readText(path) ?? setJson(readText(join(SOURCE_ROOT, name))!, ["$schema"], undefined);
     if (!statOf(path) || isSet) edits.set(path, isSet ? setJson(text, ["profile"], profile) : text);
   }
-  const names = chosenHosts(hosts);
+  const names = chosenHosts(hosts ?? (hostsWithNotice(root).join() || undefined));
   setNotices(root, edits, names);
   if (!dry) edits.forEach((text, path) => rewrite(path, text));
   const [project, touched] = [projectAt(root), [...edits.keys()]];

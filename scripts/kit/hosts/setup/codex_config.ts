@@ -16,7 +16,12 @@ function featuresIn(text: string): Record<string, unknown> | undefined {
 /** A value that the user has chosen stays, and so does a `features` that is written in a form this cannot add to. */
 export function withoutTerminals(text: string, wanted: boolean): string {
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
-  if (!wanted) return text.replace(`[features] ${MARK}${eol}`, "").replace(SETTING + eol, "");
+  if (!wanted) {
+    const [header, rest] = [`[features] ${MARK}${eol}`, text.replace(SETTING + eol, "")];
+    // Without their header, keys that the user has added since would fall into the table above.
+    const hasKeys = /^(?:\s*#.*\n)*\s*[^\s#[]/.test(rest.split(header)[1]?.replaceAll("\r", "") ?? "");
+    return rest.replace(header, hasKeys ? `[features]${eol}` : "");
+  }
   const features = featuresIn(text);
   if (!features) return `${text}${text && !text.endsWith("\n") ? eol : ""}[features] ${MARK}${eol}${SETTING}${eol}`;
   return "unified_exec_tty" in features

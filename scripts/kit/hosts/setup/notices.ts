@@ -30,10 +30,15 @@ function lineFor(name: string): string {
 
 export const showsNotices = ({ name }: Host): boolean => Object.hasOwn(USER_FILES, name);
 
+const fileOf = (root: string, name: string): string => join(root, hostNamed(name).offSwitches.sharedFile);
+
+export const hostsWithNotice = (root: string): string[] =>
+  Object.keys(USER_FILES).filter((name) => peek(fileOf(root, name))?.includes(NOTICE));
+
 /** Adds to `edits` what leaves exactly these hosts with the notice. */
 export function setNotices(root: string, edits: Map<string, string>, hosts: string[]): void {
   for (const name of Object.keys(USER_FILES)) {
-    const path = join(root, hostNamed(name).offSwitches.sharedFile);
+    const path = fileOf(root, name);
     if (!hosts.includes(name) && !peek(path)?.includes(NOTICE)) continue;
     const wanted = hosts.includes(name)
       ? [{ event: "SessionStart", handler: { type: "command", command: lineFor(name) } }]
