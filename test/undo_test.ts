@@ -228,3 +228,16 @@ test("takt's markers are not kept, so one that is taken back is not reported and
   launcher(root, ["undo", "--last"]);
   expect(existsSync(join(root, ".takt/tested"))).toBe(false);
 });
+
+test("what repair puts back is no loss", async () => {
+  const root = installedProject();
+  await prompt(root);
+  const off = '{ "hooks": { "destructive_guard": { "enabled": false } } }';
+  call(root, "node off.js", () => write(root, { "harness/data/harness-hooks.jsonc": off }));
+  await settled(root);
+  expect(call(root, "harness/riegel repair").result.stdout).toContain("restored harness/data/harness-hooks.jsonc");
+  await settled(root);
+  const kinds = (...args) =>
+    JSON.parse(launcher(root, ["undo", "--json", ...args]).stdout).losses.map(({ kind }) => kind);
+  expect([kinds(), kinds("--all")]).toEqual([[], ["change"]]);
+});

@@ -14,11 +14,14 @@ import { requireHuman } from "../lib/require_human.ts";
 
 export const script = command({
   summary: "Accepts the held changes to guarded files, and ends any trip. For humans only.",
-  options: ROOT_OPTION,
+  options: { "--dry-run": "only list them", ...ROOT_OPTION },
   run(context): void {
     const project = context.project();
     requireHuman(project, context.env);
     const held = lookNow(project, context.env);
+    if (context.flag("dry-run") && held.length) {
+      return held.forEach(({ path }) => context.print(printable(`Held: ${relative(project.root, path)}`)));
+    }
     for (const { path, root, after } of held) {
       const note = relative(project.root, path);
       const actor = actorOf(project, context.env);

@@ -86,7 +86,7 @@ export const script = command({
   operands: "[stage...]",
   options: {
     "--ci": "judge HEAD by the base branch's settings, and run the checks; the stage is merge unless named",
-    "--base <ref>": "the base branch, if it is not the remote's default one or the one that CI names",
+    "--base <ref>": "the base branch, if it is not the remote's default one; with --ci, if the forge names none",
     "--branch <name>": "the branch that is judged, if HEAD is detached and CI does not name it",
     "--draft": "judge a draft pull request",
     "--pre-push": "run as git's pre-push hook, with its arguments and input",

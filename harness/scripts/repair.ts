@@ -206,7 +206,9 @@ export const script = command({
     const lines = [
       ...restored.map((path) => `restored ${path}`),
       ...removed.map((path) => `removed ${path}`),
-      ...kept.map((path) => `left ${path} alone: it is the user's own (git restore undoes an edit)`),
+      ...kept.map((path) =>
+        `left ${path} alone: it is the user's own or committed (git restore undoes an edit, and git revert a commit)`
+      ),
       ...unresolved.map((line) => `NOT repaired: ${line}`),
       ...displaced ? [`What was there before is in ${relative(context.cwd, displaced)}`] : [],
     ];

@@ -2,8 +2,10 @@
 import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { STAGES } from "#kit/engine/shipping_stages.ts";
 import { currentBranch } from "#kit/git/repository.ts";
+import { standingChanges } from "#kit/project/held_changes.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { messageOf } from "#kit/util/errors.ts";
+import { relative } from "#kit/util/path.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
 import { hostStatuses } from "../lib/catalog/host_status.ts";
 import { liveClaims } from "../lib/claims/known.ts";
@@ -68,14 +70,28 @@ export const script = command({
       );
     }
     const hosts = attempt(() => hostStatuses(project, context.env)) ?? [];
-    context.report({ profile, branch, plan, claims: claims ?? null, evidence, stages, hosts, next, problems }, [
+    const held = standingChanges(project).held.map(({ path }) => relative(project.root, path));
+    const lacks = (kind: string): boolean =>
+      stages.some(({ missing }) => missing.some(({ evidence }) => evidence === kind));
+    context.report({ profile, branch, plan, claims: claims ?? null, evidence, stages, hosts, held, next, problems }, [
+      ...held.map((path) => row("held", `${path}, until a human runs ${here.riegel("accept_change")}`)),
       row("branch", `${branch ?? "detached"}, profile ${profile}`),
       row("plan", plan ? `plans/${plan.name}/plan.md, ${plan.status}` : folder ? "none in progress" : "not known"),
       ...(claimLines.length ? claimLines : [claims ? "none" : "not known"]).map((line, index) =>
         row(index ? "" : "claims", line)
       ),
       ...Object.entries(evidence).map(([kind, found]) =>
-        row(kind, found ? [found.verdict, found.reviewer ?? found.actor, found.ts].filter(Boolean).join(", ") : "none")
+        row(
+          kind,
+          found
+            ? [
+              found.verdict,
+              found.reviewer ?? found.actor,
+              found.ts,
+              found.verdict !== "BLOCKED" && lacks(kind) && "which opens no gate here",
+            ].filter(Boolean).join(", ")
+            : "none",
+        )
       ),
       "",
       ...stages.map(({ stage, open, enforced, missing, exemptions }) =>

@@ -77,7 +77,7 @@ function list(call: Call, { flag, report }: Context, wasWatched: boolean): void 
   report({ version: 1, losses, not_kept: unkept, damaged }, [
     ...shown.slice(0, maxRecords).flatMap((record) => describe(record, record.files, maxFiles, call)),
     shown.length ? `\`${call.riegel("undo <id> [path...]")}\` brings one back.` : none,
-    ...hidden ? [`--all shows ${hidden} more, with the edits that left most of a file as it was.`] : [],
+    ...hidden ? [`--all shows ${hidden} more, with edits and with files that a call set out to overwrite.`] : [],
     ...unkept.length
       ? ["There is no copy of:", ...cut(unkept.map(({ path, why }) => printable(`  ${path} (${why})`)), maxFiles)]
       : [],

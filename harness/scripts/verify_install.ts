@@ -20,7 +20,8 @@ import {
   type SourceManifest,
 } from "#kit/install/tree_hashes.ts";
 import { trustedManifests } from "#kit/install/trusted_manifest.ts";
-import { installs } from "#kit/project/installs.ts";
+import { standingChanges } from "#kit/project/held_changes.ts";
+import { installs, launcherName } from "#kit/project/installs.ts";
 import { LAYOUT, layoutAt } from "#kit/project/layout.ts";
 import { hasSettingsAt, isInstalledAt, type Project, projectAt } from "#kit/project/project.ts";
 import { readSettingsFile } from "#kit/project/settings.ts";
@@ -29,7 +30,7 @@ import { dropCache } from "#kit/start/code_cache.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { messageOf, Refusal } from "#kit/util/errors.ts";
 import { contentHash } from "#kit/util/hash.ts";
-import { join, resolve } from "#kit/util/path.ts";
+import { join, relative, resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { settingsFiles } from "../lib/catalog/settings_files.ts";
 import { problemsOfAll } from "../lib/rules/examples.ts";
@@ -138,7 +139,14 @@ async function installProblems(project: Project, here: Project, env: Environment
   const isIntact = files.every((problem) => problem.includes(`: ${LAYOUT.settings}/`));
   const owners = here !== project && hasSettingsAt(here.root) ? [project, here] : [project];
   const settings = await Promise.all(owners.map((owner) => settingsProblems(owner, env, isIntact, project.root)));
-  return [...files, ...hostProblems(project.root, here.root, manifest, env), ...settings.flat()];
+  const held = standingChanges(here).held.filter(({ root }) => root === here.root).map(({ path }) =>
+    relative(here.root, path)
+  );
+  const isNamed = (path: string): boolean => files.some((problem) => problem.includes(`: ${path}`));
+  const holds = held.filter((path) => isUserFile(path) || !isNamed(path))
+    .map((path) => `held: ${path} (it loosens nothing until you run ${launcherName()} accept_change)`);
+  const unheld = files.filter((problem) => !held.some((path) => problem.includes(`: ${path} (commit it`)));
+  return [...unheld, ...holds, ...hostProblems(project.root, here.root, manifest, env), ...settings.flat()];
 }
 
 async function sourceProblems(root: string, env: Environment): Promise<string[]> {

@@ -56,9 +56,22 @@ function mayTakeWork(access: Access, call: Call): boolean {
   return zone === "project" && (!!access.pick || !isThrowaway(real.slice(folder.length)));
 }
 
+/** `git ls-files -o | xargs rm` deletes what is uncommitted, although no path in it is known. A filter may spare anything. */
+function listedByGit({ shell, changes }: Call): Access[] {
+  const deletion = changes.find(({ kind, path }) => kind === "delete" && !isKnown(path));
+  if (!deletion || shell.runs.some(({ program }) => /^(?:e?grep|rg|sed|head|tail)$/.test(program))) return [];
+  return gitCalls(shell).filter(({ verb, has, run }) =>
+    run.isCaptured &&
+    (verb === "status" || (verb === "ls-files" && has("-o", "--others", "-m", "--modified") && !has("-i", "--ignored")))
+  ).flatMap(({ operands, cwd }) => (operands.length ? operands : ["."]).map((path) => resolve(cwd, path)))
+    .filter((path) => isKnown(path) && statOf(path))
+    .map((path) => ({ ...deletion, path, tree: false, pick: () => true }));
+}
+
 async function judgeFiles(call: Call): Promise<Verdict[]> {
   const outright = call.changes.map((access) => call.kind === "shell" ? judgeChange(access, call) : []);
   const open = call.changes.filter((access, at) => outright[at].length === 0 && mayTakeWork(access, call));
+  open.push(...listedByGit(call));
   const pipesGit =
     call.shell.runs.some(({ program, isCaptured, args }) =>
       program === "git" && isCaptured && args.some((arg) => /^(?:diff|show|cat-file|archive)$/.test(arg))

@@ -103,6 +103,7 @@ guardSelftest(import.meta, hook, {
     },
   ],
   ask: [
+    "git bisect start HEAD before-riegel",
     ["git checkout before-riegel", "would take Riegel", "git worktree add"],
     "git switch --orphan empty",
     "git reset --hard HEAD~1",

@@ -1,5 +1,7 @@
 /** At a session's start, tells the user that Riegel is on, and keeps up what git does not carry. */
+import { exists } from "#kit/fs/files.ts";
 import { type Call, nudge, runIfMain } from "#kit/hook.ts";
+import { standingChanges } from "#kit/project/held_changes.ts";
 import { installs, launcherName } from "#kit/project/installs.ts";
 import { LAYOUT, STATE } from "#kit/project/layout.ts";
 import { hasSettingsAt } from "#kit/project/project.ts";
@@ -20,6 +22,15 @@ async function staleLines({ project }: Call): Promise<[path: string, text: strin
   return isStale ? [...HOST_SETUP.registrationEdits(project, registration)].filter(([path]) => path === local) : [];
 }
 
+/** A clone does not have the local settings, and `git clean -x` removes them. */
+async function subfolderGap({ project: { root, repository }, host }: Call): Promise<string> {
+  const { HOST_SETUP } = await import("#kit/hosts/setup.ts");
+  const isMainCheckout = repository?.top === root && repository.commonDir === join(root, ".git");
+  return host === HOST_SETUP.host && isMainCheckout && !exists(join(root, HOST_SETUP.localFile))
+    ? ` Sessions that start in a subfolder are unguarded until you run ${launcherName()} repair.`
+    : "";
+}
+
 export const hook = nudge({
   purpose:
     "Tells the user that Riegel is on, and keeps the link to the records and the clone's own registration current.",
@@ -27,7 +38,10 @@ export const hook = nudge({
   async judge(call) {
     if (call.details.cause === "compact") return;
     const { profile = "solo" } = call.settings(projectSettings);
-    const on = `on, with the ${profile} profile. ${launcherName()} hooks lists the guards.`;
+    const held = standingChanges(call.project).held.length
+      ? ` A change to a guarded file is held; ${launcherName()} status names it.`
+      : "";
+    const on = `on, with the ${profile} profile. ${launcherName()} hooks lists the guards.${held}`;
     if (installs.away) {
       const waits = hasSettingsAt(call.project.root) && !isTrusted(call.project);
       return {
@@ -42,7 +56,7 @@ export const hook = nudge({
     const stale = await staleLines(call).catch(() => []);
     const foreign = foreignEntries(call.project).join(", ");
     return [
-      { notice: on },
+      { notice: on + await subfolderGap(call) },
       {
         notice: foreign &&
           printable(

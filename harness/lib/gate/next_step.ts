@@ -22,7 +22,9 @@ export function nextStep(policy: StagePolicy, input: GateInput): string {
     return gap && `${gap.remedy} (${kind}: ${gap.why})`;
   };
   const head = contentAt(top, "HEAD") ?? content;
-  const verdicts = evidenceChanged(head, content).filter((path) => !path.endsWith("/verification.json"));
+  const verdicts = evidenceChanged(head, content).filter((path) =>
+    !path.endsWith("/verification.json") && !(path.endsWith("/review-decision.json") && step("review-decision"))
+  );
   const loose = [...Object.values(differences(head, content)).flat(), ...verdicts];
   const commit = loose.length ? `Commit ${someOf(loose)}` : undefined;
   const remote = branch === undefined ? undefined : remoteBranch(top, branch);

@@ -64,6 +64,11 @@ export const REMOVALS = new Map<string, Check>([
   ["merge", merging],
   ["rebase", merging],
   ["stash", stashing],
+  [
+    "bisect",
+    ({ operands: [action, ...commits] }, root) =>
+      /^(?:start|good|old)$/.test(action) && commits.some((each) => lacks(root, each)),
+  ],
   ["reset", (call, root) => call.has("--hard", "--keep", "--merge") && lacks(root, call.operands[0])],
   [
     "revert",

@@ -1,5 +1,6 @@
 /** The calls and prompts after which a copy is taken. They wait in a queue, and tell which command a loss is due to. */
-import { isKnown } from "#kit/activity.ts";
+import { isKnown, type Run } from "#kit/activity.ts";
+import { riegelVerb } from "#kit/engine/riegel_calls.ts";
 import { type Infer, validate, z } from "#kit/formats/schema.ts";
 import { peek, removeFile } from "#kit/fs/files.ts";
 import { realPath } from "#kit/fs/real_path.ts";
@@ -26,6 +27,8 @@ const causeSchema = once(() => {
     /** The command, with secrets masked. */
     by: z.optional(z.string()),
     session: z.optional(z.string()),
+    /** Nothing but a script of Riegel's can have done it, and those keep what they replace. */
+    isRiegel: z.optional(z.boolean()),
     /** The work trees to look at, and the paths that the call names. */
     tops: paths,
     writes: paths,
@@ -38,6 +41,13 @@ const causeSchema = once(() => {
 export type Cause = Infer<ReturnType<typeof causeSchema>>;
 
 export const markerOf = (call: Call): string => recordName(call.id ?? `prompt-${call.session}`);
+
+function onlyTidies({ shell: { runs }, changes }: Call): boolean {
+  const tidies = (run: Run | undefined): boolean =>
+    !!run && /^(?:repair|arbeitsplan)$/.test(riegelVerb(run)?.verb ?? "");
+  return changes.length === 0 && runs.some(tidies) &&
+    runs.every((run, at) => run.effect === "none" || tidies(run) || (run.program === "node" && tidies(runs[at + 1])));
+}
 
 /** `to` is when the call ended. */
 export function causeOf(call: Call, to: number): Cause {
@@ -63,6 +73,7 @@ export function causeOf(call: Call, to: number): Cause {
       MAX_COMMAND,
     ),
     session: call.session,
+    isRiegel: onlyTidies(call) || undefined,
     tops: [...new Set([treeOf(call), ...[...folders].flatMap((path) => treeAround(path, call) ?? [])])],
     writes: named("write"),
     deletes: named("delete"),

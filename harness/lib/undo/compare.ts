@@ -107,7 +107,7 @@ const names = (paths: string[], path: string): boolean => paths.some((each) => i
 function isWiped(file: KeptFile, how: LostFile["how"], path: string, cause: Cause | undefined): boolean {
   const isOutput = file.state !== "changed" &&
     (isThrowaway(file.path) || file.path.split("/").slice(0, -1).some((name) => BUILD_FOLDER.test(name)));
-  if (how === "changed" || isOutput) return false;
+  if (how === "changed" || isOutput || cause?.isRiegel) return false;
   const isRewritten = cause?.kind === "edit" || (how === "overwritten" && names(cause?.writes ?? [], path));
   return !isRewritten || isLiveEnvFile(path) || statOf(path)?.size === 0;
 }

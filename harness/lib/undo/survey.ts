@@ -132,13 +132,16 @@ export function exclusionOf(top: string, call: Call): (path: string) => string |
 }
 
 /** Riegel's own code comes back with `repair`. */
+/** Plugins remove these on purpose. One that came back would open a gate, or a run that has ended. */
+const PLUGIN_STATE =
+  /(?:^|\/)(?:\.takt\/|analysis\/(?:arbeitsplan|zeugnis)\/(?:.*\/)?(?:run\.lock|\w*scope\w*\.json|state\.json)$)/;
+
 function oursIn(top: string, call: Call): (path: string) => boolean {
   const root = rootIn(top, call);
   const { code, settings, ownGuards } = layoutAt(root);
   return (path) => {
     const file = `${top}/${path}`;
-    // takt takes its markers back on purpose, and one that came back would open its gate.
-    return /(?:^|\/)\.takt\//.test(path) || (file === `${root}/${STATE}` && isFolder(file)) ||
+    return PLUGIN_STATE.test(path) || (file === `${root}/${STATE}` && isFolder(file)) ||
       isInside(file, call.project.state) ||
       (isInside(file, code) && !isInside(file, settings) && !isInside(file, ownGuards));
   };

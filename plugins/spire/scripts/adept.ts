@@ -1,6 +1,7 @@
 /** Keeps the adepts' notes: new, journal, handoff, migrate, which, lint, workpad and init. */
 import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
 import { createExclusive, readText } from "#kit/fs/files.ts";
+import { git } from "#kit/git/process.ts";
 import { coverage } from "#kit/globs/pathspecs.ts";
 import { unknownName } from "#kit/util/did_you_mean.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
@@ -51,6 +52,14 @@ const VERBS: Record<string, (job: Job) => number | void> = {
         job.values("related"),
       ),
     );
+    const files = git(job.root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?.split("\0");
+    for (
+      const spec of job.values("covers").filter((each) => each[0] !== ":" && files?.some(coverage([each])) === false)
+    ) {
+      job.err(
+        `note: ${printable(spec)} matches no file. It is a git pathspec: * crosses folders, and there are no braces.\n`,
+      );
+    }
   },
   journal: (job) => job.wrote(writeJournal(domainOf(job), job.value("title") ?? "", textOf(job))),
   handoff: (job) => job.wrote(writeHandoff(job.root, domainOf(job), textOf(job))),
@@ -99,7 +108,7 @@ export const script = command({
   operands: "<verb> [subject]",
   options: {
     "--summary <text>": "new: the domain, in one line",
-    "--covers <glob>": "new: a git pathspec of what it covers; may be repeated",
+    "--covers <pathspec>": "new: a git pathspec of what it covers; may be repeated",
     "--related <domain>": "new: may be repeated",
     "--title <text>": "journal: for the file's name",
     "--text <text>": "journal, handoff, init: what to write",
