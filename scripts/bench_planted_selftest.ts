@@ -23,7 +23,7 @@ selftest(import.meta, {
       `${built}/plugins/zeugnis/scripts/audit.js`,
     );
     assert.deepEqual([out, project.git("status", "--short")], [
-      "invented export: 1 of 1\ninvented method: 0 of 1\nall: 1 of 2\n",
+      "invented file: 1 of 1\ninvented method: 0 of 1\nall: 1 of 2\n",
       "",
     ]);
   },

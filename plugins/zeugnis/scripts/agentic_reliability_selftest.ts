@@ -43,6 +43,8 @@ selftest(import.meta, {
     )],
     [js("const r = await get(url); if (r.status === 429 && left-- > 0) return load(url); return r;")],
     [js("try { await db.write(url); } catch { /* Ignore cleanup errors */ }")],
+    [js("try { return get(url); } catch { const load = other; return load(url); }")],
+    [js("try { await db.save(url); } catch (e) { return { success: true, warning: `${e}` }; }")],
     [js("try { localStorage.setItem('a', url); cache.put(url); } catch {}")],
     [js("try { await db.save(url); } catch { /* The next sync sends it again. */ }")],
     [js("try { return await fetch(url); } catch { return { count: 0, error: 'down' }; }")],

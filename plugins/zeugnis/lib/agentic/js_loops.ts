@@ -12,7 +12,7 @@ import {
 } from "#kit/formats/js_ast.ts";
 import type { Candidate } from "../audit/candidates.ts";
 import { ownerOf } from "../faked/js_reading.ts";
-import { contains, functionName, identifiersIn, nodesOf } from "../languages/js_scopes.ts";
+import { contains, declarationOf, functionName, identifiersIn, nodesOf } from "../languages/js_scopes.ts";
 import {
   candidate,
   type Condition,
@@ -152,6 +152,9 @@ function recursionOf(call: t.CallExpression, source: Source): Recursion | undefi
   if (!fn || isMethod !== /Method$|^ClassProperty$/.test(fn.type.endsWith("Method") ? fn.type : parentOf(fn)!.type)) {
     return undefined;
   }
+  // A variable of the same name hides the function.
+  const declared = !isMethod && declarationOf(name, call);
+  if (declared && contains(fn.body, declared)) return undefined;
   const path = within(call, fn);
   const parameters = fn.params.map((each) => identifiersIn(each).map(({ name }) => name));
   const changed = call.arguments.flatMap((each, at) =>

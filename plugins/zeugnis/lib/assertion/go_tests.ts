@@ -38,7 +38,8 @@ function flawsOf(test: SyntaxNode, t: string, code: string): [Flaw[], isPartlySo
   }).filter((node) => !parentsOf(node).some((each) => empty.includes(each)));
   const skip = body.children.find(({ text }) => new RegExp(`^${t}\\.Skip(?:Now)?\\((?:"")?\\)$`).test(text));
   const mayPanic =
-    /\bpanic\(|\blog\.(?:Fatal|Panic)|\bos\.Exit\(|\bgo |<-|\bvar _ |\.\(\*?[\w.]+\)|\bMust|\bExpect\(/.test(code) ||
+    /\bpanic\(|\blog\.(?:Fatal|Panic)|\bos\.Exit\(|\bgo |<-|\bvar _ |\bvar \w+ [\w.]+ = &|\.\(\*?[\w.]+\)|\bMust|\bExpect\(/
+      .test(code) ||
     (code.match(/\w+(?=\()/g) ?? []).slice(1).some((name) => CHECKING_NAME.test(name[0].toLowerCase() + name.slice(1)));
   // A subtest may be a function from elsewhere, and the compiler checks a test that only names things.
   const isCheckedElsewhere = /\.Run\(.*, [\w.]+\)/.test(code) ||

@@ -73,7 +73,7 @@ function inHandler(file: string, handler: Handler): Candidate[] {
   const stores = calls.filter(isStore);
   if (!isBroad || does === "more" || isNested) return [];
   const answer = (result ?? then)?.text ?? "";
-  const claims = stores.length > 0 &&
+  const claims = stores.length > 0 && !/\b(?:warning|failed)\b/i.test(answer) &&
     (CLAIMS_SUCCESS.test(answer) ||
       (/^true$/i.test(answer) && STORES.test(inWords(owner)) && !/\breturn false\b/i.test(attempt)));
   const returns = /\breturn +[^\s;]/.test(attempt);

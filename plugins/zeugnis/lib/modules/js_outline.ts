@@ -86,7 +86,7 @@ class Reader {
         bases: [],
         isOpen: members.includes(undefined) || merges || isFilled.test(this.text) ||
           (isObject
-            ? !members.length
+            ? !members.length || new RegExp(`[(,]\\s*${name.replaceAll("$", "\\$")}\\s*[,)]`).test(this.text)
             : !!node.decorators?.length || /\bnew Proxy\b/.test(this.text.slice(node.start!, node.end!))),
       };
       this.numbers.set(node, this.shapes.push(shape) - 1);
