@@ -1,7 +1,7 @@
 /** Imports of JavaScript and TypeScript that no package.json around the file declares. */
 import { builtinModules } from "node:module";
 import { parse } from "jsonc-parser";
-import { ancestorsOf, chainOf, isCall, JS_FILE, lineOf, type t, walk } from "#kit/formats/js_ast.ts";
+import { ancestorsOf, chainOf, findAll, isCall, JS_FILE, lineOf, type t } from "#kit/formats/js_ast.ts";
 import { peek } from "#kit/fs/files.ts";
 import { starSource } from "#kit/globs/star_patterns.ts";
 import { dirname, join } from "#kit/util/path.ts";
@@ -130,6 +130,26 @@ function isOptional(node: t.Node): boolean {
     );
 }
 
+interface Import {
+  specifier: string;
+  line: number;
+  isType: boolean;
+}
+
+/** Those that a file cannot do without. */
+function importsIn(repo: Repo, file: string): Import[] {
+  const tree = repo.js(file);
+  return (tree ? findAll(tree, specifierOf) : []).flatMap((node) => {
+    const source = specifierOf(node);
+    if (source?.type !== "StringLiteral" || isOptional(node)) return [];
+    const { importKind, exportKind, specifiers } = node as t.ImportDeclaration & { exportKind?: string };
+    const isType = importKind === "type" || exportKind === "type" ||
+      (/\.[cm]?tsx?$/.test(file) && !!specifiers?.length &&
+        !specifiers.some(({ type }) => type === "ImportDefaultSpecifier"));
+    return [{ specifier: source.value, line: lineOf(source), isType }];
+  });
+}
+
 export async function undeclaredInJs(repo: Repo): Promise<Undeclared[]> {
   const packages = packagesOf(repo);
   const members = new Set([...packages.values()].map((each) => each?.name));
@@ -139,7 +159,7 @@ export async function undeclaredInJs(repo: Repo): Promise<Undeclared[]> {
   const rawOf = (folder: string): Table =>
     raw.get(folder) ?? raw.set(folder, jsonOf(repo.text(inFolder(folder, "package.json"))!)).get(folder)!;
   const files = repo.targets.filter((file) => JS_FILE.test(file) && !/\.d\.[cm]?ts$/.test(file));
-  return await repo.each(packages.size ? files : [], (file, text) => {
+  return await repo.each(packages.size ? files : [], async (file, text) => {
     const folders = foldersAround(file).filter((folder) => packages.has(folder));
     const manifests = folders.map((folder) => packages.get(folder));
     if (!folders.length || manifests.includes(undefined) || isShown(file, folders[0])) return [];
@@ -165,20 +185,13 @@ export async function undeclaredInJs(repo: Repo): Promise<Undeclared[]> {
         !isLocal(repo, file, specifier);
     };
     const missing = new Set([...new Set([...text.matchAll(SPECIFIER)].map((match) => match[1]))].filter(isMissing));
-    const tree = missing.size ? repo.js(file) : undefined;
     const found: Undeclared[] = [];
-    if (!tree) return found;
-    walk(tree, (node) => {
-      const source = specifierOf(node);
-      if (source?.type !== "StringLiteral" || !missing.has(source.value) || isOptional(node)) return;
-      const name = packageOf(source.value)!;
-      const { importKind, exportKind, specifiers } = node as t.ImportDeclaration & { exportKind?: string };
-      const isType = importKind === "type" || exportKind === "type" ||
-        (/\.[cm]?tsx?$/.test(file) && specifiers?.length &&
-          !specifiers.some(({ type }) => type === "ImportDefaultSpecifier"));
+    if (!missing.size) return found;
+    (await repo.keep(`imports\0${file}`, () => importsIn(repo, file))).forEach(({ specifier, line, isType }) => {
+      if (!missing.has(specifier)) return;
+      const name = packageOf(specifier)!;
       if (isType && declared.has(typesOf(name))) return;
-      if (new RegExp(`mock\\(\\s*["']${escapeRegExp(source.value)}["'][^]*virtual`).test(text)) return;
-      const line = lineOf(source);
+      if (new RegExp(`mock\\(\\s*["']${escapeRegExp(specifier)}["'][^]*virtual`).test(text)) return;
       const locks = folders.flatMap((folder) =>
         ["package-lock.json", "pnpm-lock.yaml", "yarn.lock"].map((lock) => inFolder(folder, lock))
       );
