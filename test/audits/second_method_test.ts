@@ -2,7 +2,7 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { REPO, write } from "../support/projects.ts";
+import { git, REPO, write } from "../support/projects.ts";
 import { audit, folderWith, placesOf } from "./projects.ts";
 
 test.each([
@@ -82,7 +82,14 @@ test("the project's own compiler finds what only types show", async () => {
   expect(placesOf(await audit(root, "--json"))).toEqual([]);
   write(root, { "node_modules/.keep": "" });
   symlinkSync(join(REPO, "node_modules/typescript"), join(root, "node_modules/typescript"));
+  expect((await audit(root, "--json")).unchecked).toMatchObject([{ why: expect.stringContaining("was not loaded") }]);
+  git(root, "init", "-q");
   expect([placesOf(await audit(root, "--json")), placesOf(await audit(root, "--json", "--no-types"))]).toEqual([[
     "a.ts:3 missing-member",
   ], []]);
+});
+
+test("what is skipped is counted in the last line", async () => {
+  const root = folderWith({ "a.js": "// @generated\nimport './x.js';\n", "src/templates/b.js": "import './y.js';\n" });
+  expect((await audit(root)).out).toMatch(/1 built or generated and skipped, 1 in examples or templates/);
 });

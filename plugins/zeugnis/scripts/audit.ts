@@ -21,6 +21,7 @@ import { changeSince } from "../lib/gate/change.ts";
 import { applyFixes } from "../lib/gate/fixes.ts";
 import { trier } from "../lib/gate/trials.ts";
 import { readSettings } from "../lib/settings.ts";
+import { SHOWN } from "../lib/languages/language.ts";
 
 const AUDITS = [dependency, contract, agentic, assertion];
 
@@ -98,6 +99,9 @@ async function run(context: Context): Promise<number> {
     "in the baseline": inBaseline,
     suppressed: suppressed.length,
     "not checked": unchecked.length,
+    "built or generated and skipped": repo.built.size,
+    "in examples or templates, whose imports are not followed":
+      repo.sources("js", "py").filter((file) => SHOWN.test(file)).length,
   };
   if (value("sarif") !== undefined) replaceFile(resolve(cwd, value("sarif")!), `${sarifOf("zeugnis", root, shown)}\n`);
   context.report({

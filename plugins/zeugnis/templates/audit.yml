@@ -22,6 +22,7 @@ jobs:
           node-version: 22
       # With its packages installed, the audit also checks what the code takes from them.
       # - run: npm ci --ignore-scripts
+      # Add --fail-on-unchecked to fail also when a registry is down or a file cannot be read.
       - name: Audit what is new
         run: harness/riegel audit --base "origin/$GITHUB_BASE_REF" --fail-on Medium --annotations --sarif "$RUNNER_TEMP/zeugnis.sarif"
       # Where code scanning is switched on, set the repository variable ZEUGNIS_SARIF to true.

@@ -1,7 +1,7 @@
 /** The indexes that pip and uv are set to use on this machine, in this project. */
 import { parse as parseToml } from "smol-toml";
 import { peek } from "#kit/fs/files.ts";
-import type { Environment } from "#kit/fs/real_path.ts";
+import { type Environment, isInside } from "#kit/fs/real_path.ts";
 import { join, resolve } from "#kit/util/path.ts";
 import { listOf, type ManifestContents, stringOf, tableOf } from "./ecosystem.ts";
 
@@ -68,7 +68,7 @@ export function indexesOf({ repo, env }: ManifestContents): Indexes {
     try {
       const found = (file.endsWith(".toml") ? fromUv : fromPip)(peek(file) ?? "");
       // A checkout names no proxy, which would be sent the user's login.
-      return file === join(repo.root, "pip.conf") ? { ...found, proxy: undefined } : found;
+      return isInside(file, repo.root) && repo.root !== env.HOME ? { ...found, proxy: undefined } : found;
     } catch {
       return { extras: [], unread: file };
     }

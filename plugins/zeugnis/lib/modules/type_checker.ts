@@ -1,6 +1,8 @@
 /** Asks the project's own TypeScript compiler for the members, exports and calls that only types can judge. */
 import { createRequire } from "node:module";
 import { git } from "#kit/git/process.ts";
+import { findProject } from "#kit/project/project.ts";
+import { isTrusted } from "#kit/project/trust.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { basename, dirname, join, relative } from "#kit/util/path.ts";
 import { escapeRegExp } from "#kit/util/text.ts";
@@ -106,7 +108,11 @@ function compilerFor(repo: Repo, settings: string): string | undefined {
   const folder = foldersAround(settings).map((each) => join(each, "node_modules/typescript")).find((each) =>
     repo.has(`${each}/package.json`)
   );
-  return folder && !git(repo.root, ["ls-files", "--", dirname(folder)]) ? folder : undefined;
+  if (!folder) return undefined;
+  const doubt = git(repo.root, ["ls-files", "--", dirname(folder)]) !== ""
+    ? "git does not show that it was installed here"
+    : !isTrusted(findProject(repo.root)) && "the project is not trusted";
+  return doubt ? repo.unchecked(settings, `its compiler was not loaded, as ${doubt}`) : folder;
 }
 
 export async function typeErrors(repo: Repo): Promise<Candidate[]> {
