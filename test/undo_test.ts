@@ -236,7 +236,10 @@ test("what repair puts back is no loss", async () => {
   call(root, "node off.js", () => write(root, { "harness/data/harness-hooks.jsonc": off }));
   await settled(root);
   expect(call(root, "harness/riegel repair").result.stdout).toContain("restored harness/data/harness-hooks.jsonc");
-  await settled(root);
+  await settled(
+    root,
+    () => existsSync(join(root, COPIES, "losses")) && readdirSync(join(root, COPIES, "losses")).length > 0,
+  );
   const kinds = (...args) =>
     JSON.parse(launcher(root, ["undo", "--json", ...args]).stdout).losses.map(({ kind }) => kind);
   expect([kinds(), kinds("--all")]).toEqual([[], ["change"]]);

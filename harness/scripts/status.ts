@@ -3,6 +3,8 @@ import { command, JSON_OPTION, ROOT_OPTION, runScriptIfMain } from "#kit/cli/com
 import { STAGES } from "#kit/engine/shipping_stages.ts";
 import { currentBranch } from "#kit/git/repository.ts";
 import { standingChanges } from "#kit/project/held_changes.ts";
+import { hasSettingsAt } from "#kit/project/project.ts";
+import { isTrusted } from "#kit/project/trust.ts";
 import { projectSettings } from "#kit/project/project_settings.ts";
 import { messageOf } from "#kit/util/errors.ts";
 import { relative } from "#kit/util/path.ts";
@@ -74,6 +76,9 @@ export const script = command({
     const lacks = (kind: string): boolean =>
       stages.some(({ missing }) => missing.some(({ evidence }) => evidence === kind));
     context.report({ profile, branch, plan, claims: claims ?? null, evidence, stages, hosts, held, next, problems }, [
+      ...hasSettingsAt(project.root) && !isTrusted(project)
+        ? [row("not trusted", `this project's settings only tighten, and are left out below: ${here.riegel("trust")}`)]
+        : [],
       ...held.map((path) => row("held", `${path}, until a human runs ${here.riegel("accept_change")}`)),
       row("branch", `${branch ?? "detached"}, profile ${profile}`),
       row("plan", plan ? `plans/${plan.name}/plan.md, ${plan.status}` : folder ? "none in progress" : "not known"),

@@ -59,7 +59,8 @@ function fileProblems({ root, repository }: Project, manifest: Manifest): string
     if (kind === "missing") return !bytes && !!committed?.has(LAYOUT.manifest);
     return !!bytes && contentHash(bytes) === stateOf(join(root, path));
   };
-  const files = drift.filter((each) => !isCommitted(each))
+  // The user's own settings are in no repository.
+  const files = drift.filter((each) => !isCommitted(each) && !(isUsers(manifest) && isUserFile(each.path)))
     .map((each) => describe(each) + (isUserFile(each.path) ? " (commit it, if that is what you meant)" : ""));
   return [...files, ...packageDrift(root, manifest).map(describe)];
 }

@@ -76,6 +76,21 @@ describe("the user's install", () => {
     expect(me.tries(root, "git push --force origin main")).toContain("~/.riegel/harness/riegel allow_once");
   });
 
+  test("a script's change to it is held in every repository, and the user's own edit is not", () => {
+    const [me, here, there] = [user(), newRepository(), newRepository()];
+    const call = bash("node loosen.js", { tool_use_id: "loosen" });
+    const sends = (more) =>
+      sendBy(join(me.HOME, ".claude/settings.json"), here, { ...call, ...more }, { HOME: me.HOME });
+    sends({ hook_event_name: "SessionStart" });
+    sends({});
+    write(join(me.HOME, ".riegel"), LOOSENED);
+    sends({ hook_event_name: "PostToolUse" });
+    expect(me.tries(there, "cat .env")).toContain("[secret_read_guard]");
+    succeeds(me.riegel(here, "accept_change"));
+    expect(me.tries(there, "cat .env")).toBe("");
+    succeeds(me.riegel(there, "verify_install", "--strict"));
+  });
+
   test("has a manifest, and is gone with its folder or by uninstall", () => {
     const [me, root] = [user(), newRepository()];
     const mine = () => riegel(["install", "--user"], { env: { HOME: me.HOME } });

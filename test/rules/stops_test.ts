@@ -37,7 +37,8 @@ test("it is held three times, and then the user is told, also at later stops", a
   for (let hold = 0; hold < 3; hold++) expect(await agent.stop()).toContain("has not run");
   for (let again = 0; again < 2; again++) {
     expect(await agent.stop()).toBe("");
-    expect(agent.notice).toMatch(/not done, after being held 3 times.*`make test` has not run/);
+    expect(agent.notice).toMatch(/not done.*`make test` has not run/);
+    expect(agent.notice.includes("after being held 3 times")).toBe(again === 0);
   }
   expect(traceOf(root).map(({ event }) => event)).toEqual([...Array(3).fill("gate_block"), "gate_override"]);
   await agent.write("src/app.ts", "newer\n");

@@ -17,6 +17,7 @@ import { once } from "#kit/util/lazy.ts";
 import { plural } from "#kit/util/text.ts";
 import { type Finding, findingsIn } from "./findings.ts";
 import { rootsOfCall, traceExtent } from "./suspects.ts";
+import { noteHolder } from "#kit/project/holders.ts";
 import { scan, settingsWatch, userWatches, type Watch, watchesOf } from "./watches.ts";
 
 export interface Review {
@@ -88,6 +89,7 @@ export function review(call: Call, mustLook: boolean): Review {
     if (known?.after !== change.after || (change.trips && !known.trips)) result.fresh.push(change);
     held.set(change.path, change);
     result.writes.push(() => heldChanges.replace(project, fileKey(project.state, change.path), change));
+    result.writes.push(() => noteHolder(project, change.path));
   };
   result.writes.push(...standing.over);
   const done = new Set<string>();

@@ -121,9 +121,9 @@ async function addHeldObjections(
   const guards = entries.filter(({ tier }) => tier === "compliance");
   for (const objection of (await consult(call.withHeldSettings(), guards, known)).objections) {
     const { hook, reason, action } = objection;
-    const same = decision.objections.find((each) => each.hook === hook && each.reason === reason);
+    const same = decision.objections.find((each) => each.hook === hook && each.reason.endsWith(reason));
     if (!same) decision.objections.push(objection);
-    else if (SEVERITY.indexOf(action) < SEVERITY.indexOf(same.action)) same.action = action;
+    else if (SEVERITY.indexOf(action) < SEVERITY.indexOf(same.action)) Object.assign(same, { action, reason });
   }
 }
 

@@ -52,6 +52,8 @@ export function runGit(
 export function gitBytes(cwd: string, args: readonly string[], input?: string, more: GitEnv = {}): Buffer | undefined {
   const env = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", ...more };
   const { error, status, signal, stdout } = runGit(cwd, args, { input, env });
+  // A git that refuses at once, as outside a repository, has closed its input before all of it is written.
+  if (status && (error as { code?: string })?.code === "EPIPE") return undefined;
   if (error || signal) throw new Error(`git ${args[0]} gave no answer (${error?.message ?? signal})`);
   return status === 0 ? stdout : undefined;
 }

@@ -20,6 +20,7 @@ import { excerpt, printable } from "../util/quote.ts";
 import { type Accepted, acceptedOf, isIntact } from "./accepted_files.ts";
 import { ABSENT, fileKey, stateOf } from "./file_state.ts";
 import { standingChanges } from "./held_changes.ts";
+import { holdersBesides } from "./holders.ts";
 import { installs } from "./installs.ts";
 import { LAYOUT, layoutAt, settingsPath } from "./layout.ts";
 import { openCalls } from "./open_calls.ts";
@@ -177,7 +178,8 @@ function loadFile<T>(project: Project, file: SettingsFile<T>, evenIfHeld: boolea
   } catch (error) {
     problem = messageOf(error).replace(/[^?]$/, "$&.");
   }
-  const held = evenIfHeld ? undefined : heldVersion(project, file.name, read && (read.text ?? ""));
+  const holders = evenIfHeld ? [] : [project, ...project.root === installs.user ? holdersBesides(project) : []];
+  const held = holders.map((each) => heldVersion(each, file.name, read && (read.text ?? ""))).find(Boolean);
   const kept = held && attempt(file, () => held.text);
   if (!read) {
     const last = kept ?? lastValid();

@@ -10,6 +10,7 @@ import { realPath } from "../fs/real_path.ts";
 import { sha256 } from "../util/hash.ts";
 import { join, relative } from "../util/path.ts";
 import { standingChanges } from "./held_changes.ts";
+import { holdersBesides } from "./holders.ts";
 import { installs } from "./installs.ts";
 import type { Project } from "./project.ts";
 
@@ -24,7 +25,8 @@ function recordOf({ root, repository }: Project): { file: string; folder: string
 /** A record that has appeared during an agent's command is held, like any other change that would loosen a guard. */
 function isRecorded(project: Project): boolean {
   const file = exists(trustFolder()) && recordOf(project).file;
-  return !!file && exists(file) && !standingChanges(project).held.some(({ path }) => path === file);
+  return !!file && exists(file) &&
+    ![project, ...holdersBesides(project)].some((each) => standingChanges(each).held.some(({ path }) => path === file));
 }
 
 const known = new Map<string, boolean>();
