@@ -15,7 +15,7 @@ selftest(import.meta, {
       assert.ok(built.includes(path.replace(/(?<!\.d)\.ts$/, ".js")), path);
     }
     const { plugins } = JSON.parse(readText(join(out, ".claude-plugin/marketplace.json"))!);
-    assert.deepEqual(plugins.map(({ name }: { name: string }) => name), pluginNames());
+    assert.deepEqual(plugins.map(({ name }: { name: string }) => name), [...pluginNames(), "guards"]);
     assert.deepEqual(built.filter((path) => readText(join(out, path))!.includes(`${SOURCE_ROOT}/scripts`)), []);
     assert.match(readText(join(out, "harness/lib/NOTICES.txt"))!, /^zod \d/m);
   },

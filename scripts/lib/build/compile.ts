@@ -72,8 +72,10 @@ export async function compile(entries: string[], hooks: string[], alwaysLive: st
   const linker = (file: string, holds: Holds): esbuild.Plugin => linking(file, holds, links);
   const files = new Map<string, string>();
   await Promise.all(entries.map(async (entry) => {
-    const plugins = SELF_CONTAINED.test(entry) ? [] : [linker(entry, hooks.includes(entry) ? "static" : "itself")];
-    files.set(entry.replace(/\.ts$/, ".js"), await build({ entryPoints: [entry], plugins }));
+    const form = SELF_CONTAINED.test(entry)
+      ? MINIFIED
+      : { plugins: [linker(entry, hooks.includes(entry) ? "static" : "itself")] };
+    files.set(entry.replace(/\.ts$/, ".js"), await build({ entryPoints: [entry], ...form }));
   }));
   // The kit and the shared files import from each other, so the kit's late imports are found before either is built.
   const kitLinker = linker("harness/lib/kit.js", "static");
@@ -82,7 +84,7 @@ export async function compile(entries: string[], hooks: string[], alwaysLive: st
     const file = `${unit}/lib/shared.js`;
     const table = [...modules].sort().map((path) => `"${path}": () => require("./${path}")`);
     const plugins = [linker(file, "modules")];
-    files.set(file, await build({ ...source(`KIT_EXPORTS = { ${table.join(", ")} };`), plugins }));
+    files.set(file, await build({ ...source(`KIT_EXPORTS = { ${table.join(", ")} };`), ...MINIFIED, plugins }));
     for (const name of new Set([...packages, ...Object.keys(ON_DEMAND).filter((name) => !isBuiltin(name))])) {
       const entry = name in ONLY_EXPORT
         ? `import { ${ONLY_EXPORT[name]} } from "${name}"; KIT_EXPORTS = { ${ONLY_EXPORT[name]} };`
