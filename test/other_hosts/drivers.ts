@@ -42,7 +42,7 @@ export const DRIVERS = {
     holdsStops: true,
   },
   opencode: {
-    // The package's own bin is a stub until its postinstall script has run.
+    // opencode-ai itself only picks one of these packages, in a postinstall script.
     bin: `opencode-${process.platform}-${process.arch}/bin/opencode`,
     args: "run go",
     shell: (command, workdir) => ({ tool: "bash", input: { command, workdir } }),
