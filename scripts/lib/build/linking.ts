@@ -11,9 +11,11 @@ export const unitOf = (path: string): string => /^(?:harness|plugins\/[^/]+)/.ex
 export const packageFile = (unit: string, name: string): string =>
   `${unit}/lib/packages/${name.replace(/^@|\.js$/g, "").replaceAll("/", "-")}.js`;
 
-/** The files of packages that a built text asks `packageAsset` for. */
+/** The files of packages that a built text asks `packageAsset` for. Minified, it has lost that name and wraps its strings. */
 export const assetsIn = (text: string): string[] =>
-  [...text.matchAll(/packageAsset\)?\(importMeta, "([^"]+)"\)/g)].map(([, id]) => resolveHere(id));
+  [...text.replaceAll("\\\n", "").matchAll(/\(\s*importMeta,\s*"([^"]+\.wasm)"\s*\)/g)].map(([, id]) =>
+    resolveHere(id)
+  );
 
 /** What one build knows, and what it has been asked for so far. */
 export interface Links {
