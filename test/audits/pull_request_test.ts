@@ -93,3 +93,45 @@ test("calls that one change has broken are one finding", async () => {
   const { findings } = await audit(folderWith({ "a.py": "def f(a, b):\n    return a + b\n\nf(1)\nf(2)\n" }), "--json");
   expect(findings).toMatchObject([{ evidence: "a.py:4", alsoAt: ["a.py:5"] }]);
 });
+
+test("a branch that brings the first baseline excuses none of its own findings", async () => {
+  const root = newRepository(undefined, { "a.test.js": weak("a") });
+  write(root, { "b.test.js": weak("b") });
+  await audit(root, "--baseline", "known.json", "--write-baseline");
+  const result = await audit(root, "--baseline", "known.json", "--base", "HEAD", "--fail-on", "low", "--json");
+  expect([result.code, placesOf(result)]).toEqual([1, ["b.test.js:2 missing-matcher"]]);
+  expect(result.err).toContain("has gained 1 entry");
+});
+
+test("a baseline follows a file that moves, but excuses no copy", async () => {
+  const root = newRepository(undefined, { "a.test.js": weak("a") + weak("a") });
+  const withBaseline = (...args) => audit(root, "--baseline", "known.json", "--json", ...args);
+  await withBaseline("--write-baseline");
+  git(root, "mv", "a.test.js", "b.test.js");
+  expect(await withBaseline()).toMatchObject({ findings: [], inBaseline: 2, err: "" });
+  await withBaseline("--write-baseline");
+  expect(JSON.parse(read(root, "known.json")).entries.map(({ file }) => file)).toEqual(["b.test.js", "b.test.js"]);
+  write(root, { "c.test.js": weak("a") });
+  expect(placesOf(await withBaseline())).toEqual(["c.test.js:2 missing-matcher"]);
+});
+
+test("a baseline is refused for another folder than its own, and keeps its entries", async () => {
+  const root = newRepository(undefined, { "src/a.test.js": weak("a") });
+  for (const [own, other] of [[".", "src"], ["src", "."]]) {
+    rmSync(join(root, "known.json"), { force: true });
+    await audit(root, own, "--baseline", "known.json", "--write-baseline");
+    const before = read(root, "known.json");
+    expect((await audit(root, other, "--baseline", "known.json", "--write-baseline")).code).toBe(2);
+    expect(read(root, "known.json")).toBe(before);
+    expect((await audit(root, own, "--baseline", "known.json", "--fail-on", "low")).code).toBe(0);
+  }
+});
+
+test("what the settings exclude is counted, and a branch that changes them is named", async () => {
+  const root = newRepository(undefined, FILES);
+  write(root, { ".claude/zeugnis.jsonc": '{ "exclude": ["gen"] }', "gen/a.test.js": weak("a") });
+  expect(await audit(root, "--base", "HEAD")).toMatchObject({
+    out: expect.stringContaining("1 excluded by the settings"),
+    err: expect.stringContaining(".claude/zeugnis.jsonc has changed"),
+  });
+});

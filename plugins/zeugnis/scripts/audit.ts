@@ -1,10 +1,9 @@
 /** All four audits in one command, for a pull request. It writes no summary, so a cycle's books are left as they are. */
 import { command, type Context, JSON_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
-import { replaceFile } from "#kit/fs/files.ts";
-import { Unreadable, UsageError } from "#kit/util/errors.ts";
+import { isFolder, replaceFile } from "#kit/fs/files.ts";
+import { Refusal, Unreadable, UsageError } from "#kit/util/errors.ts";
 import { resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
-import { plural } from "#kit/util/text.ts";
 import { audit as agentic } from "../lib/agentic/audit.ts";
 import { audit as assertion } from "../lib/assertion/audit.ts";
 import { GATE_OPTIONS, gateOf, linesOf, rootOf, warnerOf } from "../lib/audit/audit.ts";
@@ -12,55 +11,35 @@ import { annotationsOf, sarifOf } from "../lib/audit/code_hosts.ts";
 import { byCause, sortAndSuppress } from "../lib/audit/verification.ts";
 import { audit as contract } from "../lib/contract/audit.ts";
 import { audit as dependency } from "../lib/dependency/audit.ts";
-import type { Finding } from "../lib/findings/findings.ts";
 import { countsInWords } from "../lib/findings/summary.ts";
 import { type Job, survey, verified } from "../lib/gate/all_audits.ts";
-import { addedEntries, entryOf, readBaseline, writeBaseline } from "../lib/gate/baseline.ts";
+import { excusedBy } from "../lib/gate/baseline.ts";
 import { openCache } from "../lib/gate/cache.ts";
-import { changeSince } from "../lib/gate/change.ts";
+import { type Change, changeSince } from "../lib/gate/change.ts";
 import { applyFixes } from "../lib/gate/fixes.ts";
 import { trier } from "../lib/gate/trials.ts";
+import { SETTINGS } from "../lib/guarding.ts";
 import { readSettings } from "../lib/settings.ts";
 import { SHOWN } from "../lib/languages/language.ts";
 
 const AUDITS = [dependency, contract, agentic, assertion];
 
-/** The ids that the baseline excuses. With `--write-baseline` it is first made, or loses what is mended. */
-function excusedBy({ root, context, change }: Job, findings: Finding[], unchecked: { file: string }[]): Set<string> {
-  const named = context.value("baseline");
-  if (named === undefined) return new Set();
-  const [file, warn] = [resolve(context.cwd, named), warnerOf(context)];
-  const stored = readBaseline(file);
-  if (!stored && !context.flag("write-baseline")) {
-    throw new Unreadable(`${named}: no such file; --write-baseline makes it`);
+/** A base that cannot be compared with is bad input, and must not exit as a finding does. */
+function changeFrom(root: string, base: string | undefined): Change | undefined {
+  try {
+    return base === undefined ? undefined : changeSince(root, base);
+  } catch (error) {
+    throw error instanceof Refusal ? new Unreadable(error.message) : error;
   }
-  const entries = stored ?? findings.map(entryOf);
-  const added = change ? addedEntries(root, file, entries, change) : [];
-  if (added.length) {
-    warn(
-      `${named} has gained ${plural(added.length, "entry", "entries")}, which excuse nothing: a baseline only shrinks`,
-    );
-  }
-  const ids = new Set(findings.map(({ id }) => id));
-  const live = entries.filter((entry) => ids.has(entry.id) || unchecked.some((each) => each.file === entry.file));
-  if (context.flag("write-baseline")) writeBaseline(file, live);
-  else if (!change && live.length < entries.length) {
-    warn(
-      `${named} lists ${
-        plural(entries.length - live.length, "finding")
-      } no longer there; --write-baseline takes such entries out`,
-    );
-  }
-  return new Set(entries.filter((entry) => !added.includes(entry)).map(({ id }) => id));
 }
 
 async function judge(job: Job, warn: (text: string) => void) {
   const { context, settings } = job;
   const surveyed = await survey(job);
-  const { repo, found, unchecked } = surveyed;
+  const { repo, found } = surveyed;
   const { findings: all, refuted } = await verified(found, context.flag("run") ? trier(repo, context.env) : undefined);
   const { findings: standing, suppressed } = sortAndSuppress(all, repo, settings, warn);
-  const excused = excusedBy(job, standing, unchecked);
+  const excused = excusedBy(job, surveyed, standing);
   const findings = standing.filter(({ id }) => !excused.has(id));
   return { ...surveyed, findings, refuted, suppressed, inBaseline: standing.length - findings.length };
 }
@@ -71,7 +50,12 @@ async function run(context: Context): Promise<number> {
   if (flag("write-baseline") && (value("baseline") === undefined || base !== undefined)) {
     throw new UsageError("--write-baseline needs --baseline <file>, and the whole project rather than --base");
   }
-  const change = base === undefined ? undefined : changeSince(root, base);
+  const bare = ["sarif", "baseline"].find((name) => value(name)?.startsWith("--"));
+  if (bare) throw new UsageError(`--${bare} takes a file's name`);
+  const sarif = value("sarif") === undefined ? undefined : resolve(cwd, value("sarif")!);
+  if (sarif && isFolder(sarif)) throw new Unreadable(`${sarif} is a folder; --sarif takes the file to write`);
+  const change = changeFrom(root, base);
+  if (change?.files.has(SETTINGS)) warn(`${SETTINGS} has changed since the base; see what it excludes and suppresses`);
   const job = {
     root,
     audits: AUDITS,
@@ -89,7 +73,7 @@ async function run(context: Context): Promise<number> {
       { finding },
     ) => finding)
     : [];
-  if (fixed.length) result = await judge({ ...job, change: change && changeSince(root, base) }, () => {});
+  if (fixed.length) result = await judge({ ...job, change: changeFrom(root, base) }, () => {});
   const { old, examined, unchecked, refuted, suppressed, inBaseline, repo } = result;
   const shown = { findings: byCause(result.findings), unchecked };
   const unverified = shown.findings.filter(({ verification }) => verification === "unverified").length;
@@ -99,11 +83,12 @@ async function run(context: Context): Promise<number> {
     "in the baseline": inBaseline,
     suppressed: suppressed.length,
     "not checked": unchecked.length,
+    "excluded by the settings": repo.files.length - repo.targets.length,
     "built or generated and skipped": repo.built.size,
     "in examples or templates, whose imports are not followed":
       repo.sources("js", "py").filter((file) => SHOWN.test(file)).length,
   };
-  if (value("sarif") !== undefined) replaceFile(resolve(cwd, value("sarif")!), `${sarifOf("zeugnis", root, shown)}\n`);
+  if (sarif) replaceFile(sarif, `${sarifOf("zeugnis", root, shown)}\n`);
   context.report({
     version: 1,
     base: change?.start,

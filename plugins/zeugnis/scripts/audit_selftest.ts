@@ -27,7 +27,10 @@ selftest(import.meta, {
   },
   async "refuses a base that git does not know, and a baseline that is not there"() {
     const project = scratchProject();
-    assert.match((await project.run(script, "--offline", "--base", "nowhere")).err, /no common commit/);
+    const { code, err } = await project.run(script, "--offline", "--base", "nowhere");
+    assert.deepEqual([code, /no such branch or commit/.test(err)], [2, true]);
+    assert.match((await project.run(script, "--offline", "--sarif", ".")).err, /is a folder/);
+    assert.equal((await project.run(script, "--offline", "--sarif", "--json")).code, 2);
     assert.match((await project.run(script, "--offline", "--baseline", "b.json")).err, /b.json: no such file/);
   },
 });

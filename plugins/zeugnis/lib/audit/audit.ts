@@ -1,7 +1,7 @@
 /** The frame of an audit: find, re-check, suppress, and write the result. */
 import { command, type Context, JSON_OPTION, type Script } from "#kit/cli/command.ts";
 import { parseDocument, readDocument } from "#kit/formats/json_documents.ts";
-import { isFolder } from "#kit/fs/files.ts";
+import { exists, isFolder } from "#kit/fs/files.ts";
 import { realPath } from "#kit/fs/real_path.ts";
 import { Refusal, UsageError } from "#kit/util/errors.ts";
 import { resolve } from "#kit/util/path.ts";
@@ -44,7 +44,7 @@ async function verified(
 
 export function rootOf({ cwd, operands }: Context): string {
   const root = resolve(cwd, operands[0] ?? ".");
-  if (!isFolder(root)) throw new UsageError(`${root}: no such folder`);
+  if (!isFolder(root)) throw new UsageError(`${root}: ${exists(root) ? "not a" : "no such"} folder`);
   return realPath(root);
 }
 

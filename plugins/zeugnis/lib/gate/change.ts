@@ -19,9 +19,12 @@ export function changeSince(root: string, base: string | undefined): Change {
   if (untracked === undefined) throw new Refusal(`${root} is not in a git repository, so it has no change to audit`);
   const start = git(root, ["merge-base", "--end-of-options", base ?? "HEAD", "HEAD"])?.trim();
   if (base !== undefined && !start) {
-    throw new Refusal(
-      `git finds no common commit of HEAD and ${printable(base)}. In a shallow clone, fetch the history first.`,
-    );
+    const why = !git(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${base}^{commit}`])
+      ? ": this clone has no such branch or commit."
+      : git(root, ["rev-parse", "--is-shallow-repository"])?.trim() === "true"
+      ? ". This clone is shallow, so fetch the history first."
+      : ".";
+    throw new Refusal(`git finds no common commit of HEAD and ${printable(base)}${why}`);
   }
   const [files, moved] = [new Set(listed(untracked)), new Map<string, string>()];
   if (!start) return { files: new Set([...files, ...listed(git(root, ["ls-files", "-z"]))]), moved };
