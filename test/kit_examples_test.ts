@@ -63,8 +63,9 @@ function withChecks(code) {
   return transformSync(`(async () => { ${statements.join("\n")} })()`, { loader: "ts" }).code;
 }
 
+const root = installedProject({ "a.txt": "a\n", "workflow.json": '{ "fanout": 2 }' });
+
 async function runExample(code, own) {
-  const root = installedProject({ "a.txt": "a\n", "workflow.json": '{ "fanout": 2 }' });
   process.chdir(root);
   const check = (actual, expected) =>
     typeof expected === "object" ? expect(actual).toMatchObject(expected) : expect(actual).toBe(expected);

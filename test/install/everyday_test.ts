@@ -46,6 +46,8 @@ test("after git clean -fdx the records are there, and the user is told what is n
 
 test("a sparse checkout says that it is unguarded", () => {
   const root = installedProject();
+  // git leaves a file in place while its index has other stats, as after a copy.
+  git(root, "update-index", "--refresh");
   git(root, "sparse-checkout", "set", "src", ".claude");
   expect(starts(root)).toContain("Riegel is OFF here");
 });

@@ -49,8 +49,10 @@ describe.each(["built", "source"])("the %s form", (form) => {
 
   test("passes the scripts' selftests without touching the project", () => {
     const before = snapshot(roots[form]);
-    const output = succeeds(run(process.execPath, ["harness/scripts/selftest.js", ...SCRIPTS], { cwd: roots[form] }));
-    expect(output.match(/^ok /gm)).toHaveLength(SCRIPTS.length);
+    // selftests_test.ts runs all of the source. These find their own install, and so could differ in a project.
+    const names = form === "built" ? SCRIPTS : ["explain", "hooks", "repair", "verify_install"];
+    const output = succeeds(run(process.execPath, ["harness/scripts/selftest.js", ...names], { cwd: roots[form] }));
+    expect(output.match(/^ok /gm)).toHaveLength(names.length);
     expect(snapshot(roots[form])).toEqual(before);
   });
 });

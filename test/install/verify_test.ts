@@ -77,7 +77,7 @@ test("it names committed settings that are wrong, and runs the rules' examples",
     }),
   });
   expect(problemsIn(root).join("\n")).toMatch(
-    /^.*"rule\.jsonc".*"rules\.jsonc".*\n.*wirte_guard.*write_guard.*\n.*must_match example "yarn"\n.*"npm test"$/,
+    /^.*"rule\.jsonc".*"rules\.jsonc".*\n.*wirte_guard.*write_guard.*\n.*must_match example "yarn" \(nothing fits.*\n.*"npm test"$/,
   );
 });
 
