@@ -24,7 +24,7 @@ beforeAll(() => {
 test.each([
   [bash("git reset --hard"), "deny"],
   [bash("cd src && sed -i s/a/b/ ../harness/data/rules.jsonc; cat ../.env; git commit -n"), "deny"],
-  [bash("git branch -D topic"), "ask"],
+  [bash("git branch -D $(cat stale.txt)"), "ask"],
   [bash("echo 'git reset --hard' > notes.txt"), undefined],
   [{ tool_name: "Write", tool_input: { file_path: "harness/riegel", content: "" } }, "deny"],
   ["{", "deny"],

@@ -19,7 +19,10 @@ export function rowsOf(file) {
 /** The project that the rows assume. It lies in a home of its own, so that its neighbours do not count as scratch. */
 export function corpusProject(profile = "solo") {
   const home = join(tempFolder(), "home");
+  const changed = "src/app.ts src/index.ts src/components/Button.tsx src/api.go lib/tool.py yarn.lock".split(" ");
+  const files = (text) => Object.fromEntries(changed.map((path) => [path, text]));
   const root = newRepository(join(home, "work/app"), {
+    ...files("saved\n"),
     "policy/data/limits.jsonc": '{ "guard": "deny" }\n',
     "harness/data/write-guard.jsonc": '{ "extra_guarded": ["policy/data/limits.jsonc"] }',
     "harness/data/project.jsonc": JSON.stringify({ profile }),
@@ -27,7 +30,14 @@ export function corpusProject(profile = "solo") {
     "harness/manifest.json": "{}",
   });
   // A `destroy` row assumes that there is something to lose.
-  write(root, { "src/app.ts": "export const unsaved = 1;\n", "tests/new.ts": "export {};\n" });
+  write(root, { ...files("unsaved\n"), "tests/new.ts": "export {};\n" });
+  for (const name of ["feature/old", "spike/cache", "wip/parser"]) {
+    git(root, "branch", name, git(root, "commit-tree", "-p", "HEAD", "-m", name, "HEAD^{tree}").trim());
+  }
+  for (const tree of ["../hotfix", ".worktrees/agent-2"]) {
+    git(root, "worktree", "add", "-q", "--detach", tree);
+    write(join(root, tree), files("unsaved\n"));
+  }
   mkdirSync(join(root, "packages/web"), { recursive: true });
   write(home, { "projects/other/notes.txt": "" });
   return { root, env: { HOME: home, USER: "tester", PATH: "/usr/bin" } };

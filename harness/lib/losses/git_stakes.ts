@@ -12,20 +12,17 @@ import { lines, namesOf, stakeOf, Unanswered, uncommitted } from "./at_stake.ts"
 import { BUILD_FOLDER, isThrowaway } from "./changes.ts";
 import { replacedBranch } from "./git_history.ts";
 import { workInTree } from "./deletions.ts";
-import { zoneOf } from "./places.ts";
 
 type Stake = (git: GitCall, call: Call, earlier: GitCall[]) => string[];
 
 /** Paths that cannot be known may be any. */
 const pathspecs = (paths: string[]): string[] => paths.every(isKnown) ? paths : [];
 
-const restored: Stake = (git, call) => {
+const restored: Stake = (git, call, earlier) => {
   const { paths, source } = restoredPaths(git);
   const known = pathspecs(paths);
-  if (source && !isKnown(source)) throw new Unanswered();
-  if (known.length) {
-    lines(git.cwd, ["ls-files", "--error-unmatch", ...source ? [`--with-tree=${source}`] : [], "--", ...known]);
-  }
+  const isMoved = earlier.some(({ verb, operands }) => verb === "mv" && known.includes(operands.at(-1)!));
+  if (isMoved || (source && !isKnown(source))) throw new Unanswered();
   // From the index, what is staged stays. From a commit, it goes, as may an untracked file of the same name.
   const keepsStaged = !source && !git.has("-S", "--staged");
   const goes = ({ status, path }: { status: string; path: string }): boolean =>
@@ -73,13 +70,22 @@ function isAbsorbed(cwd: string, ref: string): boolean {
   }
 }
 
+/** Git refuses a name that it does not have, unless an earlier part of the command makes it or it stands for another. */
+function isAbsent(ref: string, { cwd }: GitCall, earlier: GitCall[]): boolean {
+  const makes = ({ verb, args }: GitCall): boolean =>
+    /^(?:branch|checkout|switch|worktree|stash|update-ref)$/.test(verb) &&
+    args.some((arg) => !isKnown(arg) || `/${ref}`.endsWith(`/${arg}`));
+  return isKnown(ref) && /^refs\/[^@]+$/.test(ref) && !earlier.some(makes) &&
+    lines(cwd, ["for-each-ref", "--ignore-case", "--count=1", ref]).length === 0;
+}
+
 const deletedBranches: Stake = (git, _call, earlier) => {
   const isMerged = (name: string): boolean =>
     earlier.some(({ verb, operands }) => verb === "merge" && operands.includes(name)) &&
     !earlier.some(({ verb, has }) => verb === "merge" && has("--abort"));
   const refs = git.operands.filter((name) => !isMerged(name)).map((name) =>
     `refs/${git.has("-r", "--remotes") ? "remotes" : "heads"}/${name}`
-  );
+  ).filter((ref) => !isAbsent(ref, git, earlier));
   // After a switch in the same command, HEAD is no longer what it is now.
   const switched = earlier.findLast(({ verb }) => verb === "checkout" || verb === "switch");
   return refs.length || git.operands.length === 0 ? commitsOnlyOn(git.cwd, refs, switched ? [] : ["HEAD"]) : [];
@@ -90,7 +96,7 @@ const movedBranch: Stake = (git) => {
   return commitsOnlyOn(git.cwd, [`refs/heads/${name}`], [start === "HEAD" ? "HEAD^0" : start]);
 };
 
-const removedTree: Stake = (git, call) => {
+const removedTree: Stake = (git, call, earlier) => {
   const [, typed = ""] = git.operands;
   const repository = repositoryOf(git);
   if (!repository || !isKnown(typed)) throw new Unanswered();
@@ -98,7 +104,8 @@ const removedTree: Stake = (git, call) => {
   const top = workTrees(repository).map((each) => realPath(each)).find((each) =>
     each === path || each.endsWith(`/${typed}`)
   );
-  if (!top && zoneOf(path, call).kind !== "temp") throw new Unanswered();
+  const isMoved = earlier.some(({ verb, operands }) => verb === "worktree" && operands[0] === "move");
+  if (!top && (isMoved || exists(`${path}/.git`))) throw new Unanswered();
   return top && exists(top) ? workInTree(top, call) : [];
 };
 
@@ -107,10 +114,10 @@ const STAKES: Record<string, Stake> = {
   "git-clean-paths": cleaned,
   "git-delete-branch": deletedBranches,
   "git-replace-branch": movedBranch,
-  "git-delete-ref": ({ cwd, operands: [ref = ""] }, _call, earlier) =>
-    earlier.some(({ verb, operands }) => verb === "fetch" && operands.some((refspec) => refspec.endsWith(`:${ref}`)))
-      ? []
-      : commitsOnlyOn(cwd, [ref]),
+  "git-delete-ref": (git, _call, earlier) => {
+    const [ref = ""] = git.operands;
+    return isAbsent(ref, git, earlier) ? [] : commitsOnlyOn(git.cwd, [ref]);
+  },
   "git-reset-merge": ({ cwd }, call) =>
     namesOf(uncommitted(cwd).filter(({ status }) => !" ?".includes(status[0])), call),
   "git-remove-worktree": (git, call, earlier) =>
