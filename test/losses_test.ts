@@ -38,6 +38,7 @@ test("Riegel's own files fail no ordinary clean-up", () => {
   write(root, { "state/ends/spent": "", "state/trace/.riegel-1-a.tmp": "a", ".git/riegel-undo/untold/failed": "" });
   const ordinary = [
     ...["log", "tmp", "bak", "orig", "pyc", "map", "gz", "lock"].map((ending) => `find . -name '*.${ending}' -delete`),
+    "find . -name '*.d.ts' -not -path './harness/*' -delete",
     "find . -type f -empty -delete",
     "find . -type d -empty -delete",
     "find . -type f -size 0 -delete",
@@ -45,4 +46,6 @@ test("Riegel's own files fail no ordinary clean-up", () => {
     "find . -type d \\( -name dist -o -name build -o -name cache -o -name tmp \\) -exec rm -rf {} +",
   ];
   expect(ordinary.map((command) => send(root, bash(command)).reason).filter(Boolean)).toEqual([]);
+  // The kit's types are a guarded file that this search would delete.
+  expect(send(root, bash("find . -name '*.d.ts' -delete")).reason).toMatch(/kit\.d\.ts.*exclude that path/s);
 });

@@ -81,7 +81,7 @@ const PROGRAMS: Index = {
     "liquibase diesel sqlx goose dbmate migrate atlas mongosh mongo mongorestore mongoimport firebase cypher-shell redis " +
     "valkey keydb etcdctl consul algolia kafka-topics kafka-delete-records kafka-consumer-groups rpk kaf confluent " +
     "rabbitmqctl rabbitmqadmin rabbitmq-queues rabbitmq-streams nats pulsar-admin celery pg_resetwal pg_archivecleanup " +
-    "pg_recvlogical pg_receivewal dbt"
+    "pg_recvlogical pg_receivewal dropuser nodetool neo4j-admin"
   ]: true,
   "npm pnpm yarn bun make just task": /^db[:_-]|[:_-]db$/,
   "python ruby php node tsx bun deno": ({ code }) => !!code && WIPES.test(code),

@@ -50,6 +50,19 @@ const RULES: Rule[] = [
     passes: ["fly volumes list"],
   },
   {
+    id: "delete-storage",
+    purpose: "Asks before a volume, a snapshot, a backup or a virtual machine is deleted by its own tool.",
+    stops: ["zfs destroy -r tank/data", "restic forget --keep-last 1"],
+    passes: ["zfs destroy -n tank/data"],
+  },
+  {
+    id: "named-deletion",
+    purpose:
+      "Asks before any other program is told to destroy, to delete a thing that holds data, or to delete by force.",
+    stops: ["acmectl buckets delete media", "acmectl destroy"],
+    passes: ["acmectl plugins remove a", "acmectl db drop shop_test"],
+  },
+  {
     id: "forge-delete",
     purpose:
       "Asks before a forge's repository, release, tag or secret is deleted, or a branch is forced through its API.",
@@ -77,21 +90,26 @@ const RULES: Rule[] = [
 ];
 
 const DELETES =
-  /delete|destroy|terminate|purge|prune|deregister|remove|uninstall|^(?:rm[i]?|rb|del|un|down|reset|drain|leave|r?sync)$|^(?:schedule-key|close-acc)|Complete|DELETE|^--(?:force|replicas)/;
+  /delete|destroy|terminate|purge|prune|deregister|remove|uninstall|^(?:rm[i]?|rb|del|un|down|reset|drain|leave|r?sync)$|^(?:schedule-key|close-acc)|^re(?:store|image|lease-a)|Complete|DELETE|^--(?:force|replicas)/;
+/** In the arguments of a program that the reader does not know. */
+const MAY_DELETE =
+  /(?:^|[:-])(?:[dD]elete|destroy|drop|purge|remove|rm|reset|truncate|terminate|erase|wipe|nuke|fresh)(?![a-z])/;
 
 const PROGRAMS: Index = {
   [
     "terraform tofu terragrunt pulumi cdk aws-cdk cdktf serverless sls sst sam amplify copilot ampx azd eb chalice zappa " +
     "azcopy s3cmd s5cmd mc doctl hcloud linode scw oci ibmcloud openstack vultr civo eksctl kops databricks heroku fly " +
     "flyctl vercel netlify railway supabase firebase wrangler render neonctl neon turso pscale atlas koyeb dokku kamal " +
-    "upsun platform modal cf vault bao nomad doppler op infisical"
+    "upsun platform modal cf vault bao nomad doppler op infisical zfs lvremove vgremove lvreduce " +
+    "hdfs hadoop restic borg pgbackrest virsh VBoxManage vboxmanage talosctl"
   ]: true,
   [
     "docker podman nerdctl docker-compose podman-compose sail ddev lando colima limactl multipass vagrant kubectl oc helm " +
-    "helmfile skaffold kind minikube k3d kubeadm argocd flux istioctl velero aws gcloud gsutil rclone az"
+    "helmfile skaffold kind minikube k3d kubeadm argocd flux istioctl kapp vcluster velero aws gcloud gsutil rclone az"
   ]: DELETES,
+  "pass gopass certbot wsl journalctl": /^revoke$|^--unregister|^--vacuum/,
   "gh glab tea hub": /^(?:delete|delete-asset|remove|rm|sync|archive|transfer|rename|api|--visibility.*)$/,
-  "curl wget http https xh": /github|gitlab|gitea|codeberg|\/api\/v[134]\/(?:repos|projects)/,
+  "curl wget http https xh": /DELETE|github|gitlab|gitea|codeberg|\/api\/v[134]\/(?:repos|projects)/,
   "npm pnpm yarn cargo gem dotnet nuget mix pod vsce ovsx crane skopeo oras":
     /^(?:unpublish|deprecate|owner|yank|delete|hex\.publish|hex\.retire)$/,
 };
@@ -102,7 +120,9 @@ export const hook = compliance({
   on: { PreToolUse: ["shell", "mcp"] },
   async judge(call) {
     const runs = placedRuns(shellOf(call));
-    const due = runs.filter(({ run }) => isIndexed(PROGRAMS, run));
+    const due = runs.filter(({ run }) =>
+      isIndexed(PROGRAMS, run) || (run.effect === "opaque" && run.args.some((arg) => MAY_DELETE.test(arg)))
+    );
     const isDue = call.kind === "mcp" && /delete|destroy|terminate|remove|uninstall|purge|prune|_repo/i.test(call.tool);
     if (due.length === 0 && !isDue) return;
     const { judgeCommands, judgeTool } = await import("../../lib/families/infra.ts");

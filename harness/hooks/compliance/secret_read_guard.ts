@@ -48,25 +48,30 @@ const PROGRAMS: Index = {
   [
     "printenv vault bao op bw pass gopass doppler infisical chamber aws-vault sops ansible-vault security secret-tool " +
     "keyring heroku netlify railway firebase dotenv dotenvx git-credential-osxkeychain git-credential-store " +
-    "git-credential-manager docker-credential-desktop docker-credential-osxkeychain docker-credential-pass"
+    "git-credential-manager docker-credential-desktop docker-credential-osxkeychain docker-credential-pass " +
+    "lpass rbw wg getent"
   ]: true,
   "env export declare typeset": ({ args }) =>
     /^-[pu]$/.test(args[0]) || args.every((arg) => arg[0] === "-" || !isKnown(arg)),
   set: ({ args }) => args.length === 0 || /^-\w*x/.test(args[0]),
   ps: /^[a-z]*e[a-z]*$/,
   git: /^credential/,
+  "consul nomad rclone dokku az wp": /^(?:acl|config|list-publ)/,
   "awk gawk jq": /ENVIRON|\$ENV|(?<![.\w])env\b/,
   "bash sh zsh": /^-\w*x/,
   "gh glab npm doctl turso aws gcloud az gpg fly flyctl supabase terraform tofu pulumi rails kubectl oc helm docker podman nerdctl docker-compose podman-compose":
     /^(?:auth|inspect|output|state|config|convert|values|all|decrypt|whoami|appsettings|config-helper|create-for-rbac|show-connection-string|connection|kubeconfig|generate-sas|--with-decryption)$|^assume-role|^get-login|^\S*(?:token|secret|credential|key)/,
 };
 
+const NAMES_SECRET = /^[\w:-]*(?:token|secret|password|api-?key|connection-string|reveal)[\w:-]*$/;
+
 /** The cheap test of whether the run could print a secret that is in no file which it reads. */
 function mayPrint(run: Run, call: Call, loads: boolean): boolean {
   const named = [...run.builtFrom ?? [], ...run.fedBy ?? []].some((source) =>
     "variable" in source && (loads || holdsSecret(source.variable, call.env[source.variable]))
   );
-  return named || (!!run.code && /env/i.test(run.code)) || isIndexed(PROGRAMS, run);
+  return named || (!!run.code && /env/i.test(run.code)) || isIndexed(PROGRAMS, run) ||
+    (run.effect === "opaque" && run.args.some((arg) => NAMES_SECRET.test(arg)));
 }
 
 function secretsIn(access: Access, call: Call): { path: string; kind: Kind }[] {

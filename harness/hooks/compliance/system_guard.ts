@@ -86,13 +86,13 @@ const PROGRAMS: Index = {
   [
     "pkill killall killall5 shutdown reboot halt poweroff init telinit systemctl service rc-service launchctl update-rc.d " +
     "crontab iptables ip6tables ufw nft firewall-cmd pfctl ip ifconfig userdel deluser groupdel chpasswd passwd visudo " +
-    "usermod gpasswd adduser setenforce csrutil spctl"
+    "usermod gpasswd adduser setenforce csrutil spctl loginctl ifdown nmcli delgroup"
   ]: true,
-  "apt apt-get aptitude dnf yum microdnf zypper pacman yay paru apk dpkg rpm brew port snap flatpak":
-    /remove|purge|erase|uninstall|^(?:rm|del)$|^-\w*[RrPe]/,
+  "apt apt-get aptitude dnf yum microdnf zypper pacman yay paru apk dpkg rpm brew port snap flatpak opkg pkg choco winget":
+    /remove|purge|erase|uninstall|^(?:rm|del|delete)$|^-\w*[RrPe]/,
   "chmod chown chgrp": /^-\w*R|^--recursive|^\/|\.ssh|\.\.|^id_/,
   "git npm pnpm yarn": /sslverify|^safe\.directory|^strict-ssl/i,
-  "tmux security": /^kill-server$|^delete-/,
+  "tmux security gpg keytool": /^kill-server$|^-*delete/,
   kill: (run) => hasSource(run) || run.args.some((arg) => arg === "-1" || arg === "1"),
 };
 /** These matter only in a command that also downloads something. */

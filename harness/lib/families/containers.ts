@@ -51,7 +51,11 @@ export const CONTAINERS: Family = [
     instead: "See what there is with `docker system df -v`, and remove your own by name or with --filter.",
     valued: ENGINE_VALUED,
   }, {
-    [ENGINES]: { forms: "system prune, container prune !--filter, image prune -a|--all !--filter", find: removesAll },
+    [ENGINES]: {
+      forms:
+        "system prune, container prune !--filter, image prune -a|--all !--filter, rm|rmi -a|--all, pod rm -a|--all",
+      find: removesAll,
+    },
   }),
   ...rows({
     rule: "cluster-delete",
@@ -61,15 +65,15 @@ export const CONTAINERS: Family = [
   }, {
     "kubectl oc": {
       find: deletesObjects,
-      forms: "drain, replace --force, apply --prune, scale --replicas=0 +*prod*",
+      forms: "drain, * destroy, replace --force, apply --prune, scale --replicas=0 +*prod|*prod-*|*production*",
     },
     helm: "uninstall|delete|del|un",
     "helmfile skaffold": "destroy|delete",
     "kind minikube": "delete",
     k3d: "cluster delete",
-    kubeadm: "reset",
+    "kubeadm talosctl": "reset",
     argocd: "app|appset|proj|cluster delete|rm",
-    "flux istioctl": "uninstall|delete",
+    "flux istioctl kapp vcluster": "uninstall|delete",
     velero: "* delete, delete|uninstall",
     docker: "stack|service|secret|config|node rm|remove|down, swarm leave",
     nomad: "stop -purge, job stop -purge",

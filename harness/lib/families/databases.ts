@@ -97,10 +97,9 @@ export const DATABASES: Family = [
     aws: client({ code: "--sql --query-string", when: "rds-data|redshift-data|athena" }),
   }),
   ...rows({ rule: "drop-database", what: "would delete a database or tables, with their data", instead: DUMP }, {
-    dropdb: { forms: "+*", valued: "-h -p -U" },
+    "dropdb dropuser": { forms: "+*", valued: "-h -p -U" },
     "pg_dropcluster pg_resetwal pg_archivecleanup": { forms: "+*", dry: "-n" },
     "pg_recvlogical pg_receivewal": "--drop-slot",
-    dbt: "run|build|seed --full-refresh",
     "mysqladmin mariadb-admin": { forms: "drop", valued: "-h -u -P -p?" },
     pg_restore: { forms: "-c|--clean -d|--dbname", valued: "-h -p -U -d -j -n -t -f -F" },
     bq: "rm, load --replace, query --replace",

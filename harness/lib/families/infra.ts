@@ -2,12 +2,14 @@
 import type { Call, Verdict } from "#kit/hook.ts";
 import type { Family } from "../packs/family.ts";
 import { judgeRuns, named, verdictOn } from "../packs/judge.ts";
-import type { PlacedRun } from "../packs/runs.ts";
+import { isAmong, nameOf, type PlacedRun } from "../packs/runs.ts";
 import { aimOfTool, isRehearsal, textsIn, toolNames } from "../packs/tool_calls.ts";
-import { CLOUDS } from "./clouds.ts";
+import { ANY_PROGRAM, CLOUDS } from "./clouds.ts";
 import { CONTAINERS } from "./containers.ts";
+import { DATA } from "./data.ts";
 import { FORGES } from "./forges.ts";
 import { PROVISIONING } from "./provisioning.ts";
+import { SYSTEM } from "./system.ts";
 
 export const INFRA: Family = [...CONTAINERS, ...PROVISIONING, ...CLOUDS, ...FORGES];
 
@@ -20,8 +22,14 @@ const DELETES = new RegExp(`(?:^|_)(?:${VERB}_(?:all_|[a-z\\d]+_(?!from_))?${THI
 /** On other servers these are labels and local things. */
 const ON_A_FORGE = /(?:^|_)delete_(?:branch|tag|ref)$/;
 
-export const judgeCommands = (due: PlacedRun[], runs: PlacedRun[], call: Call): Verdict[] =>
-  judgeRuns(INFRA, due, runs, call);
+export function judgeCommands(due: PlacedRun[], runs: PlacedRun[], call: Call): Verdict[] {
+  return due.flatMap((placed) => {
+    const name = nameOf(placed.run);
+    return [...INFRA, ...DATA, ...SYSTEM].some(({ programs }) => isAmong(programs, name))
+      ? judgeRuns(INFRA, [placed], runs, call)
+      : judgeRuns([{ ...ANY_PROGRAM, programs: name }], [placed], runs, call, { trustsNames: true });
+  });
+}
 
 export function judgeTool(call: Call): Verdict | undefined {
   const { action, server } = toolNames(call);

@@ -3,7 +3,6 @@ import { type Family, rows, type Use } from "../packs/family.ts";
 import { isRun, upstream } from "../packs/runs.ts";
 
 const LEAVE = "Tell the user what you would change, and why.";
-const VITAL = "networking|NetworkManager|systemd-networkd|dbus";
 
 /** A table that is made from the present one, with lines added, loses none. */
 function replacesCrontab({ run, options }: Use): boolean {
@@ -14,6 +13,14 @@ function replacesCrontab({ run, options }: Use): boolean {
   const sources = upstream(run.fedBy).filter(isRun).map(({ program }) => program);
   return !sources.includes("crontab") || sources.some((program) => /grep|sed|awk/.test(program));
 }
+
+/** Stopping a service is half of a restart, if the same command starts it again. */
+const stopsForGood = (forms: string) => ({ match, run, runs, place }: Use): boolean =>
+  !!match(forms) &&
+  !runs.slice(runs.findIndex((each) => each.run === run) + 1).some((later) =>
+    later.place?.name === place?.name && later.run.program === run.program &&
+    later.run.args.join(" ").replace(/\b(?:re)?start\b/, "stop").replace(/^load\b/, "unload") === run.args.join(" ")
+  );
 
 function loosensGit({ match, options: { operands } }: Use): boolean {
   const setting = operands.slice(-2).join("=").toLowerCase();
@@ -33,9 +40,10 @@ export const MACHINE: Family = [
     what: "would stop a service that other programs or people may rely on",
     instead: "Check its status first, and tell the user why it has to stop.",
   }, {
-    systemctl: `stop|disable|mask|kill !--user, restart ${VITAL}`,
-    "service rc-service": `* stop, ${VITAL} restart`,
-    launchctl: "unload|bootout|remove|disable",
+    systemctl: { forms: "disable|mask|kill !--user", find: stopsForGood("stop !--user") },
+    "service rc-service": { find: stopsForGood("* stop") },
+    launchctl: { forms: "bootout|remove|disable", find: stopsForGood("unload") },
+    loginctl: "terminate-*|kill-*",
     "update-rc.d": "* disable|remove",
   }),
   ...rows({
@@ -48,18 +56,22 @@ export const MACHINE: Family = [
     what: "would take the firewall's rules away or cut the network",
     instead: `List the rules first. ${LEAVE}`,
   }, {
-    "iptables ip6tables": "-F|--flush|-X|--delete-chain|-P|--policy|-D|--delete, -A|-I +DROP|REJECT !-s !--source",
+    "iptables ip6tables":
+      "-F|--flush|-X|--delete-chain|-P|--policy|-D|--delete, -A|-I +DROP|REJECT !-s !--source !--dport, -A|-I +DROP|REJECT +22|ssh !-s",
     ufw: "disable|reset|delete, default allow, deny|reject 22|22/tcp|ssh|OpenSSH",
     nft: "flush|flush*|delete",
     "firewall-cmd": "--panic-on|--remove-*|--set-default-zone=trusted",
     pfctl: "-d|-F",
     ip: "link set +down, link del|delete, route|addr|address flush, route del|delete default",
     ifconfig: "* down",
+    ifdown: "*",
+    nmcli: "networking|n off, connection|con|c delete",
   }),
   ...rows({ rule: "change-accounts", what: "would change who can log in or act as root", instead: LEAVE }, {
-    "userdel deluser groupdel chpasswd": "!--version",
+    "userdel deluser groupdel delgroup chpasswd": "!--version",
     passwd: "!-S !--status",
     security: "delete-keychain|delete-identity|delete-*-password",
+    "gpg keytool": "--delete-secret-*|-delete",
     visudo: "!-c !--check",
     "usermod gpasswd adduser": "+sudo|wheel|admin|root|*sudo*, -L|--lock",
   }),
@@ -68,13 +80,16 @@ export const MACHINE: Family = [
     what: "would remove system packages, and all that depend on them",
     instead: "See what would go with a dry run, such as `apt-get -s remove`, and ask the user.",
   }, {
-    "apt apt-get aptitude": { forms: "remove|purge|autoremove|autopurge", dry: "-s --simulate --just-print --no-act" },
-    "dnf yum microdnf zypper": { forms: "remove|erase|autoremove|rm, group remove", dry: "--assumeno" },
+    "apt apt-get aptitude": {
+      forms: "remove|purge, autoremove|autopurge *",
+      dry: "-s --simulate --just-print --no-act",
+    },
+    "dnf yum microdnf zypper": { forms: "remove|erase|rm, autoremove *, group remove", dry: "--assumeno" },
     "pacman yay paru": { forms: "-R|--remove", dry: "-p --print" },
     apk: { forms: "del", dry: "-s --simulate" },
     dpkg: { forms: "-r|-P|--remove|--purge", dry: "--no-act --simulate" },
     rpm: { forms: "-e|--erase", dry: "--test" },
-    "brew port snap flatpak": "uninstall|remove|rm",
+    "brew port snap flatpak opkg pkg choco winget": "uninstall|remove|rm|delete",
   }),
   ...rows({
     rule: "loosen-machine",

@@ -74,7 +74,8 @@ function lossAt(tokens: string[], words: string[], at: number): SqlLoss | undefi
   if (verb === "DROP" && CONTAINERS.test(next)) {
     return loss("sql-drop", next === "OWNED" ? "drop all that belongs to" : `drop the ${next.toLowerCase()}`, at + 2);
   }
-  if (verb === "DROP" && /^(?:TYPE|DOMAIN|EXTENSION|USER)$/.test(next) && words.includes("CASCADE")) {
+  if (verb === "DROP" && /^(?:USER|ROLE)$/.test(next)) return loss("sql-drop", "drop the account", at + 2);
+  if (verb === "DROP" && /^(?:TYPE|DOMAIN|EXTENSION)$/.test(next) && words.includes("CASCADE")) {
     return loss("sql-drop", "drop all that depends on", at + 2);
   }
   if (verb === "CREATE" && words.slice(at + 1, at + 4).join(" ") === "OR REPLACE TABLE") {

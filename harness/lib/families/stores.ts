@@ -57,6 +57,8 @@ export const STORES: Family = [
     "mongosh mongo": { find: inMongo, valued: "--eval -f --file -u -p -h --host --port" },
     "mongorestore mongoimport": { forms: "--drop", valued: "-h" },
     firebase: "firestore:delete|database:remove|firestore:databases:delete",
+    nodetool: "decommission|clearsnapshot|removenode|assassinate",
+    "neo4j-admin": "--overwrite-destination",
     "cypher-shell": {
       find: ({ run }) =>
         [...run.args, run.stdin ?? ""].some((text) => /^\s*match\s*\(\w+\)\s*detach\s+delete/im.test(text)),
@@ -67,8 +69,12 @@ export const STORES: Family = [
     what: "would delete keys wholesale",
     instead: "See what is there with DBSIZE or --scan, and delete only the keys that you mean.",
   }, {
-    "redis valkey keydb": { find: inRedis, valued: "-h -p -a -u -n -s --user --pass" },
-    etcdctl: { find: ({ match, options }) => !!match("del --prefix|--from-key") && /^\/?$/.test(options.operands[1]) },
+    "redis valkey keydb": {
+      forms: "shutdown|SHUTDOWN nosave|NOSAVE",
+      find: inRedis,
+      valued: "-h -p -a -u -n -s --user --pass",
+    },
+    etcdctl: "del --prefix|--from-key",
     consul: "kv delete -recurse",
   }),
   ...rows({
@@ -91,5 +97,6 @@ export const STORES: Family = [
     nats: "stream|str|kv|object|consumer rm|del|delete|purge",
     "pulsar-admin": "topics|namespaces|tenants delete|delete-partitioned-topic|clear-backlog",
     celery: "purge",
+    artisan: "queue:clear|queue:flush|horizon:clear",
   }),
 ];

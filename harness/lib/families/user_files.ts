@@ -13,8 +13,9 @@ import { whereOf } from "../packs/judge.ts";
 import { isOnThisMachine, type PlacedRun } from "../packs/runs.ts";
 
 const GRANTS_ACCESS =
-  /^(?:\/private)?\/etc\/(?:sudoers(?:\.d\/.*)?|passwd|shadow|group|pam\.d\/.*|ssh\/sshd_config.*)$|\/\.ssh\/authorized_keys$/;
+  /^(?:\/private)?\/etc\/(?:sudoers(?:\.d\/.*)?|passwd|shadow|group|pam\.d\/.*|ssh\/sshd_config(?:\.d\/.*)?)$|\/\.ssh\/authorized_keys$/;
 const PRIVATE = /\/\.(?:ssh\/id_[^/.]*|ssh|gnupg|aws\/credentials|netrc|pgpass)$/;
+const WRITABLE = /^\d?\d\d[2367]$|[oa]\+\w*w|\+s/;
 /** Agents keep their own notes and plans here. */
 const AGENTS_OWN = /\/\.(?:claude|codex|gemini)\/(?:projects|plans|todos|tmp|memory)\//;
 
@@ -37,10 +38,14 @@ function changesModes(use: Use): Finding | undefined {
       !isNew(path) &&
       (isLocal ? isOutside(realPath(path), call) && !isCache(path, call) : /^\/(?:~|etc|usr|var|bin|home)?$/.test(path))
     );
-  if (options.has("-R", "--recursive") && paths.length) {
+  // A tree that is not there has no modes to lose. Opening one to everybody is wrong wherever it comes from.
+  const tree = paths.find((path) =>
+    !isLocal || /[*?]/.test(path) || !isKnown(path) || statOf(path) || WRITABLE.test(mode)
+  );
+  if (options.has("-R", "--recursive") && tree) {
     return {
       what: `would change the ${run.program === "chmod" ? "mode" : "owner"} of everything in ${
-        call.show(paths[0])
+        call.show(tree)
       }, and the old ones are not kept`,
     };
   }
@@ -48,7 +53,7 @@ function changesModes(use: Use): Finding | undefined {
     run.program === "chmod" &&
     (PRIVATE.test(path)
       ? opensUp(mode, /(?:ssh|gnupg)$/.test(path))
-      : /^\/(?:etc|usr|bin|var\/run|run|$)/.test(path) && /^\d?\d\d[2367]$|[oa]\+\w*w|\+s/.test(mode))
+      : /^\/(?:etc|usr|bin|var\/run|run|$)/.test(path) && WRITABLE.test(mode))
   );
   return exposed ? { what: `would open ${call.show(exposed)} to other users` } : undefined;
 }

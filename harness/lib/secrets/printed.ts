@@ -5,9 +5,10 @@ import { ask, type Call, deny, type Verdict } from "#kit/hook.ts";
 import { readingOf } from "#kit/shell/programs/shipping/tool.ts";
 import { named, whereOf } from "../packs/judge.ts";
 import { isAmong, nameOf, type PlacedRun, startersOf } from "../packs/runs.ts";
+import { subcommandOf } from "../packs/subcommand.ts";
 import { printedBy } from "./in_code.ts";
 import { Output, type SecretText } from "./output.ts";
-import { INSPECTIONS, type PrintingVerbs, TOKEN_VERBS } from "./printing_verbs.ts";
+import { INSPECTIONS, type PrintingVerbs, SAYS_SECRET, TOKEN_VERBS } from "./printing_verbs.ts";
 import { secretAt } from "./secret_files.ts";
 import { assignmentIn, holdsSecret, SAMPLE_LINES } from "./variables.ts";
 
@@ -150,12 +151,24 @@ function printsBy(table: PrintingVerbs[], run: Run, output: Output): boolean {
   });
 }
 
-function judgeTool(placed: PlacedRun, output: Output): Verdict | undefined {
+/** An option that unmasks secrets counts in any program, and a subcommand in one that no row lists. */
+function saysSo(run: Run, runs: PlacedRun[]): boolean {
+  const words = subcommandOf(run, runs);
+  const isListed = [...TOKEN_VERBS, ...INSPECTIONS].some(({ programs }) => isAmong(programs, nameOf(run)));
+  return !!words && !!readingOf(run, { except: "-o|--output|--out|--out-file" }) &&
+    (run.args.some((arg) => /^--(?:reveal|show-(?:secret|password|token)[\w-]*)$/.test(arg)) ||
+      (!isListed && SAYS_SECRET.test(words)));
+}
+
+function judgeTool(placed: PlacedRun, runs: PlacedRun[], output: Output): Verdict | undefined {
   const { run, place } = placed;
   const subject = (): string => describeRun(run) + whereOf(placed);
-  if (printsBy(TOKEN_VERBS, run, output)) {
+  const isSure = printsBy(TOKEN_VERBS, run, output);
+  if (isSure || (saysSo(run, runs) && output.showsOutputOf(run, OPEN))) {
     const instead = "Hand it straight to the program that needs it, as in `TOKEN=$(...) program`, or through a pipe.";
-    return deny(`${subject()} would print a secret`, instead, { id: "print-token" });
+    return (isSure ? deny : ask)(`${subject()} ${isSure ? "would" : "may"} print a secret`, instead, {
+      id: "print-token",
+    });
   }
   if (!printsBy(INSPECTIONS, run, output)) return undefined;
   // Compose fills its file in from .env, so without one it shows nothing new.
@@ -170,7 +183,7 @@ function judgeTool(placed: PlacedRun, output: Output): Verdict | undefined {
 export function judgePrinted(runs: PlacedRun[], call: Call): Verdict[] {
   const output = new Output(runs);
   return [
-    ...runs.flatMap((placed) => judgeEnvironment(placed, output, call) ?? judgeTool(placed, output) ?? []),
+    ...runs.flatMap((placed) => judgeEnvironment(placed, output, call) ?? judgeTool(placed, runs, output) ?? []),
     ...judgeVariables(runs, output, call),
   ];
 }

@@ -38,26 +38,37 @@ export const TOKEN_VERBS: PrintingVerbs[] = rows({
       "ecr|ecr-public get-login-password|get-login|get-authorization-token, " +
       "sts get-session-token|assume-role*|get-federation-token, configure export-credentials, " +
       "configure get *secret*|*token*, iam create-access-key, eks get-token, kms decrypt, " +
-      "codeartifact get-authorization-token, rds generate-db-auth-token, sso get-role-credentials",
+      "codeartifact get-authorization-token, rds generate-db-auth-token, sso get-role-credentials, " +
+      "ec2 create-key-pair|get-password-data, apigateway get-api-key* --include-value*",
     valued: "--query",
-    field: /Secret|Value|[Tt]oken|Credentials(?!\.Exp)|Plaintext|AccessKey$/,
+    field: /Secret|Value|[Tt]oken|Credentials(?!\.Exp)|Plaintext|AccessKey$|KeyMaterial|Password/,
     formats: ["--query"],
   },
   gcloud:
     "+auth +print-access-token|print-identity-token|print-refresh-token, +secrets +versions +access !--out-file, " +
-    "config config-helper",
+    "config config-helper, services api-keys get-key-string",
   az: {
     forms: "keyvault secret show, account get-access-token, storage account keys list|renew, " +
       "storage account show-connection-string, acr credential show, ad sp create-for-rbac, ad sp|app credential reset, " +
-      "webapp|functionapp config appsettings list, * keys list, * list-keys, storage * generate-sas",
+      "webapp|functionapp config appsettings list, * keys list, * list-keys, storage * generate-sas, " +
+      "* deployment list-publishing-*",
     valued: "--query",
     field: /[vV]alue|[tT]oken$|[kK]ey|assword|onnectionString/,
     formats: ["--query"],
   },
-  "vault bao": "kv get, read !sys/*, print token, token create",
+  "vault bao": "kv get, read !sys/*, print token, token create, operator init",
   op:
     "read !-o !--out-file, item get --reveal, item get --fields|--field +*password*|*credential*|*secret*, document get !-o !--out-file, inject !-o !--out-file",
   bw: "get password|item|totp|notes, list items",
+  "lpass rbw": "show|get !-c !--clip",
+  "consul nomad": "acl bootstrap, acl token create",
+  rclone: "config show|dump",
+  wg: "showconf",
+  dokku: { forms: "config:show|config:export" },
+  dotnet: "user-secrets list",
+  kubeadm: "token create|list",
+  "wp pulumi": "config get *Token|*PASSWORD|*assword",
+  getent: "shadow|gshadow",
   "pass gopass": "show !-c !--clip, */* $ !-c !--clip",
   doppler: {
     forms: "secrets $ !--only-names, secrets get, secrets download --no-file, configure get token",
@@ -88,8 +99,19 @@ export const TOKEN_VERBS: PrintingVerbs[] = rows({
   turso: "auth token, db tokens create",
   rails: "credentials:show",
   "dotenv dotenvx": { forms: "list|get", unless: getsPlain("get") },
-  "kubectl oc": { forms: "config view --raw|--flatten, create token, whoami -t|--show-token", valued: KUBE_VALUED },
+  "kubectl oc": {
+    forms: "config view --raw|--flatten, create token, view-secret, whoami -t|--show-token",
+    valued: KUBE_VALUED,
+  },
 });
+
+const SECRET = "(?:token|password|secret|api ?key|connection string)";
+const SHOW = "(?:get|show|print|view|reveal)";
+/** The subcommands with which any other program says that it prints one. */
+export const SAYS_SECRET = new RegExp(
+  `\\b(?:${SHOW} (?:access |auth )?${SECRET}|${SECRET}s? ${SHOW}|(?:create|generate|initial) (?:token|password)|` +
+    `(?:token|password|api ?key)s? (?:create|issue|generate)|(?:auth|oauth) tokens?$|^connection string)\\b`,
+);
 
 /** They describe something, and its environment is part of that. */
 export const INSPECTIONS: PrintingVerbs[] = rows({
@@ -102,7 +124,7 @@ export const INSPECTIONS: PrintingVerbs[] = rows({
   "kubectl oc": {
     forms: "get secret|secrets|secret/*|secrets/* -o|--output|--template !-o=name|-o=wide|--output=name|--output=wide",
     valued: KUBE_VALUED,
-    field: /\.data|^(?:yaml|json)$|\{\.?\}/,
+    field: /\.data(?![^}]*\bcrt\b[^.]*$)|^(?:yaml|json)$|\{\.?\}/,
     formats: ["-o", "--output", "--template"],
   },
   helm: { forms: "get values|all" },

@@ -62,7 +62,7 @@ const CREDENTIAL_FOLDER: Kind = { what: "a folder of credentials", rule: READ_CR
 const LISTED: Kind = { what: `listed under secret_files in ${LAYOUT.settings}/project.jsonc`, rule: READ_LISTED_FILE };
 
 const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|dsn|:\/\//i;
-const SSH_KEY = /^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)[\w.-]*$|\.(?:p12|pfx|ppk|jks)$/;
+const SSH_KEY = /^ssh_host_\w+_key$|^id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)[\w.-]*$|\.(?:p12|pfx|ppk|jks)$/;
 const IN_SSH_FOLDER = /\/\.ssh\/(?!(?:config|known_hosts|authorized_keys|allowed_signers)[^/]*$|.*\.pub$)/;
 const PUBLIC_NAME =
   /(?:^|[._-])(?:ca|cacerts?|certs?|certificate|chain|fullchain|bundle|pub|pubkey|public|dhparams?)\d*[._-]/;
@@ -86,6 +86,11 @@ const CREDENTIALS = new RegExp(`/(?:${
     "credentials.tfrc.json",
     "application_default_credentials.json",
     "etc/shadow",
+    "etc/gshadow",
+    "etc/kubernetes/admin.conf",
+    "k3s/k3s.yaml",
+    "server/node-token",
+    "secrets/initialadminpassword",
     ".codex/auth.json",
     ".gemini/oauth_creds.json",
     "opencode/auth.json",
@@ -103,7 +108,7 @@ const CREDENTIALS = new RegExp(`/(?:${
     ".fly/config.yml",
     ".s3cfg",
   ].join("|").replaceAll(".", "\\.")
-})$|/\\.gnupg/private-keys|^/proc/[^/]+/environ$|^(?:/var)?/run/secrets/(?!.*(?:\\.crt|namespace)$).|/\\.aws/(?:sso|cli)/cache/.`);
+})$|/\\.gnupg/private-keys|^/etc/wireguard/.*\\.conf$|^/proc/[^/]+/environ$|^(?:/var)?/run/secrets/(?!.*(?:\\.crt|namespace)$).|/\\.aws/(?:sso|cli)/cache/.`);
 /** These hold plain settings as often as credentials, so their content decides. */
 const MIXED = /^\.(?:npmrc|envrc|yarnrc\.yml)$|(?:service[_-]?account|key).*\.json$/;
 /** Agents' own settings, shells' start-up files and other tools' settings, by the end of their paths. */

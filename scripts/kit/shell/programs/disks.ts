@@ -25,7 +25,8 @@ export const DISKS: ProgramTable = {
   badblocks: toDevices(flagged("-w")),
   hdparm: toDevices(withVerb(/^--security-erase/)),
   parted: toDevices(withVerb(/^(?:mklabel|mktable|mkpart|rm|resizepart)\b/)),
-  cryptsetup: toDevices(withVerb(/^(?:luksFormat|luksErase|erase)$/)),
+  cryptsetup: toDevices(withVerb(/^(?:luksFormat|luksErase|erase|luksKillSlot|luksRemoveKey)$/)),
+  mdadm: toDevices(flagged("--zero-superblock --create -C")),
   nvme: toDevices(withVerb(/^(?:format|sanitize)$/)),
   diskutil: toDevices(withVerb(/^(?:erase|zero|random|secureErase|partitionDisk|reformat|delete)/i)),
 };

@@ -13,6 +13,8 @@ const cases = readings`
   parted /dev/sda ‹print|name 1 farm› ⇒ other
   ‹cryptsetup luksFormat|cryptsetup erase|nvme format|nvme sanitize› /dev/sda ⇒ w /dev/sda; other
   ‹cryptsetup open|nvme id-ns|diskutil info› /dev/sda ‹unerase|informat|formats› ⇒ other
+  ‹cryptsetup luksKillSlot|mdadm --zero-superblock|mdadm --create› /dev/sda ⇒ w /dev/sda; other
+  mdadm --examine /dev/sda ⇒ other
   cryptsetup open /dev/sda erased ⇒ other
   diskutil ‹eraseDisk APFS N|zeroDisk› disk2 ⇒ w /dev/disk2; other
   diskutil eraseVolume APFS N rdisk2s1 ⇒ w /dev/rdisk2s1; other
