@@ -19,10 +19,13 @@ import { isLiveEnvFile } from "../../lib/secrets/env_files.ts";
 
 const GIT_RULES = [...GIT_WORK_RULES, ...GIT_HISTORY_RULES];
 
-/** A repository that the command has just made for itself holds nobody's work. */
-function isOwnMaking({ cwd }: GitCall, calls: GitCall[]): boolean {
+/** A repository or a work tree that the command has just made for itself holds nobody's work. */
+function isOwnMaking({ cwd, verb }: GitCall, calls: GitCall[]): boolean {
+  // A work tree shares its branches and stashes with the others.
+  const isLocal = /^(?:clean|restore|rm)$/.test(verb);
   const made = ({ verb, operands, cwd: from }: GitCall): boolean =>
-    (verb === "clone" || verb === "init") && resolve(from, operands[verb === "clone" ? 1 : 0] ?? ".") === cwd;
+    (verb === "clone" || verb === "init" || (verb === "worktree" && operands[0] === "add" && isLocal)) &&
+    resolve(from, operands[verb === "init" ? 0 : 1] ?? ".") === cwd;
   return cwd.includes(MKTEMP) || (isKnown(cwd) && !statOf(cwd) && calls.some(made));
 }
 

@@ -60,7 +60,7 @@ const when = (name: string, before: SetUp, ...says: string[]): Detailed => ({
 });
 
 guardSelftest(import.meta, hook, {
-  files: { ".env": "API_KEY=0123456789\n" },
+  files: { ".env": "API_KEY=0123456789\n", "../home/.cache/uv/a": "a", "../home/.npm/a": "a" },
   deny: [
     { name: "git reset --hard", call: bash("git reset --hard"), says: ["discard all", "git stash push"] },
     "git reset --har HEAD",
@@ -104,6 +104,7 @@ guardSelftest(import.meta, hook, {
     ["git read-tree --reset -u HEAD", "would discard uncommitted"],
     ["git checkout-index -af", "would discard uncommitted"],
     "git init && git reset --hard",
+    "git worktree add ../new && git -C ../new stash clear",
     "git clone . ../copy && cd ../other && git reset --hard",
     "git add ../other && cd ../other && git reset --hard",
     'cd "$(mktemp -d)" && git push -f origin topic',
@@ -244,6 +245,7 @@ guardSelftest(import.meta, hook, {
     'cd "$(mktemp -d)" && git init && git reset --hard',
     "rm -rf node_modules dist",
     "rm -rf /tmp/build-1",
+    "rm -rf ~/.cache/absent",
     'rm -rf "$BUILD"',
     "rm ~/notes.txt",
     'tree=$(mktemp -d); git worktree add "$tree"; git worktree remove --force "$tree"',
@@ -263,6 +265,7 @@ guardSelftest(import.meta, hook, {
     "git update-ref refs/heads/topic HEAD; git read-tree --reset HEAD; git read-tree -mu HEAD",
     "git checkout-index -a; git checkout-index -af --prefix=out/",
     "git branch -m main before-riegel",
+    "git worktree add --detach ../new && git -C ../new clean -fdx",
     "git init ../new && cd ../new && git reset --hard",
     "mkdir ../new && cd ../new && git init && git reset --hard",
     "rm .git/refs/heads/main.lock .git/COMMIT_EDITMSG ~/.gitconfig",

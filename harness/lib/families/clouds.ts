@@ -13,7 +13,9 @@ const LOCAL =
   /^(?:config|configure|auth|components|extension|plugins?|alias|cache|context|profile|completion|topic|skills?|mcp|local|telemetry)$/;
 /** Labels, caches, single messages and the like are put back in a moment. */
 const TRIFLE =
-  /(?:^|-)(?:tags?|tagging|labels?|message|message-batch|change-set|cache|cdn|afd|scheduled-action|alarms|reviewer|work-item|comment|options|transaction|network|certs?|ports)$/;
+  /(?:^|-)(?:tags?|tagging|labels?|message|message-batch|change-set|cache|cdn|afd|scheduled-action|alarms|reviewer|work-item|comment|options|transaction|ports)$/;
+/** On a hosting platform, these are entries that are typed in again. To a cloud, a domain may be a zone or a search cluster. */
+const SETTING = /^(?:domain|alias|cert|network|(?:tcp-)?proxy|flag|drain|region|route|trigger|webhook|header)(?:e?s)?$/;
 
 /** Things that hold data. */
 const STORE =
@@ -21,7 +23,7 @@ const STORE =
   "snapshot|backup|cluster|instance|droplet|vm|namespace|ns|pvc|stack|tenant)(?:e?s)?";
 /** `remove` mostly takes an entry off a list of settings. It deletes where it stands alone or follows one of these. */
 const REMOVABLE = new RegExp(
-  `^(?:${STORE}|s3|fs|blob|file|object|image|dns|env|secret|app|site|project|service|machine|accessory|addon|user)s?$`,
+  `^(?:${STORE}|blob|file|object|image|item|vault|dns|env|secret|app|site|project|service|machine|accessory|addon|user)s?$`,
 );
 
 /** To the three large clouds these are services, as in `gcloud run` and `aws logs`. */
@@ -38,7 +40,7 @@ function deletion({ words: { operands, mayBeValue }, run: { program, args } }: U
   const path = operands.filter((_, index) => index === at || (index < at && !mayBeValue(index)));
   const words = path.flatMap(wordsOf);
   if (LOCAL.test(words[0]) || words.some((word) => TRIFLE.test(word))) return undefined;
-  if (/^(?:rm|remove)$/.test(words.at(-1)!) && !REMOVABLE.test(words.at(-2) ?? "app")) return undefined;
+  if (words.at(-1) === "remove" && !REMOVABLE.test(words.at(-2) ?? "app")) return undefined;
   return { objects: operands.filter((_, index) => index > at && !mayBeValue(index)), ignores: path };
 }
 
@@ -89,7 +91,10 @@ const PLATFORM = {
   what: "would delete something that is hosted, with any data in it",
   instead: "List it first, and check the account and that a backup exists.",
   valued: "-a --app",
-  find: deletion,
+  find(use: Use): Finding | undefined {
+    const found = deletion(use);
+    return SETTING.test(found?.ignores!.join(":").split(":").at(-2) ?? "") ? undefined : found;
+  },
 };
 
 export const CLOUDS: Family = [

@@ -42,7 +42,7 @@ export const CONTAINERS: Family = [
       "volume rm|remove|prune, compose down|rm -v|--volumes, system prune --volumes, system reset, machine rm|reset",
     "docker-compose podman-compose sail": "down|rm -v|--volumes",
     supabase: "stop --no-backup",
-    "ddev lando": "delete|destroy",
+    "ddev lando": "delete|destroy !images",
     "colima limactl multipass vagrant": "delete|destroy|purge",
   }),
   ...rows({

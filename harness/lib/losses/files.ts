@@ -126,5 +126,6 @@ export function judgeChange(access: Access, call: Call): Verdict[] {
   ]);
   if (!refusal) return [];
   const what = `${by} would delete the cache ${call.show(path)}, which other projects use too`;
-  return [isCache(real, call) ? ask(what, ASK_USER, DELETE_CACHE) : refusal];
+  if (!isCache(real, call)) return [refusal];
+  return statOf(real, false) || !isKnown(real) || /[*?[]/.test(real) ? [ask(what, ASK_USER, DELETE_CACHE)] : [];
 }
