@@ -93,7 +93,7 @@ const PLATFORM = {
   valued: "-a --app",
   find(use: Use): Finding | undefined {
     const found = deletion(use);
-    return SETTING.test(found?.ignores!.join(":").split(":").at(-2) ?? "") ? undefined : found;
+    return SETTING.test(found?.ignores?.join(":").split(":").at(-2) ?? "") ? undefined : found;
   },
 };
 
