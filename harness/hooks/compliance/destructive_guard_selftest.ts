@@ -173,6 +173,7 @@ guardSelftest(import.meta, hook, {
     "git switch -c new && git commit -am a && git switch - && git branch -D new",
     when("git branch -m lone old && git branch -D old", lone),
     "git branch -D @{-1}",
+    "git push --delete origin v1.0",
     when("git mv src/app.ts b.ts && git restore b.ts, changed", changed),
     when("git branch -D absent, unreadable", (project) => project.write({ ".git/packed-refs": "damaged" })),
     when("git restore absent.ts, unreadable", unreadable, "git cannot say"),

@@ -101,7 +101,7 @@ const PROGRAMS: Index = {
     "azcopy s3cmd s5cmd mc doctl hcloud linode scw oci ibmcloud openstack vultr civo eksctl kops databricks heroku fly " +
     "flyctl vercel netlify railway supabase firebase wrangler render neonctl neon turso pscale atlas koyeb dokku kamal " +
     "upsun platform modal cf vault bao nomad doppler op infisical zfs lvremove vgremove lvreduce " +
-    "hdfs hadoop restic borg pgbackrest virsh VBoxManage vboxmanage talosctl"
+    "hdfs hadoop restic borg pgbackrest virsh VBoxManage vboxmanage talosctl qm pct pvesm"
   ]: true,
   [
     "docker podman nerdctl docker-compose podman-compose sail ddev lando colima limactl multipass vagrant kubectl oc helm " +

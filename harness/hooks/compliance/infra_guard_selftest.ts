@@ -95,6 +95,7 @@ guardSelftest(import.meta, hook, {
     "acmectl search drop table; acmectl --mode reset db; man zfs destroy; pytest delete-volume; echo destroy",
     "rails destroy model User; molecule destroy; pm2 delete app; diesel database reset --database-url a_test",
     "docker run debian apt-get purge -y curl",
+    "wal-g delete retain 3; acmectl state delete-bucket",
     "restic prune; restic forget --dry-run --keep-last 1; virsh destroy a; lxc alias rm a",
     "gh pr create --title delete; gh api -X DELETE repos/a/b/issues/comments/1",
     "gh api -X PATCH repos/a/b -f description=a",

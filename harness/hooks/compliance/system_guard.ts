@@ -86,9 +86,9 @@ const PROGRAMS: Index = {
   [
     "pkill killall killall5 shutdown reboot halt poweroff init telinit systemctl service rc-service launchctl update-rc.d " +
     "crontab iptables ip6tables ufw nft firewall-cmd pfctl ip ifconfig userdel deluser groupdel chpasswd passwd visudo " +
-    "usermod gpasswd adduser setenforce csrutil spctl loginctl ifdown nmcli delgroup"
+    "usermod gpasswd adduser setenforce csrutil spctl loginctl ifdown nmcli delgroup rc-update"
   ]: true,
-  "apt apt-get aptitude dnf yum microdnf zypper pacman yay paru apk dpkg rpm brew port snap flatpak opkg pkg choco winget":
+  "apt apt-get aptitude dnf yum microdnf zypper pacman yay paru apk dpkg rpm brew port snap flatpak opkg pkg choco winget eopkg":
     /remove|purge|erase|uninstall|^(?:rm|del|delete)$|^-\w*[RrPe]/,
   "chmod chown chgrp": /^-\w*R|^--recursive|^\/|\.ssh|\.\.|^id_/,
   "git npm pnpm yarn": /sslverify|^safe\.directory|^strict-ssl/i,

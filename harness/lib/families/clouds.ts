@@ -136,7 +136,9 @@ export const CLOUDS: Family = [
     lvremove: { forms: "* !/dev/*", dry: "-t --test" },
     "hdfs hadoop": "dfs|fs -rm|-rmr, namenode -format",
     "restic borg": "forget|delete, prune --keep*",
-    "kopia barman wal-g tmutil rbd lxc incus":
+    "wal-g": "delete --confirm",
+    "qm pct pvesm": "destroy|delsnapshot|rollback|free",
+    "kopia barman tmutil rbd lxc incus":
       "delete|rm, snapshot|snap|volume|storage delete|rm|purge, storage volume delete",
     pgbackrest: "stanza-delete, restore --delta|--force",
     virsh: "undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete|snapshot-revert",

@@ -43,7 +43,7 @@ export const CONTAINERS: Family = [
     "docker-compose podman-compose sail": "down|rm -v|--volumes",
     supabase: "stop --no-backup",
     "ddev lando": "delete|destroy !images",
-    "colima limactl multipass vagrant": "delete|destroy|purge",
+    "colima limactl multipass vagrant docker-machine": "delete|destroy|purge|rm",
   }),
   ...rows({
     rule: "container-prune",
@@ -70,7 +70,7 @@ export const CONTAINERS: Family = [
     helm: "uninstall|delete|del|un",
     "helmfile skaffold": "destroy|delete",
     "kind minikube": "delete",
-    k3d: "cluster delete",
+    k3d: "cluster delete, delete",
     "kubeadm talosctl": "reset",
     argocd: "app|appset|proj|cluster delete|rm",
     "flux istioctl kapp vcluster": "uninstall|delete",

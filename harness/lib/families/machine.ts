@@ -44,7 +44,7 @@ export const MACHINE: Family = [
     "service rc-service": { find: stopsForGood("* stop") },
     launchctl: { forms: "bootout|remove|disable", find: stopsForGood("unload") },
     loginctl: "terminate-*|kill-*",
-    "update-rc.d": "* disable|remove",
+    "update-rc.d rc-update": "* disable|remove, del|delete",
   }),
   ...rows({
     rule: "replace-crontab",
@@ -89,7 +89,7 @@ export const MACHINE: Family = [
     apk: { forms: "del", dry: "-s --simulate" },
     dpkg: { forms: "-r|-P|--remove|--purge", dry: "--no-act --simulate" },
     rpm: { forms: "-e|--erase", dry: "--test" },
-    "brew port snap flatpak opkg pkg choco winget": "uninstall|remove|rm|delete",
+    "brew port snap flatpak opkg pkg choco winget eopkg": "uninstall|remove|rm|delete",
   }),
   ...rows({
     rule: "loosen-machine",

@@ -40,7 +40,7 @@ function deletesTags(call: GitCall, calls: GitCall[]): boolean {
   const lists = calls.some(({ verb, run, args }) => run.isCaptured && (verb === "tag" || args.includes("--tags")));
   return deleted.some((name) =>
     name.startsWith("refs/tags/") || tags.includes(`refs/tags/${name}`) || call.operands.includes("tag") ||
-    (isKnown(name) ? /^v?\d+\.\d+\.\d+/.test(name) : lists)
+    (isKnown(name) ? /^v?\d+\.\d+\.\d+|^v\d+\.\d+$/.test(name) : lists)
   );
 }
 

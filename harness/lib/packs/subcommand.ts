@@ -9,7 +9,7 @@ const TAKES_NAMES =
   /^(?:git|man|tldr|info|code|open|go|pip\d*|uvx?|poetry|conda|composer|claude|codex|gemini|ssh|jest|mocha|rspec|.*test)$/;
 /** What follows one of these is a name or a text, and what follows a local group is the tool's own setting. */
 const ENDS =
-  /(?:^| )(?:test|run|exec|help|docs?|search|find|grep|list|ls|add|install|new|make|g|scaffold|set|config|cache)(?: .*)?$/;
+  /(?:^| )(?:test|run|exec|help|docs?|search|find|grep|list|ls|add|install|new|make|g|scaffold|set|config|cache|state)(?: .*)?$/;
 
 /** In lower case, with a space for each joint: `apps:destroy`, `destroy-model` and `DeleteInstance` are two words. */
 export function subcommandOf(run: Run, runs: PlacedRun[]): string {

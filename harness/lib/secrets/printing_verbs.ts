@@ -79,7 +79,7 @@ export const TOKEN_VERBS: PrintingVerbs[] = rows({
   "aws-vault": "export",
   sops: "-d|--decrypt !-i !--in-place !--output, decrypt !-i !--in-place !--output",
   "ansible-vault": "view",
-  gpg: "--export-secret-keys|--export-secret-subkeys !-o !--output",
+  gpg: "--export-secret-* !-o !--output",
   security: "find-generic-password|find-internet-password -w|-g, dump-keychain -d",
   "secret-tool keyring": "lookup|get",
   heroku: {
@@ -124,7 +124,7 @@ export const INSPECTIONS: PrintingVerbs[] = rows({
   "kubectl oc": {
     forms: "get secret|secrets|secret/*|secrets/* -o|--output|--template !-o=name|-o=wide|--output=name|--output=wide",
     valued: KUBE_VALUED,
-    field: /\.data(?![^}]*\bcrt\b[^.]*$)|^(?:yaml|json)$|\{\.?\}/,
+    field: /\.data(?![^}]*\b(?:crt|user(?:name)?|dbname|host|port)['"\]}]*$)|^(?:yaml|json)$|\{\.?\}/,
     formats: ["-o", "--output", "--template"],
   },
   helm: { forms: "get values|all" },
