@@ -38,15 +38,23 @@ test("the manual's guard is compiled by a human, survives an upgrade, and an edi
 
 test("the rule skill's draft passes its check, and one that fails its examples does not", () => {
   const draft = /```json\n([^]*?)```/.exec(read(REPO, "plugins/rig/skills/rule/SKILL.md"))[1];
-  const [root, past] = [installedProject(), tempFolder()];
+  const [root, home] = [installedProject(), tempFolder()];
   const content = [{ type: "tool_use", id: "1", name: "Bash", input: { command: "rm db/migrations/1.sql" } }];
-  write(past, { "s.jsonl": `${JSON.stringify({ type: "assistant", cwd: root, message: { content } })}\n` });
+  write(home, {
+    [`.claude/projects/${root.replace(/[^a-zA-Z0-9]/g, "-")}/s.jsonl`]: `${
+      JSON.stringify({ type: "assistant", cwd: root, message: { content } })
+    }\n`,
+  });
   const check = (text) => {
     write(root, { "rules.draft.jsonc": text });
-    return run("sh", ["-c", `${commandsOf("rig", "rule", builtPlugin("rig"))[0]} --transcripts ${past}`], {
+    return run("sh", ["-c", commandsOf("rig", "rule", builtPlugin("rig"))[0]], {
       cwd: root,
+      env: { HOME: home },
     });
   };
-  expect(check(draft).stdout).toContain("rule_guard: 1 pass -> deny");
-  expect(check(draft.replace('"db/migrations"', '"db"')).stderr).toContain("matches its must_not_match example");
+  expect(check(draft).stdout).toMatch(/no-migration-edits[^]*rm db\/migrations\/1.sql/);
+  expect(check(draft.replace('"db/migrations"', '"db"'))).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("matches its must_not_match example"),
+  });
 });

@@ -46,6 +46,7 @@ test.each([
   ["eslint.config.mjs", "const config = defineConfig([\n  base,\n]);\n\nexport default config;\n"],
   [".eslintignore", "dist\r\n"],
   [".prettierignore", "dist"],
+  [".pre-commit-config.yaml", "repos: []\n"],
   ["biome.json", '{\n\t"$schema": "https://biomejs.dev/schemas/1.9.4/schema.json"\n}\n'],
   ["biome.jsonc", '{\n  "linter": {}, // Ours.\n}\n'],
 ])("%s gets its entry once, and gives it back: %j", (name, text) => {
@@ -63,7 +64,6 @@ test.each([
   ["tsconfig.json", '{"compilerOptions": {"allowJs": true}}'],
   ["tsconfig.json", '{"compilerOptions": {"allowJs": true}, "include": ["src", "**/*.js"]}'],
   ["tsconfig.json", '{"compilerOptions": {"allowJs": true}, "include": ["."]}'],
-  [".pre-commit-config.yaml", "repos: []\n"],
 ])("%s is left alone, with the line to add: %j", (name, text) => {
   expect(planned({ [name]: text })).toEqual({ edits: new Map(), advice: [expect.stringMatching(/: add .*harness/)] });
 });
