@@ -42,6 +42,10 @@ selftest(import.meta, {
       "while (true) { try { return await get(url); } catch (e) { if (Date.now() > end) throw e; await sleep(1); } }",
     )],
     [js("const r = await get(url); if (r.status === 429 && left-- > 0) return load(url); return r;")],
+    ["function parse(text) { try { return JSON.parse(text); } catch {} }"],
+    [js("await api.deleteUpload(url).catch(() => {});")],
+    [js("try { peer.send(url); } catch { /* peer gone */ }")],
+    [js("// Best effort.\ntry { await db.save(url); } catch {}")],
     [js("try { await db.write(url); } catch { /* Ignore cleanup errors */ }")],
     [js("try { return get(url); } catch { const load = other; return load(url); }")],
     [js("try { await db.save(url); } catch (e) { return { success: true, warning: `${e}` }; }")],
@@ -63,6 +67,25 @@ selftest(import.meta, {
     [py("n = 0\ntry:\n    n = int(url)\nexcept Exception:\n    pass\nreturn n + 1")],
     [py(
       "while True:\n    try:\n        child.wait()\n    except KeyboardInterrupt:\n        pass\n    else:\n        break",
+    )],
+    [
+      py("try:\n    with open(url, 'w') as f:\n        yaml.safe_dump(rows, f)\nexcept Exception:\n    pass"),
+      "swallowed-error",
+    ],
+    [py("try:\n    n = int(url)\nexcept Exception:\n    pass\nif n > 1:\n    go()"), "swallowed-error"],
+    [py("ok = False\ntry:\n    n = int(url)\n    ok = True\nexcept Exception:\n    pass\nif ok:\n    go(n)")],
+    [
+      "def get(url) -> Page:\n    try:\n        return load(url)\n    except Exception:\n        pass",
+      "swallowed-error",
+    ],
+    ["def get(url) -> Page | None:\n    try:\n        return load(url)\n    except Exception:\n        pass"],
+    [py("while True:\n    try:\n        return await job\n    except asyncio.CancelledError:\n        late = True")],
+    [py("while True:\n    try:\n        return await asyncio.shield(job)\n    except OSError:\n        pass")],
+    [py(
+      '"""Tries continuously."""\n\nwhile True:\n    try:\n        return get(url)\n    except OSError:\n        pass',
+    )],
+    [py(
+      "while True:\n    try:\n        return get(url)\n    except OSError:\n        left = end - time.time()\n        n, _ = plan(left)\n        if n == 0:\n            raise\n        sleep(1)",
     )],
     [py("try:\n    db.delete(url)\nexcept KeyError:\n    pass")],
     [py(

@@ -48,7 +48,9 @@ function conditionsOn(path: PyNode[]): Condition[] {
 /** An exception of another name may only steer the program. */
 const catchesFailure = ({ type, text }: PyNode): boolean =>
   type === "except_clause" &&
-  /^except\s*(?::|[^:]*(?:err|exc|timeout|fail|limit|unavailable|refused))/i.test(text.replace(/\bValueError\b/, ""));
+  /^except\s*(?::|[^:]*(?:err|exc|timeout|fail|limit|unavailable|refused))/i.test(
+    text.replace(/\b(?:Value|Cancelled)Error\b/g, ""),
+  );
 
 function stretchOf(node: PyNode, owner: string, counted: string[] = []): Stretch {
   const assignments = nodesIn(node, ASSIGNMENTS);
@@ -57,13 +59,16 @@ function stretchOf(node: PyNode, owner: string, counted: string[] = []): Stretch
     fieldOf(each, "right")?.type.endsWith("operator") &&
     namesIn(fieldOf(each, "right")).some((name) => counters.includes(name) || /(?:time|now|monotonic)$/.test(name))
   );
+  const timed = derived.filter((each) => /(?:time|now|monotonic)\(/.test(each.text)).map(targetOf);
+  // What is worked out from the time that is left counts too.
+  const further = assignments.filter((each) => namesIn(fieldOf(each, "right")).some((name) => timed.includes(name)));
   return {
     line: node.line,
     start: node.start,
     end: node.end,
     owner,
     calls: nodesIn(node, ["call", "yield"]).map((each) => each.type === "yield" ? "yield" : dotted(each)),
-    counters: [...counters, ...derived.map(targetOf)],
+    counters: [...counters, ...[...derived, ...further].flatMap((each) => namesIn(fieldOf(each, "left")))],
     caught: [
       ...nodesIn(node, ["except_clause"]).flatMap(({ children }) => children.slice(0, -1).flatMap(namesIn)),
       ...namesIn(node).filter((name) => name.startsWith("errno.")),

@@ -62,9 +62,9 @@ export interface Recursion extends Stretch {
   adapts: boolean;
 }
 
-/** Waiting for a person, a queue or the kernel, and looking for a free name, end by themselves or are meant not to. */
+/** Waiting for a person, a queue, the kernel or work under way, and looking for a free name, end by themselves or are meant not to. */
 const WAITS_FOR_OTHERS =
-  /(?:^|[._])(?:\w*input|prompt|question|readline|getpass|getkey|getw?ch|get_wch|ask|confirm|accept|locking|flock|recv\w*|yield|mk\w*temp|urandom|token_hex)$/i;
+  /(?:^|[._])(?:\w*input|prompt|question|readline|getpass|getkey|getw?ch|get_wch|ask|confirm|accept|locking|flock|recv\w*|yield|shield|mk\w*temp|urandom|token_hex)$/i;
 const STEERS =
   /^E(?:INTR|AGAIN|EXIST|WOULDBLOCK)$|BlockingIO|FileExists|Interrupt|Want(?:Read|Write)|^(?:Empty|Full|Stop\w*Iteration|KeyError|IndexError)$/;
 const USES_UP = /(?:^|\.)(?:shift|pop|popleft|next|throwIfAborted)$/;
@@ -128,7 +128,8 @@ function endlessness(loop: Loop): string | undefined {
 function nothingLimits(file: string, text: string, { start, end, owner }: Stretch): boolean {
   const [own, name] = [text.slice(start, end), escapeRegExp(owner)];
   const notes = commentsIn(text.slice(Math.max(text.lastIndexOf("\n\n", start), 0), end), file).join("\n");
-  return !/for ?ever|indefinitely|never give up|intentional/i.test(notes) &&
+  const doc = new RegExp(`def ${name}\\([^"]*"""[^]*?"""`).exec(text)?.[0].replace(/^[^"]*/, "") ?? "";
+  return !/for ?ever|indefinitely|continuously|never gives? up|intentional/i.test(notes + doc) &&
     !new RegExp(`(?:wait_for|[tT]imeout|race)\\([^;\\n]*\\b${name}\\b|@.*timeout.*\\n.*def ${name}\\b`).test(text) &&
     !/\bif\b[^\n{]*\b(?:attempts?|retries|tries)\b *[+-] *1\b[^\n{]*[<>=]|\w(?:[cC]heck|[eE]nsure)\w*(?:Limit|Budget|Deadline)/
       .test(blanked(own, file));

@@ -11,6 +11,7 @@ import {
   parentOf,
   type t,
 } from "#kit/formats/js_ast.ts";
+import { escapeRegExp } from "#kit/util/text.ts";
 import {
   awaited,
   contains,
@@ -24,9 +25,9 @@ import {
 } from "../languages/js_scopes.ts";
 import {
   type Handler,
+  isValueType,
   LOGGING,
   type Reading,
-  reliesOn,
   type Routine,
   type Shortcut,
   type Value,
@@ -37,6 +38,12 @@ const statementsOf = (node: t.Node): t.Node[] => node.type === "BlockStatement" 
 const expressionOf = (node: t.Node): t.Node => awaited(node.type === "ExpressionStatement" ? node.expression : node);
 const logs = (node: t.Node): boolean =>
   isCall(expressionOf(node)) && LOGGING.test(chainOf(expressionOf(node)).join("."));
+
+/** Whether the first line of `later` that names a variable uses it without asking whether it has a value. */
+function reliesOn(later: string, name: string): boolean {
+  const first = new RegExp(`^.*(?<![\\w$.])${escapeRegExp(name)}(?![\\w$]).*`, "m").exec(later)?.[0];
+  return !!first && !/\b(?:if|typeof)\b|\?|&&|\|\|/.test(first) && !first.includes(`${name} =`);
+}
 
 export const ownerOf = (node: t.Node): string =>
   ancestorsOf(node).filter(isFunction).map(functionName).find(Boolean) ?? "this file";
@@ -75,6 +82,7 @@ export function jsReading(tree: t.File, text: string): Reading {
       ? siblings.slice(siblings.indexOf(statement as t.Statement) + 1).filter((each) => !logs(each))
       : [];
     const path = ancestorsOf(statement ?? place);
+    const returnType = path.find(isFunction)?.returnType;
     const calls = (findAll(attempt, isCall, true) as t.CallExpression[]).map((call) => ({
       name: chainOf(call).join("."),
       isStatement: call === attempt
@@ -103,6 +111,7 @@ export function jsReading(tree: t.File, text: string): Reading {
           !init && id.type === "Identifier" && source(attempt).includes(`${id.name} = `) &&
           !/undefined/.test(source(id)) && reliesOn(later.map(source).join("\n"), id.name)
         ),
+      promisesValue: isValueType(returnType ? source(returnType) : undefined),
       isLast: !!statement && !later.length && isFunction(path[1]),
       isNested: path.slice(0, path.findIndex(isFunction)).some((each) =>
         /^(?:CatchClause|For|While)/.test(each.type) ||

@@ -1,5 +1,4 @@
 /** What the checks for faked work know about code, in one form for every language. */
-import { escapeRegExp } from "#kit/util/text.ts";
 
 export interface Value {
   text: string;
@@ -35,6 +34,8 @@ export interface Handler extends Place {
   isNested: boolean;
   /** What follows takes for granted a variable that only the attempt sets. */
   leavesUnset: boolean;
+  /** Its function's type says that it returns a value. */
+  promisesValue: boolean;
   /** Nothing comes after it in its function. */
   isLast: boolean;
 }
@@ -69,8 +70,6 @@ export const LOGGING =
   /(?:^|\.)_?(?:console|log|logger|logging|LOG|LOGGER|print|print_exc|debug|warn|warnings)(?:\.|$)/;
 export const WAITING = /(?:^|\.)(?:sleep|delay|setTimeout)$/;
 
-/** Whether the first line of `later` that names a variable uses it without asking whether it has a value. */
-export function reliesOn(later: string, name: string): boolean {
-  const first = new RegExp(`^.*(?<![\\w$.])${escapeRegExp(name)}(?![\\w$]).*`, "m").exec(later)?.[0];
-  return !!first && !/\b(?:if|or|and|typeof|isinstance)\b|\?|&&|\|\|/.test(first) && !first.includes(`${name} =`);
-}
+/** Whether a return type, as it is written, rules out returning nothing. */
+export const isValueType = (type: string | undefined): boolean =>
+  !!type && !/\b(?:None|Optional|NoReturn|Never|void|undefined|[aA]ny|unknown|object)\b|Generator|Iterator/.test(type);

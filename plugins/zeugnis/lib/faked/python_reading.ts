@@ -4,9 +4,9 @@ import { commentsIn } from "../languages/plain_code.ts";
 import { decoratorsOf, fieldOf, isScope, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
 import {
   type Handler,
+  isValueType,
   LOGGING,
   type Reading,
-  reliesOn,
   type Routine,
   type Shortcut,
   type Value,
@@ -35,6 +35,25 @@ function valueFrom(written: PyNode | undefined): Value | undefined {
 const returned = (node: PyNode | undefined): Value | undefined =>
   node?.type === "return_statement" ? valueFrom(node.children[0]) : undefined;
 
+/** Whether a variable that only the attempt sets is surely read next. Even asking whether it has a value raises then. */
+function leavesUnbound(statement: PyNode, fn: PyNode): boolean {
+  const attempt = fieldOf(statement, "body")!;
+  const names = nodesIn(fn, ["identifier"]).filter(({ field }) => field !== "attribute" && field !== "name");
+  return nodesIn(attempt, ["assignment"], true).some(({ children: [target] }) => {
+    const other = names.find(({ text, start }) =>
+      text === target.text && (start < attempt.start || start > attempt.end)
+    );
+    if (!other || other.start < statement.end) return false;
+    const path = [other, ...parentsOf(other)];
+    const own = path.slice(0, path.findIndex(({ start }) => start <= statement.start));
+    return own.every(({ type, field, parent }) =>
+      !/^(?:block|boolean_operator|conditional_expression|lambda|as_pattern_target)$|_clause$|comprehension|generator/
+        .test(type) &&
+      !(field === "left" && /^(?:assignment|for_statement)$/.test(parent!.type))
+    );
+  });
+}
+
 export function pythonReading(module: PyNode, file: string): Reading {
   const text = module.text;
   const commentsOf = (start: number, { end }: PyNode): string =>
@@ -62,11 +81,8 @@ export function pythonReading(module: PyNode, file: string): Reading {
         isStatement: parentsOf(call).find(({ type }) => type !== "await")!.type === "expression_statement",
       })),
       attempt: attempt.text,
-      leavesUnset: last.type === "pass_statement" && !!fn &&
-        [...attempt.text.matchAll(/^\s*(\w+)(?:: .+?)? = /gm)].some(([, name]) =>
-          !new RegExp(`\\b${name}\\b`).test(text.slice(fn.start, statement.start)) &&
-          reliesOn(text.slice(statement.end, statement.parent!.end), name)
-        ),
+      leavesUnset: last.type === "pass_statement" && !!fn && leavesUnbound(statement, fn),
+      promisesValue: isValueType(fieldOf(fn, "return_type")?.text),
       isLast: !next && path[1]?.type === "function_definition",
       isNested: path.slice(0, path.findIndex(isScope)).some(({ type }) =>
         /^(?:except_clause|finally_clause|for_statement|while_statement)$/.test(type)

@@ -9,7 +9,7 @@ import { routinesIn } from "./reading.ts";
 const UNFINISHED =
   /\b(?:TODO|FIXME)\b.{0,40}\b(?:implement|real|actual|replace|proper|add|call|check|hook|wire)|\b(?:TODO|FIXME)\W*$|\bin (?:a )?(?:real|production|full)\b|\b(?:real|actual|full) implementation|\bfor now\b|\bplaceholder\b|\bstub(?:bed)?\b|\bnot (?:yet )?implemented|\bsimulate|\bsimplified\b|\bfor (?:the )?demo|\bmock(?:ed)? (?:impl|data|resp|result)|\bhard-?coded\b|\bwould (?:be|need|check|call|query|fetch)\b/im;
 /** Such a function decides who gets in, or what counts as right. */
-const GUARDS =
+export const GUARDS =
   /^_?(?:verify|validate|authenticate|authori[sz]e|check_?(?:auth|perm|access|pass|sign|token)|is_?(?:valid|auth|admin|allowed)|has_?(?:perm|access|role))/i;
 
 /** That it answers at all is the news. */
@@ -26,8 +26,9 @@ function stubOf(
     !parameters.some((name) => new RegExp(`\\b${escapeRegExp(name)}\\b`).test(body.replace(/(?:\/\/|#).*/g, "")));
   const admits = UNFINISHED.test(comments) || /\b(?:TODO|FIXME|placeholder|stub)\b/i.test(doc) && parameters.length > 0;
   // Its callers are told, and get no answer that they could take for real.
-  const isHonest = /^(?:null|undefined|None)$/.test(only.text) &&
-    /not yet|pending|coming|placeholder|for now|future/i.test(doc);
+  const isHonest = /\b(?:ok|success)["']?:\s*false|not (?:yet )?implemented/i.test(only.text) ||
+    (/^(?:null|undefined|None)$/.test(only.text) && /not yet|pending|coming|placeholder|for now|future/i.test(doc)) ||
+    (!admits && /\b(?:now|always) returns\b|\bno longer\b/i.test(doc));
   if (isHonest || (!admits && (ONLY_ANSWERS.test(owner) || /config|settings|template|schema/i.test(owner)))) return [];
   if (
     !admits && !(ignoresInput && !isMethod && !comments && !/^(?:null|undefined|None|false|False)$/.test(only.text))
