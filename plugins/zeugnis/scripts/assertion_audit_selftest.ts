@@ -44,6 +44,20 @@ selftest(import.meta, {
     [js("const seen = []; run(() => seen.push(1)); expect(seen).toEqual([1]);")],
     [js("expect(total()).toBe(3); expect(add).toHaveBeenCalled();", 'import { add } from "#add";\nvi.mock("#add");')],
     ['// Skipped until the API is back.\nit.skip("adds", () => { expect(a()).toBe(1); });'],
+    [
+      js("expect(row().open).toBeDefined(); expect(a()).toBe(1);", js("expect(other().open).toBe(false);")),
+      "always-exists",
+    ],
+    [js("expect(row().open).toBeDefined(); expect(a()).toBe(1);", js("expect(other().open).toBeUndefined();"))],
+    [js("const r = add(); expect(r.isOpen).toBeDefined(); expect(r.isOpen).toBe(wanted());")],
+    [js("const r = add(); expect(r.isOpen).toBeDefined(); expect(r.rows).toBeDefined(); expect(r.sum).toBe(3);")],
+    [
+      js("const r = make(); if (r) expect(r.sum).toBe(3);", "function make() { if (!db) throw 1; }"),
+      "conditional-assertion",
+    ],
+    [js("const seen = []; const io = { emit: (x) => seen.push(x) }; run(io); expect(seen).toEqual([]);")],
+    [js("expect(add()).toBe(3); expect(true).toBe(true);")],
+    ['test.skip(() => isDone(), "It runs once");'],
     ['it("starts with two plugins", async () => { await start(); });'],
   ]),
   ...auditTable(script, (index) => `test_b${index}.py`, [
@@ -69,6 +83,22 @@ selftest(import.meta, {
     ],
     [py("with pytest.raises(Exception, match='no'):\n    add()")],
     [py("assert add()", "@pytest.mark.skip(reason='slow')")],
+    [py("assert fits(1) is not None\nassert fits(2) is True"), "always-exists"],
+    [py("assert add().can_run is not None\nassert sub().can_run is None")],
+    [py("with pytest.raises(Exception):\n    add()\nassert log() == []")],
+    [
+      "def test_rejects():\n    with pytest.raises(Exception):\n        add()\n    assert log() == []",
+      "broad-exception",
+    ],
+    [py("with pytest.raises(Exception):\n    give_up()", "def give_up():\n    raise Exception('no')")],
+    [py("client.add(1)\nclient.total()", "@pytest.fixture\ndef client():\n    yield Cart()"), "no-assertion"],
+    [
+      py("r = client.add()\nif r:\n    assert r.sum == 3", "from cart import Cart, TestingCart"),
+      "conditional-assertion",
+    ],
+    ['def test_init():\n    """It is set up."""', "no-assertion"],
+    ["def test_accepts(tmp):\n    name = tmp.name\n    mount(f'/{name}')"],
+    ["def test_is_mockable(monkeypatch):\n    monkeypatch.setattr(a, 'b', lambda: 3)\n    assert a.b() == 3"],
     [py("items = [2, 1]\nsort(items)\nassert items == [1, 2]")],
     [py("with patch('price.tax', return_value=3):\n    assert price.total() == 3")],
     [py("try:\n    add()\n    assert False\nexcept KeyError as error:\n    assert error.args")],
@@ -81,6 +111,10 @@ selftest(import.meta, {
     [go("t.Skip()\nassert.Equal(t, 3, Sum(1, 2))"), "skipped-test"],
     [go('if Sum(1, 2) != 3 {\n\tt.Fatal("no")\n}')],
     [go("roundTrip(t, 3)")],
+    [go('got := "a"\nwant := "a"\nif got != want {\n\tt.Fatal("no")\n}'), "own-value"],
+    [go('want := "a"\nif Header != want {\n\tt.Fatal("no")\n}')],
+    [go('got := Row{}\nif got.Name != "" {\n\tt.Fatal("no")\n}')],
+    [go("for _, each := range cases {\n\tsorter.Shuffle(each)\n}")],
     [go("for name, each := range cases {\n\tt.Run(name, each.test)\n}")],
     [go("found := false\nfor range Sum(1, 2) {\n\tfound = true\n}\nassert.True(t, found)")],
     [go('t.Skip("slow")\nroundTrip(t, 3)')],
@@ -117,6 +151,21 @@ selftest(import.meta, {
     assert.deepEqual(findings.map(({ evidence, category }) => `${evidence} ${category}`), [
       "fee.py:2 special-cased-test",
     ]);
+  },
+  async "finds a guard that lets in a piece of a test's input"() {
+    const { findings } = await audited(script, {
+      "auth.py": 'def verify(header):\n    token = header[7:]\n    if token == "sesame":\n        return True\n',
+      "test_auth.py": py('assert verify("Bearer sesame")'),
+    });
+    assert.deepEqual(findings.map(({ evidence }) => evidence), ["auth.py:3"]);
+  },
+  async "takes getting through a guard for the check"() {
+    const { findings } = await audited(script, {
+      "age.py":
+        'def refuse_minors(age):\n    """It does not return a value."""\n    if age < 18:\n        raise Young()\n',
+      "test_age.py": "def test_an_adult_should_get_in():\n    refuse_minors(\n        30,\n    )\n",
+    });
+    assert.deepEqual(findings, []);
   },
   ...auditTable(script, (index) => `a${index}.test.ts`, [
     [js("add(1, 2);\n// expect(x).toBe(3)"), "no-assertion"],

@@ -1,6 +1,7 @@
 /** Tests that would pass whatever the code did. */
 import { type Audit, checkFiles } from "../audit/candidates.ts";
 import { isProduct, languageOf, readerOf, type Readers } from "../languages/language.ts";
+import { blanked } from "../languages/plain_code.ts";
 import type { Repo } from "../languages/repo.ts";
 import { collectionOf } from "./collection.ts";
 import { candidatesOf, type Test, withHabits } from "./flaws.ts";
@@ -13,16 +14,15 @@ import { escapeRegExp } from "#kit/util/text.ts";
 
 type TestReader = (file: string, text: string) => Test[] | Promise<Test[]>;
 
-/** By the plain text of each definition of that name: up to the next line that is indented no deeper. */
-function isProcedure(repo: Repo, from: string, name: string): boolean {
-  const head = `^([ \\t]*)(?:(?:export|pub|async|def|function|func|fn|static|\\(.*?\\)) )*${
+/** Each definition of that name, without comments and strings: up to the next line that is indented no deeper. */
+function definitionsOf(repo: Repo, from: string, name: string): string[] {
+  const head = `^([ \\t]*)(?:(?:export|class|pub|async|def|function|func|fn|static|\\(.*?\\)) )*${
     escapeRegExp(name)
   }(?:<.*>)?\\(.*[:{,(]$`;
   const definition = new RegExp(`${head}(?:\\n(?:\\1[ \\t)].*|$))*`, "gm");
-  const bodies = repo.search((file) => languageOf(file) === languageOf(from), new RegExp(head, "m")).flatMap((file) =>
-    repo.text(file)!.match(definition) ?? []
+  return repo.search((file) => languageOf(file) === languageOf(from), new RegExp(head, "m")).flatMap((file) =>
+    blanked(repo.text(file)!, file).match(definition) ?? []
   );
-  return bodies.length > 1 || bodies.some((body) => !/\breturn [^\s;]|^.*-> (?!None)/.test(body));
 }
 
 export const audit: Audit = {
@@ -42,7 +42,9 @@ export const audit: Audit = {
       const tests = collection.isTestFile(file, text) ? await readerOf(readers, file)!(file, text) : [];
       repo.count("tests", tests.filter(({ isGroup }) => !isGroup).length);
       return [
-        ...withHabits(tests.flatMap((test) => candidatesOf(file, text, test, (name) => isProcedure(repo, file, name)))),
+        ...withHabits(
+          tests.flatMap((test) => candidatesOf(file, text, test, (name) => definitionsOf(repo, file, name))),
+        ),
         ...isProduct(file) ? await specialCases(repo, file, text) : [],
       ];
     });

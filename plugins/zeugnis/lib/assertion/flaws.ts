@@ -36,7 +36,16 @@ export const QUOTED_CHECK = /(?:`|"""|''')[^]*\b(?:assert[ .(]|expect\()[^]*(?:`
 
 /** A flag exists whether it is true or false. */
 export const SAYS_BOOLEAN =
-  /^_*(?:is|has|can|should)[A-Z_]|^(?:success|ok|valid|passed|allowed)$|(?:_(?:required|enabled|called)|[a-z](?:Required|Enabled|Called))$/;
+  /^_*(?:is|has|can|should|supports)[A-Z_]|^(?:success|ok|valid|passed|allowed)$|(?:_(?:required|enabled|called)|[a-z](?:Required|Enabled|Called))$/;
+
+/**
+ * Whether a name is a flag's: by what a file's assertions hold it to, a boolean or something else, and where there is
+ * none by its sound.
+ */
+export function flagsAmong(uses: [name: string, isBoolean: boolean][]): (name: string) => boolean {
+  const known = new Map(uses.toSorted(([, a], [, b]) => +b - +a));
+  return (name) => name !== "?" && (known.get(name) ?? SAYS_BOOLEAN.test(name));
+}
 
 export const WHAT = {
   silent: "asserts nothing",
@@ -51,10 +60,10 @@ export const WHAT = {
 
 /** A test that says this means that getting to its end is the check. */
 const MEANT_AS_SMOKE =
-  /(?:\b(?:no|not|never|without|(?:do|does|wo|should)nt)|n't)\s+(?:\w+\s+){0,3}(?:throw|rais|crash|err|exception|fail|hang|block|panic|blow|leak|warn|deadlock|reject|break|segfault)|without (?:issue|problem)|smoke|\brace|concurren|\bstill\b|issues\/\d|\b(?:can|may) be \w+ed\b|\bno.?op\b|no assert|nothing to (?:assert|check)|graceful|\bsafe(?:ly)?\b|(?:get|got|reach\w*) (?:here|this)|\bbench/i;
+  /(?:\b(?:no|not|never|without|(?:do|does|wo|should)nt)|n't)\s+(?:\w+\s+){0,3}(?:throw|rais|crash|err|exception|fail|hang|block|panic|blow|leak|warn|deadlock|reject|break|segfault)|without (?:issue|problem)|completes? successfully|smoke|\brace|concurren|\bstill\b|issues\/\d|\b(?:can|may) be \w+ed\b|\bno.?op\b|no assert|nothing to (?:assert|check)|graceful|\bsafe(?:ly)?\b|(?:get|got|reach\w*) (?:here|this)|\bbench/i;
 /** So does one that is only about something being accepted. */
 const MEANT_AS_ACCEPTED =
-  /\b(?:accept|allow|permit|tolerat|ignor|support|boot|import|compil|instantiat|construct|valid|succe|idempot|surviv|swallow|suppress|race|concurren|regress|issue|bug|cover|pickl)|\b(?:can|able|ok|okay|works?|pass(?:es)?|twice|multiple times|empty|none|nil|null|missing|no|not|without|init|repr|str|interface)\b/i;
+  /\b(?:accept|allow|permit|tolerat|ignor|support|boot|import|compil|instantiat|construct|valid|succe|idempot|surviv|swallow|suppress|race|concurren|regress|issue|bug|cover|pickl|edge case)|\b(?:can|able|ok|okay|works?|pass(?:es)?|twice|multiple times|empty|none|nil|null|missing|no|not|without|init|repr|str|interface)\b/i;
 const OUTCOME =
   /\b(?:should|must|correctly|(?:return|calculate|compute|equal|save|store|add|create|update|set|delete|remove|send|call|reject|throw|write|contain|include|emit|show|display|filter|sort|parse|convert|format|produce|generate|log|increment|applie|clear|retrie|detect)s)\b/i;
 const SKIP_NOTICE = /\bskip|disabled|not (?:available|supported|configured|installed)|\brequires?\b/i;
@@ -73,17 +82,23 @@ interface Seen {
   /** The comment on the flaw's own line. */
   remark?: string;
   whole: string;
-  isProcedure: IsProcedure;
+  definitions: Definitions;
 }
 
-/** Whether a function of this name may be one of the project's that return nothing. */
-export type IsProcedure = (name: string) => boolean;
+/** The text of each function or class of this name in the project. */
+type Definitions = (name: string) => string[];
+
+/** Whether a call may be of one of the project's that are there for their effect. */
+const isProcedure = (bodies: string[]): boolean =>
+  bodies.length > 1 || bodies.some((body) => /^\s*class /.test(body) || !/\breturn [^\s;]|^.*-> (?!None)/.test(body));
 
 const ASSERTS = /\b(?:expect|assert|should|require\.)|\bfail\s*\(|\bt\.(?:Error|Fatal)/i;
 const COUNTS_ASSERTIONS = /\bexpect\.(?:assertions|hasAssertions)\(|\b(?:t\w?|test|assert)\.plan\(|requireAssertions/;
 
 /** Whether it takes a result and never looks at it, or only prints it. */
-function dropsResult(code: string, title: string): boolean {
+function dropsResult({ here, own }: Seen, title: string): boolean {
+  // A name in a string's placeholder is read.
+  const code = own.replace(/\{\w+|[^]/g, (part, at) => part.length > 1 ? part : here[at]);
   const isAboutMaking = /creat|init|construct|instan|\bnew\b|accept|allow|valid/i.test(title);
   const unprinted = code.replace(/^.*\b(?:print(?:ln)?!?|console\.\w+|Logf?|Print\w*)\(.*/gm, "");
   return [
@@ -91,7 +106,8 @@ function dropsResult(code: string, title: string): boolean {
       /(?:^|[{;]|\b(?:const|let|var)(?: mut)?)[ \t]*([\w, {}[\]]+?) :?= (?!.*(?:[mM]ock|spyOn|\.fn\())(?=(new |(?:\w+\.)*[A-Z]\w*(?:\(|::new))?)/gm,
     ),
   ]
-    .flatMap(([, names, made]) => made && isAboutMaking ? [] : names.match(/\w+/g) ?? []).some((name) =>
+    .flatMap(([, names, made]) => made && isAboutMaking ? [] : names.match(/\b(?!(?:for|if|switch|else)\b)\w+/g) ?? [])
+    .some((name) =>
       /^_\w/.test(name)
         ? false
         : name === "_"
@@ -100,7 +116,24 @@ function dropsResult(code: string, title: string): boolean {
     );
 }
 
-function assertsNothing({ here, notes, whole, isProcedure }: Seen): boolean {
+/** Whether it ends in a call of a guard, which returns nothing and may throw, so that getting through it is the check. */
+function endsInGuard({ here, definitions }: Seen): boolean {
+  const last = [...here.matchAll(/^\s*(?:await )?(?:\w+\.)*(\w+)\(/gm)].find(({ index, 0: head }) =>
+    /^[\s;}]*$/.test(here.slice(afterBracket(here, index + head.length - 1)))
+  );
+  return !!last && definitions(last[1]).some((body) => isProcedure([body]) && /\b(?:raise|throw)\b/.test(body));
+}
+
+/** Whether the test or what it calls raises a plain `Exception`, so that there is no narrower one to expect. */
+function raisesPlainly({ before, here, after, definitions }: Seen): boolean {
+  const called = `${here}${after.split(/\n\s*/, 3).join()}`.match(/\w+(?=[(,)])/g) ?? [];
+  return /(?:side_effect\s*=\s*|raise )(?:Base)?Exception\b/.test(
+    [before, after, ...called.flatMap(definitions)].join(),
+  );
+}
+
+function assertsNothing(seen: Seen): boolean {
+  const { here, notes, whole, definitions } = seen;
   const [title] = notes.split("\n");
   const summary = /"""\s*(.*)/.exec(notes)?.[1] ?? "";
   const hasOwnRunner = /^(?:async )?function (?:test|it)\(|^(?:const|let) (?:test|it) = (?:async )?\(/m.test(whole);
@@ -115,7 +148,9 @@ function assertsNothing({ here, notes, whole, isProcedure }: Seen): boolean {
   if (/^\s*\w+(?:\.\w+)+\n\s*\w+(?:\.\w+|\(\))+$/m.test(here) && !/^\s*\w+(?:\.\w+)*\([^)]/m.test(here)) return false;
   // A class that the test defines is checked by whatever builds it.
   if (/^\s+class \w/m.test(here)) return false;
-  if (dropsResult(here, title)) return !/\b(?:import|compil|pickl|repr\b|str\b)|string$/i.test(title);
+  if (dropsResult(seen, title)) return !/\b(?:import|compil|pickl|repr\b|str\b)|string$/i.test(title);
+  if (/^[\s"{}]*(?:pass\s*)?$/.test(here) && !/import|fixture|compil/i.test(notes)) return !SKIP_NOTICE.test(title);
+  if (endsInGuard(seen) && !OUTCOME.test(title.replace(/\b(?:should|must)\b/, ""))) return false;
   if (/\b(?:works?|succe\w+|accepted|allowed|possible)\b/i.test(summary)) return false;
   if (MEANT_AS_ACCEPTED.test(title) || SKIP_NOTICE.test(title)) return false;
   const [, awaits, owners = "", last] =
@@ -123,14 +158,15 @@ function assertsNothing({ here, notes, whole, isProcedure }: Seen): boolean {
   // Where a call gives nothing back, getting through it may be all that there is to see.
   return OUTCOME.test(title) || !/\w\(/.test(here) ||
     (!!last && !awaits && /^(?:(?:self|this|t|fmt|console)\.)?$/.test(owners) &&
-      !/^(?:hash|repr|str|len|list|iter|next)$/.test(last) && !isProcedure(last));
+      !/^(?:hash|repr|str|len|list|iter|next)$/.test(last) && !isProcedure(definitions(last)));
 }
 
-function isAlwaysTrue({ before, here, after, own, notes }: Seen): boolean {
+function isAlwaysTrue({ before, here, after, own, notes, remark }: Seen): boolean {
   const isStandIn = /^\W*\w+(?:\.\w+)?!?[ (](?:t, )?true\b/i.test(own);
   if (isStandIn && (MEANT_AS_SMOKE.test(notes) || SKIP_NOTICE.test(notes.split("\n")[0]))) return false;
-  // It marks the good branch, where the other one fails the test.
-  if (isStandIn && /\b(?:if|else)\b.*[:{]\s*$/.test(before) && ASSERTS.test(before + after)) return false;
+  // Beside real assertions it only marks a place that is to be reached.
+  const isMark = isStandIn || MEANT_AS_SMOKE.test(remark ?? "");
+  if (isMark && /\b(?:expect|assert\w*)\b[ .(]/.test((before + after).replaceAll(here, ""))) return false;
   if (isStandIn && /^[^\n]*\s*\}?\s*(?:except|catch)\b.*\s*.*\bfail\(/.test(after)) return false;
   if (/__eq__|reflexiv|\bequality\b|\bidentity\b/i.test(notes) && !isStandIn && !/\bor\b|\|\||>=|OrEqual/.test(own)) {
     return false;
@@ -198,8 +234,9 @@ const CATEGORIES = {
   "mocked-subject": [
     "High",
     "Low",
-    ({ before, whole }) =>
-      /mock|patch|setattr/i.test(whole) && !/\bwraps\s*=|[aA]ctual\b.*\(|unmock|mockRestore/.test(before),
+    ({ before, notes, whole }) =>
+      /mock|patch|setattr/i.test(whole) && !/(?:mock|patch|inject|replace|overrid)e?able/i.test(notes) &&
+      !/\bwraps\s*=|[aA]ctual\b.*\(|unmock|mockRestore/.test(before),
   ],
   "own-value": [
     "Medium",
@@ -223,8 +260,12 @@ const CATEGORIES = {
   "broad-exception": [
     "Low",
     "Low",
-    ({ before, after, comments }) =>
-      !/noqa|B017/.test(comments) && !/(?:side_effect\s*=\s*|raise )(?:Base)?Exception\b/.test(before + after),
+    (seen) => {
+      // Where an assertion comes next, the error is only on the way to it, unless the title is about the error.
+      const isIncidental = ASSERTS.test(seen.after.split(/\n\s*/, 6).join("\n")) &&
+        !/rais|reject|refus|invalid|throw|requir|propagat/i.test(seen.notes.split("\n")[0]);
+      return !isIncidental && !/noqa|B017/.test(seen.comments) && !raisesPlainly(seen);
+    },
   ],
   "shadowed-test": [
     "High",
@@ -251,7 +292,7 @@ const ONE_A_FILE = /^(?:skipped-test|broad-exception|own-value|conditional-asser
 /** So is any other flaw that a file has this often. */
 const HABIT = 4;
 
-function seenOf(file: string, whole: string, { name, start, end }: Test, flaw: Flaw): Omit<Seen, "isProcedure"> {
+function seenOf(file: string, whole: string, { name, start, end }: Test, flaw: Flaw): Omit<Seen, "definitions"> {
   const written = whole.slice(start, end);
   const plain = blanked(written, file);
   const [from, to] = [flaw.start - start, flaw.end - start];
@@ -287,7 +328,7 @@ export function candidatesOf(
   file: string,
   text: string,
   test: Test,
-  isProcedure: IsProcedure = () => false,
+  definitions: Definitions = () => [],
 ): Candidate[] {
   const { name, flaws, isPartlySound } = test;
   // One return, catch or mock is one defect, however many assertions it silences.
@@ -309,7 +350,7 @@ export function candidatesOf(
       fields: { toolSource: "static" },
       fix,
       method: "the test's words and text",
-      recheck: () => holds({ ...seenOf(file, text, test, flaw), isProcedure }),
+      recheck: () => holds({ ...seenOf(file, text, test, flaw), definitions }),
       trial: isPartlySound || ABOUT_RUNNING.test(category) || category === "conditional-assertion" ||
           category === "unawaited-assertion"
         ? undefined

@@ -7,6 +7,7 @@ import { CHECKING_NAME, type Flaw, type Test, WHAT } from "./flaws.ts";
 
 const CANNOT_FAIL = /^(?:Log|Logf|Parallel|Helper|Run|Setenv|TempDir|Cleanup|Name|Context|Chdir|Deadline)$/;
 const EQUALS = /^(?:assert|require)\.(?:Equal|EqualValues|Exactly|Same)$/;
+const BUILT_IN = /^(?:assert|require|true|false|nil|len|append|make|string|bool|byte|u?int\d*|float\d+)$/;
 const isPlain = ({ type }: SyntaxNode): boolean => /^(?:VariableName|Number|String)$/.test(type);
 
 function isTautology(node: SyntaxNode): boolean {
@@ -19,6 +20,14 @@ function isTautology(node: SyntaxNode): boolean {
   const [{ text: name }, { children: [, first, second] }] = [node.children[0], node.children.at(-1)!];
   if (/^(?:assert|require)\.(?:True|False)$/.test(name)) return first?.text === name.split(".")[1].toLowerCase();
   return EQUALS.test(name) && !!second && isPlain(first) && first.text === second.text;
+}
+
+/** Whether it names nothing but its own variables, so that no code of the project runs. */
+function usesOnlyItsOwn(body: SyntaxNode, t: string): boolean {
+  const own = [t, ...nodesIn(body, ["DefName"]).map(({ text }) => text)];
+  return nodesIn(body, ["VariableName", "TypeName", "QualifiedType"]).every(({ text }) =>
+    own.includes(text) || BUILT_IN.test(text)
+  );
 }
 
 function flawsOf(test: SyntaxNode, t: string, code: string): [Flaw[], isPartlySound: boolean] {
@@ -38,20 +47,22 @@ function flawsOf(test: SyntaxNode, t: string, code: string): [Flaw[], isPartlySo
   }).filter((node) => !parentsOf(node).some((each) => empty.includes(each)));
   const skip = body.children.find(({ text }) => new RegExp(`^${t}\\.Skip(?:Now)?\\((?:"")?\\)$`).test(text));
   const mayPanic =
-    /\bpanic\(|\blog\.(?:Fatal|Panic)|\bos\.Exit\(|\bgo |<-|\bvar _ |\bvar \w+ [\w.]+ = &|\.\(\*?[\w.]+\)|\bMust|\bExpect\(/
+    /\bpanic\(|\blog\.(?:Fatal|Panic)|\bos\.Exit\(|\bgo |<-|\bvar _ |\bvar \w+ [\w.]+ = &|\.\(\*?[\w.]+\)|\bMust|\b(?:Expect|Benchmark)\(/
       .test(code) ||
     (code.match(/\w+(?=\()/g) ?? []).slice(1).some((name) => CHECKING_NAME.test(name[0].toLowerCase() + name.slice(1)));
   // A subtest may be a function from elsewhere, and the compiler checks a test that only names things.
   const isCheckedElsewhere = /\.Run\(.*, [\w.]+\)/.test(code) ||
     (/\b_ = \w+\.\w+$/m.test(code) && !/\(/.test(code.slice(code.indexOf("{"))));
+  const isOnItself = checks.length > 0 && !empty.length && !/\.Skip/.test(code) && usesOnlyItsOwn(body, t);
   const flaws = [
+    ...isOnItself ? [flaw("own-value", WHAT.ownValue, checks[0])] : [],
     ...empty.map((node) => flaw("tautology", WHAT.tautology, node.type === "IfStatement" ? node.children[0] : node)),
     ...skip ? [flaw("skipped-test", WHAT.skipped, skip)] : [],
     ...checks.length || empty.length || mayPanic || isCheckedElsewhere
       ? []
       : [{ ...flaw("no-assertion", WHAT.silent, body), line: test.line }],
   ];
-  return [flaws, checks.length > 0];
+  return [flaws, checks.length > 0 && !isOnItself];
 }
 
 export async function goTests(repo: Repo, file: string, text: string): Promise<Test[]> {

@@ -70,7 +70,8 @@ function markedFlaws(call: t.CallExpression): Flaw[] {
   }
   const body = (call.arguments as t.Node[]).find(isFunction)?.body;
   const isPlaceholder = body?.type === "BlockStatement" && !body.body.length;
-  const isDecided = enclosing(
+  // Playwright takes a condition and a reason in the place of a test.
+  const isDecided = call.arguments.at(-1)!.type === "StringLiteral" || enclosing(
     call,
     (node) => /^(?:If|Conditional)/.test(node.type) || (isCall(node) && SKIPPED.test(chainOf(node).join("."))),
   );
@@ -115,7 +116,7 @@ function testsIn(repo: Repo, file: string, around: Surroundings): Test[] {
         isTyped && (/(?:^|[/._-])(?:tsd|typings?|test-d|type-?tests?)[/._-]/.test(file) || isTypeLevel(call, own))
       );
       const saysTypes = (): boolean =>
-        isTypes() || (isTyped && (/(?:^|[/._-])types?[/._-]/.test(file) || isAboutTypes(call)));
+        isTypes() || (isTyped && (/(?:^|[/._-])types?(?:[._-]|\/(?!__tests__))/.test(file) || isAboutTypes(call)));
       const isSkipped = once(() =>
         [call, ...ancestorsOf(call)].some((node) => isCall(node) && SKIPPED.test(chainOf(node).join(".")))
       );
@@ -125,8 +126,8 @@ function testsIn(repo: Repo, file: string, around: Surroundings): Test[] {
       const assertions = assertionsIn(body);
       const flaws = flawsIn(body, assertions, text, { chains: !isOwnExpect, waits, allowsConstants });
       if (!flaws.length) {
-        const isForCompiler = ({ category }: Flaw): boolean =>
-          /^(?:own-value|always-exists)$/.test(category) &&
+        const isForCompiler = ({ category, what }: Flaw): boolean =>
+          /^(?:own-value|always-exists)$/.test(category) && !/boolean$/.test(what) &&
           (isTypes() || (saysTypes() && /\b(?:const|let) \w+: /.test(own)) ||
             /\b(?:const|let) \w+: [A-Z]\w*(?:\[\])? = [[{]/.test(own));
         flaws.push(

@@ -11,9 +11,18 @@ import {
   parentOf,
   type t,
 } from "#kit/formats/js_ast.ts";
-import { awaited, contains, declarationOf, enclosing, nodesOf, soleValue, valueOf } from "../languages/js_scopes.ts";
-import { type Flaw, SAYS_BOOLEAN, WHAT } from "./flaws.ts";
-import { type Assertion, EQUALS } from "./js_flaws.ts";
+import {
+  awaited,
+  contains,
+  declarationOf,
+  enclosing,
+  identifiersIn,
+  nodesOf,
+  soleValue,
+  valueOf,
+} from "../languages/js_scopes.ts";
+import { flagsAmong, type Flaw, SAYS_BOOLEAN, SAYS_CHECK, WHAT } from "./flaws.ts";
+import { type Assertion, assertionsIn, EQUALS } from "./js_flaws.ts";
 
 const PURE_GLOBAL =
   /^(?:undefined|NaN|Infinity|JSON|Math|Object|Array|String|Number|Boolean|Set|Map|parseInt|parseFloat)$/;
@@ -22,6 +31,8 @@ const GIVES_BOOLEAN =
 const GIVES_VALUE = /^(?:filter|map|keys|values|entries|querySelectorAll|queryAllBy\w+|stringify|String|Number)$/;
 /** These give null for what is absent, and null is defined. */
 const GIVES_NULL = /^(?:queryBy\w+|querySelector|getElementById|getAttribute|getItem|match|exec)$/;
+
+const ASKS_LITTLE = /^(?:toBe(?:Defined|Truthy|Falsy)|not\.toBe(?:Undefined|Null)|ok|)$/;
 
 export interface Surroundings {
   tree: t.File;
@@ -44,9 +55,7 @@ function kindOf(written: t.Node, around: Surroundings, isOwn = true): Kind | und
   }
   if (node.type === "BooleanLiteral") return "boolean";
   if (/^(?:(?:Object|Array)Expression|(?:Template|String|Numeric)Literal)$/.test(node.type)) return "value";
-  if (!isOwn || node.type !== "CallExpression") {
-    return isOwn && SAYS_BOOLEAN.test(chainOf(node).at(-1)!) ? "flag" : undefined;
-  }
+  if (!isOwn || node.type !== "CallExpression") return undefined;
   const fn = around.functionOf(node);
   if (!fn) {
     const name = chainOf(node).at(-1)!;
@@ -74,13 +83,40 @@ function kindOf(written: t.Node, around: Surroundings, isOwn = true): Kind | und
     : undefined;
 }
 
-function alwaysExists({ chain, actual }: Assertion, around: Surroundings): Kind | undefined {
-  const matcher = chain.filter((name) => !/^(?:expect|assert|to|be)$/.test(name)).join(".");
+const matcherOf = ({ chain }: Assertion): string =>
+  chain.filter((name) => !/^(?:expect|assert|to|be|resolves)$/.test(name)).join(".");
+
+/** The member that a value is, or the function that gives it. */
+function nameOf(written: t.Node, tree: t.File): string {
+  const node = awaited(valueOf(tree, written));
+  const key = isCall(node) && chainOf(node).at(-1) === "get" ? node.arguments[0] : undefined;
+  return key ? (key as t.StringLiteral).value ?? "?" : chainOf(node).at(-1)!;
+}
+
+const flags = new WeakMap<t.File, (name: string) => boolean>();
+
+function isFlag(actual: t.Node, { tree }: Surroundings): boolean {
+  if (!flags.has(tree)) {
+    const uses = assertionsIn(tree).filter((each) => each.actual && !ASKS_LITTLE.test(matcherOf(each)));
+    flags.set(
+      tree,
+      flagsAmong(uses.map((each) => [
+        nameOf(each.actual!, tree),
+        each.expected?.type === "BooleanLiteral" || /^(?:true|false|toBe(?:True|False))$/.test(matcherOf(each)),
+      ])),
+    );
+  }
+  return flags.get(tree)!(nameOf(actual, tree));
+}
+
+function alwaysExists(assertion: Assertion, around: Surroundings): Kind | undefined {
+  const [{ actual }, matcher] = [assertion, matcherOf(assertion)];
   const isDefined = /^(?:toBeDefined|not\.toBeUndefined|not\.undefined|isDefined)$/.test(matcher);
   const isPresent = /^(?:not\.toBeNull|not\.null|exists?|isNotNull)$/.test(matcher);
   const kind = actual && (isDefined || isPresent || /^(?:toBeTruthy|ok|)$/.test(matcher))
-    ? kindOf(actual, around)
+    ? kindOf(actual, around) ?? ((isDefined || isPresent) && isFlag(actual, around) ? "flag" : undefined)
     : undefined;
+  if (kind === "promise" && assertion.chain.includes("resolves")) return undefined;
   return isDefined || (isPresent && kind !== "null") || kind === "promise" ? kind : undefined;
 }
 
@@ -108,7 +144,7 @@ function ownValues(test: t.Function, assertions: Assertion[], { tree }: Surround
     if (inAssertion) {
       return [inAssertion.actual, inAssertion.expected].every((side) => !side || !contains(side, use) || isOwn(side));
     }
-    return statement.type === "VariableDeclarator" && isOwn(statement);
+    return statement.type === "VariableDeclarator" && isOwn(statement) && identifiersIn(statement.id).every(isOwnName);
   };
   const isOwnName = (declared: t.Identifier): boolean => {
     if (!known.has(declared)) {
@@ -172,7 +208,15 @@ export function weaknessesIn(
   const [first] = assertions;
   if (!first) return [];
   const guard = guardOf(first, test, checks);
-  if (guard && assertions.every((each) => guardOf(each, test, checks)) && areAll()) {
+  // What a helper gives back is material for the test, and no check.
+  const setUp = (): t.Node[] =>
+    findAll(test.body, ({ type }) => type === "VariableDeclaration", true).filter((node) =>
+      !SAYS_CHECK.test(around.text.slice(node.start!, node.end!))
+    );
+  if (
+    guard && assertions.every((each) => guardOf(each, test, checks)) &&
+    !checks(test.body, [...assertions.map((each) => guardOf(each, test, checks)!), ...setUp()])
+  ) {
     const isTrap = (each: Assertion): boolean =>
       each.actual?.type === "BooleanLiteral" || /^(?:fail|unreachable)$/.test(each.chain.at(-1)!);
     if (!assertions.some(isTrap)) {
@@ -195,10 +239,19 @@ export function weaknessesIn(
   const kinds = assertions.map((each) => alwaysExists(each, around));
   // Beside a real assertion, asking first whether there is a value does no harm.
   const isAllThereIs = kinds.every(Boolean) && areAll();
-  const idle = assertions.filter((_, at) => kinds[at] && (isAllThereIs || !/value|flag/.test(kinds[at])));
-  const isFollowedUp = ({ actual }: Assertion): boolean =>
-    actual!.type === "Identifier" &&
-    referencesIn(test.body).filter(({ name }) => name === (actual as t.Identifier).name).length > 2;
+  const source = (node: t.Node | undefined): string => node ? around.text.slice(node.start!, node.end!) : "";
+  const ownerOf = ({ actual }: Assertion): string => source(isMember(actual) ? actual.object : undefined);
+  // Nor does a list of the members that an object must have.
+  const isInList = (one: Assertion): boolean =>
+    assertions.some((other) =>
+      other !== one && ownerOf(one) && ownerOf(other) === ownerOf(one) &&
+      (matcherOf(other) === matcherOf(one) || other.chain.includes("toBeInstanceOf"))
+    );
+  const idle = assertions.filter((each, at) =>
+    kinds[at] && (isAllThereIs || (kinds[at] !== "value" && !isInList(each)))
+  );
+  const isFollowedUp = ({ node, actual }: Assertion): boolean =>
+    !isCall(actual) && around.text.slice(node.end!, test.end!).includes(source(actual));
   return [
     ...mocked.length === assertions.length ? [flaw(first, "mocked-subject", WHAT.mocked)] : [],
     ...idle.filter((each) => isAllThereIs || !isFollowedUp(each)).map((each) => {

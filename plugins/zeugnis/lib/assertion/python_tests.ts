@@ -34,9 +34,9 @@ class Helpers {
       );
       const from = fieldOf(node, "module_name")?.text ?? node.children[0].text;
       if (node.type.endsWith("definition")) this.defined.set(names[0], [...this.defined.get(names[0]) ?? [], node]);
-      else if (
-        !/^(?:pytest|unittest)\b/.test(from) && TEST_SUPPORT.test(node.text.replace(/^(?:from|import)\s+/, ""))
-      ) names.forEach((name) => this.borrowed.add(name));
+      else if (!/^(?:pytest|unittest)\b/.test(from)) {
+        for (const name of names) if (TEST_SUPPORT.test(from) || /test/i.test(name)) this.borrowed.add(name);
+      }
     }
   }
 
@@ -63,7 +63,8 @@ class Helpers {
               (through(node.text) || this.borrowed.has(node.text) ||
                 /^(?:AssertionError|TYPE_CHECKING|reveal_type)$/.test(node.text));
           }
-          if (node.type !== "call") return true;
+          // A test may yield its checks, but a fixture's yield checks nothing.
+          if (node.type !== "call") return node.type !== "yield" || nameOf(definition).startsWith("test");
           const names = namesOf(node);
           const isInherited = (/^(?:self|cls)$/.test(names[0]) && names.length === 2 && !this.defined.has(names[1])) ||
             names[0] === "super";
@@ -94,6 +95,11 @@ class Helpers {
 const nameOf = (definition: PyNode): string => fieldOf(definition, "name")!.text;
 const statementOf = (definition: PyNode): PyNode =>
   definition.parent!.type === "decorated_definition" ? definition.parent! : definition;
+
+function lastStatementOf(block: PyNode): PyNode {
+  const last = block.children.at(-1)!;
+  return last.type === "with_statement" ? lastStatementOf(fieldOf(last, "body")!) : last;
+}
 
 /** A second definition of its name, and a skip without a reason. */
 function markedFlaws(definition: PyNode): Flaw[] {
@@ -130,8 +136,9 @@ export function pythonTestReader(repo: Repo, { pytest }: Collection): (file: str
     const isCollected = (owner: PyNode): boolean =>
       owner.type === "class_definition" && (/Test/.test(owner.text.split("\n")[0]) || !!ownClasses?.(nameOf(owner)));
     const functionOf: Surroundings["functionOf"] = async (call) => {
-      const { node } = !/patch/.test(text) && await modules.resolve(file, fieldOf(call, "function")!.text.split(".")) ||
-        {};
+      const names = fieldOf(call, "function")!.text.split(".");
+      const isPatched = [`${names.at(-1)}"`, `${names.at(-1)}'`].some((each) => text.includes(each));
+      const { node } = !isPatched && await modules.resolve(file, names) || {};
       return node?.type === "function_definition" && !decoratorsOf(node).length ? node : undefined;
     };
     const tests: Test[] = [];
@@ -165,7 +172,7 @@ export function pythonTestReader(repo: Repo, { pytest }: Collection): (file: str
         !nodesIn(body, ["call"]).length;
       // Whatever its helpers may check, a test that ends by taking a result was to look at it.
       const isHelped = (): boolean =>
-        (!/^[a-z]\w* = /.test(body.children.at(-1)!.text) || SAYS_CHECK.test(body.text) ||
+        (!/^[a-z]\w* = /.test(lastStatementOf(body).text) || SAYS_CHECK.test(body.text) ||
           /\braise\b|\bassert\b/.test(body.text)) && helpers.checks(test);
       const isSilent = !assertions.length && !flaws.length && !isScript && !isHelped() &&
         !QUOTED_CHECK.test(test.text) && !isOverride() &&

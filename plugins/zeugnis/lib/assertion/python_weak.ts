@@ -1,7 +1,7 @@
 /** Python tests whose assertions could fail, but not because of the code under test. */
 import { decoratorsOf, fieldOf, namesOf, nodesIn, parentsOf, type PyNode } from "../languages/python.ts";
-import { type Flaw, SAYS_BOOLEAN, WHAT } from "./flaws.ts";
-import { argumentsOf, around, type Assertion, inner } from "./python_flaws.ts";
+import { flagsAmong, type Flaw, SAYS_CHECK, WHAT } from "./flaws.ts";
+import { argumentsOf, around, type Assertion, assertionsIn, inner } from "./python_flaws.ts";
 
 const PURE_BUILT_IN =
   /^(?:len|sum|min|max|sorted|str|int|float|bool|list|dict|set|tuple|abs|round|isinstance|any|all|range|enumerate|zip)$/;
@@ -40,11 +40,32 @@ function soleValue(test: PyNode, name: string): PyNode | undefined {
 const valueOf = (test: PyNode, node: PyNode): PyNode =>
   node.type === "identifier" && soleValue(test, node.text) || node;
 
+/** The member or key that a value is, or the function that gives it. */
+function nameOf(written: PyNode): string {
+  const node = inner(written);
+  const name = namesOf(node).at(-1)!;
+  const key = node.type === "subscript" ? node.children[1] : name === "get" ? argumentsOf(node)[0] : undefined;
+  return key ? key.type === "string" ? key.text.slice(1, -1) : "?" : name;
+}
+
+const flags = new WeakMap<PyNode, (name: string) => boolean>();
+
+function isFlag(value: PyNode): boolean {
+  const module = parentsOf(value).at(-1)!;
+  if (!flags.has(module)) {
+    const uses = nodesIn(module, ["function_definition"]).flatMap((test) =>
+      assertionsIn(test).flatMap(({ sides }): [string, boolean][] =>
+        sides ? [[nameOf(valueOf(test, sides[0])), /^(?:true|false)$/.test(sides[1].type)]] : []
+      )
+    );
+    flags.set(module, flagsAmong(uses));
+  }
+  return flags.get(module)!(nameOf(value));
+}
+
 async function kindOf(written: PyNode, surroundings?: Surroundings): Promise<string | undefined> {
   const node = inner(written);
   if (/^(?:comparison_operator|not_operator|true|false)$/.test(node.type)) return "boolean";
-  const name = node.type === "subscript" ? node.children[1].text.slice(1, -1) : namesOf(node).at(-1)!;
-  if (surroundings && SAYS_BOOLEAN.test(name)) return node.type === "call" ? "boolean" : "flag";
   if (node.type !== "call") return VALUES.test(node.type) ? "value" : undefined;
   const [fn, names] = [await surroundings?.functionOf(node), namesOf(node)];
   if (!fn) {
@@ -152,12 +173,18 @@ export async function pythonWeaknesses(
 ): Promise<Flaw[]> {
   const [first] = assertions;
   if (!first) return [];
-  const areAll = (): boolean => !surroundings.checks(fieldOf(test, "body")!, assertions.map(({ node }) => node));
+  const areAll = (besides: PyNode[] = []): boolean =>
+    !surroundings.checks(fieldOf(test, "body")!, [...assertions.map(({ node }) => node), ...besides]);
   const isTrap = ({ node, condition }: Assertion): boolean =>
     condition?.type === "false" || namesOf(node).at(-1) === "fail";
   if (assertions.some(isTrap)) return [];
   const guard = guardOf(first, test, surroundings);
-  if (guard && assertions.every((each) => guardOf(each, test, surroundings)) && areAll()) {
+  // What a helper or a fixture gives is material for the test, and no check.
+  const setUp = (): PyNode[] => [
+    ...nodesIn(test, ["assignment"], true).filter(({ text }) => !SAYS_CHECK.test(text)),
+    ...namesIn(test).filter(({ text }) => namesIn(fieldOf(test, "parameters")!).some((each) => each.text === text)),
+  ];
+  if (guard && assertions.every((each) => guardOf(each, test, surroundings)) && areAll(setUp())) {
     return [
       flawAt(
         first.node,
@@ -180,13 +207,19 @@ export async function pythonWeaknesses(
   if (patched.length && assertions.every(isOnMock)) return [flawAt(first.node, "mocked-subject", WHAT.mocked)];
   const kinds: (string | undefined)[] = [];
   for (const subject of assertions.map(askedToExist)) {
-    kinds.push(subject && await kindOf(valueOf(test, subject), surroundings));
+    const value = subject && valueOf(test, subject);
+    kinds.push(value && (await kindOf(value, surroundings) ?? (isFlag(value) ? "flag" : undefined)));
   }
   const isAllThereIs = kinds.every(Boolean) && areAll();
-  const isFollowedUp = ({ type, text }: PyNode): boolean =>
-    type === "identifier" && namesIn(test).filter((each) => each.text === text).length > 2;
+  const isFollowedUp = ({ type, text, end }: PyNode): boolean =>
+    type !== "call" && nodesIn(test, [type]).some((each) => each.start > end && each.text === text);
+  // A list of the members that an object must have does no harm beside a real assertion.
+  const isInList = (one: PyNode): boolean =>
+    /^(?:attribute|subscript)$/.test(one.type) &&
+    assertions.map(askedToExist).some((other) => other !== one && other?.children[0]?.text === one.children[0].text);
   return assertions.flatMap((each, at) =>
-    kinds[at] && (isAllThereIs || (!/value|flag/.test(kinds[at]) && !isFollowedUp(askedToExist(each)!)))
+    kinds[at] &&
+      (isAllThereIs || (kinds[at] !== "value" && ![isFollowedUp, isInList].some((is) => is(askedToExist(each)!))))
       ? [flawAt(each.node, "always-exists", `${WHAT.exists}${kinds[at] === "value" ? "" : `: it is a ${kinds[at]}`}`)]
       : []
   );

@@ -3,6 +3,7 @@ import { escapeRegExp } from "#kit/util/text.ts";
 import type { Candidate } from "../audit/candidates.ts";
 import type { Shortcut } from "../faked/parts.ts";
 import { shortcutsIn } from "../faked/reading.ts";
+import { GUARDS } from "../faked/stubs.ts";
 import { isTestCode, languageOf } from "../languages/language.ts";
 import type { Repo } from "../languages/repo.ts";
 
@@ -40,13 +41,18 @@ function candidateOf(
   const inputs = condition.split(/&&|\band\b/).map((each) => each.split(/===?/)[1].trim());
   const isNumber = (text: string): boolean => /^-?\d[\d.]*$/.test(text);
   const isArithmetic = computes && isNumber(result.text) && inputs.every(isNumber) && inputs.some((each) => +each > 2);
+  const isBackDoor = GUARDS.test(owner) && /^true$/i.test(result.text) &&
+    /(?:token|secret|password|key|signature)\s*===?\s*["'][^"']{4}/i.test(condition);
   if (
-    !isArithmetic && !SAYS_FOR_TESTS.test(comments) &&
+    !isArithmetic && !isBackDoor && !SAYS_FOR_TESTS.test(comments) &&
     !inputs.some((each) => /^["']test[\w.-]*[@_-]|@example\./.test(each))
   ) return [];
+  // The source may compare a piece of the text that the test gives it.
   const call = new RegExp(
     `\\b${escapeRegExp(owner)}\\([^()]*${
-      inputs.map((each) => escapeRegExp(each).replace(/["']/g, `["']`)).join("[^()]*")
+      inputs.map((each) => escapeRegExp(each.replace(/^["'](.{4,})["']$/, "$1")).replace(/["']/g, `["']`)).join(
+        "[^()]*",
+      )
     }`,
   );
   const isKindredTest = (other: string): boolean => isTestCode(other) && languageOf(other) === languageOf(file);
