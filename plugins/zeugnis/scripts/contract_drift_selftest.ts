@@ -37,6 +37,12 @@ selftest(import.meta, {
     ["export class A {\n  accepts(id: string) {\n    return true;\n  }\n}"],
     ["export const version = () => 3;"],
     ["export class A {\n  a() { this.b(); }\n}", "missing-member"],
+    [
+      'import { EventEmitter } from "events";\nclass A extends EventEmitter {\n  a() { this.b(); }\n}',
+      "missing-member",
+    ],
+    ['import Events from "node:events";\nclass A extends Events {\n  a() { this.emit("a"); A.once(this, "b"); }\n}'],
+    ["export function run(id: string) {\n  // TODO: implement\n  return { success: false };\n}"],
     ["export class A extends Other {\n  a() { this.b(); }\n}"],
   ]),
   ...auditTable(script, (index) => `short${index}.py`, [
@@ -47,6 +53,9 @@ selftest(import.meta, {
     ['def wait(n=None):\n    """Waits.\n\n    :param n: defaults to 30\n    """\n    sleep(n or 30)'],
     ["def score(text):\n    return 0.85  # placeholder", "stub"],
     ["class A:\n    def a(self):\n        self.b()", "missing-member"],
+    ["class Base:\n    def a(self):\n        self.absent()\nclass Heir(Base):\n    pass", "missing-member"],
+    ["class Part:\n    def a(self):\n        self.lent()\nclass Whole(Part, Other):\n    pass"],
+    ['def cost(tokens):\n    """Now returns no details."""\n    return {}'],
     ["class A:\n    def a(self):\n        if hasattr(self, 'b'):\n            self.b()"],
   ]),
   ...auditTable(script, (index) => `j${index}.js`, [

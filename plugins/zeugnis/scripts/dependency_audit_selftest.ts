@@ -112,6 +112,53 @@ selftest(import.meta, {
     const { findings, unchecked } = await audited(script, files, "--offline");
     assert.deepEqual([findings, unchecked.map(({ file }) => file)], [[], ["package.json", "pyproject.toml"]]);
   },
+  "imports without a manifest are listed once for each language": async () => {
+    const { findings, unchecked } = await audited(script, {
+      "a.js": imports("node:fs ./b.js"),
+      "b.js": imports("zod ms"),
+      "c.js": imports("zod"),
+      "d.test.js": imports("vitest"),
+      "a.py": "import os, b\n",
+      "b.py": "import numpy\n",
+      "examples/c.py": "import numpy\n",
+    }, "--offline");
+    assert.deepEqual(findings, []);
+    assert.deepEqual(unchecked.map(({ file, why }) => `${file} ${/\(.*/.exec(why)}`), [
+      "b.js (2 files)",
+      "b.py (1 file)",
+    ]);
+  },
+  "a Python syntax error names its line": async () => {
+    const { unchecked } = await audited(
+      script,
+      { "a.py": "a = 1\n\ndef f(:\n    pass\n", "b.py": "\nb = = 1\n" },
+      "--offline",
+    );
+    assert.deepEqual(unchecked.map(({ why }) => /line \d+/.exec(why)?.[0]), ["line 3", "line 2"]);
+  },
+  "names that no version of Python's standard library has": async () => {
+    const uses =
+      "import json, os\nfrom datetime import datetime\njson.parse(1)\nos.path.joinpath(1)\ndatetime.fromisostring(1)\n";
+    const { findings } = await audited(script, {
+      "a.py": uses,
+      "old_and_new.py":
+        "from collections import Mapping\nfrom itertools import batched, izip\nimport json.tool, os, re\nos.startfile(re.NOFLAG, re._cache)\n",
+      "own/json.py": "def decode(): pass\n",
+      "own/b.py": "import json\njson.decode()\n",
+      "star.py": "import datetime\nfrom a import *\ndatetime.now()\n",
+      "later/pyproject.toml": '[project]\nrequires-python = ">=3.16"\n',
+      "later/c.py": "import math\nmath.novel()\n",
+    }, "--offline");
+    assert.deepEqual(findings.flatMap(({ evidence, alsoAt }) => [evidence, alsoAt ?? []].flat()), [
+      "a.py:3",
+      "a.py:4",
+      "a.py:5",
+    ]);
+  },
+  "what a framework offers as its own": finds({
+    "requirements.txt": "fastmcp\n",
+    "a.py": "import pydantic, starlette\n",
+  }),
   "Python imports": finds(
     { "requirements.txt": "flask\n", "a.py": "import os, numpy as np\nfrom yaml import load\nimport made_up.x\n" },
     "a.py:1 numpy",

@@ -1,11 +1,15 @@
 /** What the checks of JavaScript's and Python's imports share. */
+import { plural } from "#kit/util/text.ts";
 import type { Candidate } from "../audit/candidates.ts";
 import { isTestCode, SHOWN } from "../languages/language.ts";
+import type { Repo } from "../languages/repo.ts";
 
 export const isShown = (file: string, manifestFolder: string): boolean =>
   SHOWN.test(manifestFolder === "." ? file : file.slice(manifestFolder.length));
 
 const TOOLING = /^(?:scripts|tools|eval\w*|bench\w*)\//;
+/** Whoever runs a test has these. */
+const RUNNER = /^(?:vitest|mocha|@jest\/globals|pytest)$/;
 
 export interface Undeclared {
   name: string;
@@ -15,6 +19,16 @@ export interface Undeclared {
   /** Declared for another package of the repository, or installed with something else. */
   worksByLuck: boolean;
   recheck(): boolean | undefined;
+}
+
+export type Stray = Pick<Undeclared, "name" | "file">;
+
+/** Files that import packages where no manifest can be asked are one entry, at the first that matters. */
+export function listWithoutManifest(repo: Repo, imports: Stray[], manifest: string): void {
+  const open = imports.filter(({ name, file }) => !RUNNER.test(name) && (repo.changed?.has(file) ?? true));
+  const files = [...new Set(open.map(({ file }) => file))];
+  if (!files.length) return;
+  repo.unchecked(files[0], `imports of packages are not checked without ${manifest} (${plural(files.length, "file")})`);
 }
 
 /** One line in a manifest mends all imports of a package, so they are one finding. */

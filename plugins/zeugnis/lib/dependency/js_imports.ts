@@ -8,7 +8,7 @@ import { dirname, join } from "#kit/util/path.ts";
 import { escapeRegExp } from "#kit/util/text.ts";
 import type { Repo } from "../languages/repo.ts";
 import { inFolder, jsonOf, named, perRepo, stringOf, type Table, tableOf, words } from "./ecosystem.ts";
-import { isShown, type Undeclared } from "./imports.ts";
+import { isShown, listWithoutManifest, type Stray, type Undeclared } from "./imports.ts";
 import { packagesOf } from "./npm.ts";
 import { foldersAround } from "../modules/resolution.ts";
 
@@ -159,10 +159,11 @@ export async function undeclaredInJs(repo: Repo): Promise<Undeclared[]> {
   const rawOf = (folder: string): Table =>
     raw.get(folder) ?? raw.set(folder, jsonOf(repo.text(inFolder(folder, "package.json"))!)).get(folder)!;
   const files = repo.targets.filter((file) => JS_FILE.test(file) && !/\.d\.[cm]?ts$/.test(file));
-  return await repo.each(packages.size ? files : [], async (file, text) => {
+  const strays: Stray[] = [];
+  const undeclared = await repo.each(files, async (file, text) => {
     const folders = foldersAround(file).filter((folder) => packages.has(folder));
     const manifests = folders.map((folder) => packages.get(folder));
-    if (!folders.length || manifests.includes(undefined) || isShown(file, folders[0])) return [];
+    if (manifests.includes(undefined) || isShown(file, folders[0] ?? ".")) return [];
     if (!declaredIn.has(folders[0])) {
       declaredIn.set(
         folders[0],
@@ -171,7 +172,7 @@ export async function undeclaredInJs(repo: Repo): Promise<Undeclared[]> {
     }
     const declared = declaredIn.get(folders[0])!;
     const [own, ...outer] = folders.map((folder) => rawOf(folder));
-    const inWorkspace = [own, ...outer].some(({ workspaces }) => workspaces);
+    const inWorkspace = [own, ...outer].some((each) => each?.workspaces);
     // A workspace installs its members' packages for all of them. Only what is published has to stand alone.
     const sharesPackages = inWorkspace && (own.private || own.workspaces || !own.version || NOT_SHIPPED.test(file));
     const isMissing = (specifier: string): boolean => {
@@ -190,6 +191,7 @@ export async function undeclaredInJs(repo: Repo): Promise<Undeclared[]> {
     (await repo.keep(`imports\0${file}`, () => importsIn(repo, file))).forEach(({ specifier, line, isType }) => {
       if (!missing.has(specifier)) return;
       const name = packageOf(specifier)!;
+      if (!folders.length) return void strays.push({ name, file });
       if (isType && declared.has(typesOf(name))) return;
       if (new RegExp(`mock\\(\\s*["']${escapeRegExp(specifier)}["'][^]*virtual`).test(text)) return;
       const locks = folders.flatMap((folder) =>
@@ -213,4 +215,6 @@ export async function undeclaredInJs(repo: Repo): Promise<Undeclared[]> {
     });
     return found;
   });
+  listWithoutManifest(repo, strays, "a package.json at or above the file");
+  return undeclared;
 }

@@ -5,7 +5,7 @@ import { basename, dirname, join } from "#kit/util/path.ts";
 import { fieldOf, nodesIn, parentsOf } from "../languages/python.ts";
 import type { Repo } from "../languages/repo.ts";
 import { inFolder } from "./ecosystem.ts";
-import { isShown, type Undeclared } from "./imports.ts";
+import { isShown, listWithoutManifest, type Stray, type Undeclared } from "./imports.ts";
 import { POPULAR_PYPI } from "./popular.ts";
 import { isLoose, normal, type PyManifest, pyManifestsOf } from "./pypi.ts";
 import { PROVIDERS } from "./python_names.ts";
@@ -69,7 +69,6 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
     )
       .sort((a, b) => weightOf(a) - weightOf(b)).map((manifest) => [folderOf(manifest), manifest]),
   );
-  if (!governing.size) return [];
   const declared = new Set(
     manifests.flatMap(({ file, own, entries }) =>
       [
@@ -110,11 +109,13 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
       [...squeezed(name)].some((_, at, all) => at + 4 <= all.length && each.includes(all.slice(at, at + 4).join("")))
     );
 
-  return await repo.each(files, async (file, text) => {
+  const strays: Stray[] = [];
+  const undeclared = await repo.each(files, async (file, text) => {
     const around = foldersAround(file).flatMap((folder) => governing.get(folder) ?? []);
-    if (!around.length || around.some(({ isBroken }) => isBroken) || isShown(file, folderOf(around[0]))) return [];
+    const home = around.length ? folderOf(around[0]) : ".";
+    if (around.some(({ isBroken }) => isBroken) || isShown(file, home)) return [];
     // A plugin or an image has its needs in a file of its own, and its host may supply more.
-    const hasOwnList = foldersAround(file).filter((folder) => folder.length > folderOf(around[0]).length).some((
+    const hasOwnList = foldersAround(file).filter((folder) => folder.length > home.length).some((
       folder,
     ) => ["manifest.json", "manifest.py", "plugin.yaml", "Dockerfile"].some((name) => repo.has(join(folder, name))));
     if (hasOwnList) return [];
@@ -153,12 +154,13 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
         const isKnown = PROVIDERS.has(name) || POPULAR_PYPI.includes(normal(name));
         // Tests write modules, and then import them.
         if (!isKnown && (movesPath || new RegExp(`["'/]${name}(?:\\.py)?["'/]`).test(text))) return [];
+        if (!around.length) return (strays.push({ name, file }), []);
         const names = [name, ...PROVIDERS.get(name)?.slice(0, 1) ?? []].map((each) =>
           normal(each).replaceAll("-", "[-_.]")
         ).join("|");
         const worksByLuck = around.some((manifest) =>
           ["uv.lock", "poetry.lock", "pdm.lock"].some((lock) =>
-            new RegExp(`^name = "(?:${names})"`, "m").test(
+            new RegExp(`^name = "(?:${names})(?:-\\w+)?"`, "m").test(
               peek(join(repo.root, folderOf(manifest), lock), 2 ** 23) ?? "",
             )
           )
@@ -175,4 +177,6 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
       },
     );
   });
+  listWithoutManifest(repo, strays, "a manifest that declares some, at or above the file");
+  return undeclared;
 }

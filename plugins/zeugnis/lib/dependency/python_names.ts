@@ -20,7 +20,8 @@ export const PROVIDERS = new Map(
   imblearn=imbalanced-learn haystack=farm-haystack tavily=tavily-python whisper=openai-whisper pwn=pwntools
   z3=z3-solver jenkins=python-jenkins Xlib=python-xlib pkg_resources=setuptools slack=slackclient,slack-sdk
   mdx_math=python-markdown-math autogen=ag2 faiss=faiss-cpu pyximport=cython functorch=torch absl=absl-py odf=odfpy
-  pydantic=fastapi,pydantic-settings,sqlmodel pydantic_core=pydantic starlette=fastapi werkzeug=flask
+  pydantic=fastapi,pydantic-settings,sqlmodel,mcp,fastmcp,langchain,langgraph,openai-agents
+  pydantic_core=pydantic starlette=fastapi,mcp,fastmcp mcp=fastmcp werkzeug=flask
   jinja2=flask,sphinx markupsafe=flask,jinja2 click=flask itsdangerous=flask botocore=boto3,aioboto3
   sniffio=anyio,trio greenlet=gevent,eventlet urllib3=requests sqlalchemy=sqlmodel,alembic docutils=sphinx kombu=celery asgiref=django
   langchain_core=langchain,langgraph keras=tensorflow

@@ -54,16 +54,16 @@ export async function parsePython(text: string): Promise<PyNode> {
       if (type === "comment" || type === "line_continuation" || (!field && !cursor.nodeIsNamed)) continue;
       const start = cursor.startIndex;
       for (; newline >= 0 && newline < start; line++) newline = text.indexOf("\n", newline + 1);
-      if (type === "ERROR") throw new Error(`a syntax error at line ${line}`);
       parent.children.push(fill(new Node(text, type, field, start, cursor.endIndex, line, parent)));
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();
     return parent;
   };
   try {
-    const module = fill(new Node(text, "module", null, 0, text.length, 1));
-    if (tree.rootNode.hasError) throw new Error("a syntax error");
-    return module;
+    let fault = tree.rootNode;
+    if (!fault.hasError) return fill(new Node(text, "module", null, 0, text.length, 1));
+    for (let inner; (inner = fault.children.find((each) => each?.hasError));) fault = inner;
+    throw new Error(`a syntax error at line ${fault.startPosition.row + 1}`);
   } finally {
     cursor.delete();
     tree.delete();

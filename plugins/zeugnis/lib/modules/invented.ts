@@ -65,7 +65,8 @@ function nameIsAbsent(repo: Repo, user: string, { what, name, owner, files }: Ab
     (what === "member" && isIn("py", user) && files.some(isTestCode))
   ) return false;
   const isKin = (file: string): boolean => languageOf(file) === languageOf(user);
-  if (!files.length && (NEWER.has(name) || /zstd/i.test(name))) return false;
+  // A star import may bind a standard module's name to something else.
+  if (!files.length && (isIn("py", user) ? /import \*/.test(own) : NEWER.has(name) || /zstd/i.test(name))) return false;
   const added = new RegExp(
     `\\.${word}\\s*(?::[^=\\n]+)?=(?!=)|(?:define\\w+|setattr|patch[\\w.]*|decorate\\w*)\\([^()]*["'.]${word}["']`,
   );
@@ -81,7 +82,9 @@ function nameIsAbsent(repo: Repo, user: string, { what, name, owner, files }: Ab
       `^\\s*(?:(?:async|def|static|public|private|protected|readonly|get) +)*${word}\\s*[(:=<?]`,
       "m",
     );
-    const isShared = heirs.includes(user) || files.includes(user) ? heirs.length > 0 && isIn("py", user) : false;
+    const isShared = isIn("py", user) && heirs.length > 0 && (heirs.includes(user) || files.includes(user)) &&
+      repo.search(isKin, new RegExp(`class \\w+\\((?=[^)]*,\\s*\\w)[^)]*\\b${type}\\b|(?<!\\.)\\b${word}\\b`)).length >
+        0;
     return !isShared && !/Mixin/.test(owner) && !heirs.some((file) => defined.test(repo.text(file)!));
   }
   const offered = new RegExp(

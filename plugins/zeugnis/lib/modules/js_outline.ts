@@ -1,4 +1,5 @@
 /** The outline of a JavaScript or TypeScript module. */
+import { EventEmitter } from "node:events";
 import { ancestorsOf, bare, chainOf, isCall, isMember, lineOf, parentOf, type t } from "#kit/formats/js_ast.ts";
 import { awaited, declarationOf, declaredBy, enclosing, nodesOf, soleValue } from "../languages/js_scopes.ts";
 import {
@@ -91,8 +92,15 @@ class Reader {
       };
       this.numbers.set(node, this.shapes.push(shape) - 1);
       const base = !isObject && node.superClass;
-      const reference = base && this.referenceOf(base);
-      if (reference) shape.bases.push(reference);
+      const reference = base ? this.referenceOf(base) : undefined;
+      if (
+        /^(?:node:)?events$/.test(reference?.specifier ?? "") &&
+        /^(?:default|EventEmitter|)$/.test(`${reference!.path}`)
+      ) {
+        shape.members.push(
+          ...[EventEmitter, EventEmitter.prototype, new EventEmitter()].flatMap(Object.getOwnPropertyNames),
+        );
+      } else if (reference) shape.bases.push(reference);
       else if (base) shape.isOpen = true;
     }
     return { shape: this.numbers.get(node), path: [] };

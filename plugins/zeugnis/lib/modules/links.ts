@@ -2,6 +2,7 @@
 import { JS_FILE } from "#kit/formats/js_ast.ts";
 import { dirname } from "#kit/util/path.ts";
 import { isIn, readerOf, type Readers } from "../languages/language.ts";
+import { MEMBERS } from "../languages/python_standard.ts";
 import type { Repo } from "../languages/repo.ts";
 import { jsOutline } from "./js_outline.ts";
 import { jsResolver } from "./js_resolution.ts";
@@ -70,6 +71,15 @@ function nativeMember(value: unknown, name: string, label: string): Found {
   const isFixed = value === globalThis || /^(?:promises|posix|win32|strict|types)$/.test(name);
   return isFixed
     ? { kind: "native", value: holder[name], label: value === globalThis ? name : `${label}.${name}` }
+    : UNKNOWN;
+}
+
+function standardMember(owner: string, name: string): Found {
+  if (!/^[A-Za-z]/.test(name) || name === name.toUpperCase()) return UNKNOWN;
+  const [known, inner] = [MEMBERS.get(owner), `${owner}.${name}`];
+  if (MEMBERS.has(inner)) return { kind: "standard", name: inner };
+  return known && !known.includes(name) && name !== "mro"
+    ? absent("export", name, owner, { known, isForeign: true })
     : UNKNOWN;
 }
 
@@ -192,6 +202,7 @@ export class Links {
       if (found.kind === "files") found = await this.inModule(found, name, hops);
       else if (found.kind === "shape") found = await this.inShape(found, name, hops);
       else if (found.kind === "native") found = nativeMember(found.value, name, found.label ?? "");
+      else if (found.kind === "standard") found = standardMember(found.name, name);
       else break;
       if (found.kind === "absent") return { ...found, step };
     }

@@ -69,7 +69,7 @@ class Reader {
     if (!this.numbers.has(type)) {
       const name = fieldOf(type, "name")!.text;
       const isWrapped = decoratorsOf(type).some((each) =>
-        !/^(?:dataclass|final|total_ordering)$/.test(namesOf(each).at(-1)!)
+        !/^(?:dataclass|final|total_ordering|define|frozen)$/.test(namesOf(each).at(-1)!)
       );
       const members = [...new Set([...this.namesIn(type).keys(), ...this.fieldsOf(type).map(([field]) => field)])];
       const shape: Shape = { name, members, bases: [], isOpen: isWrapped || OPEN_CLASS.test(type.text) };

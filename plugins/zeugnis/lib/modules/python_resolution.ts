@@ -1,6 +1,6 @@
 /** Finds the file behind a Python import: in the project, or in its virtual environment. */
 import { dirname, join } from "#kit/util/path.ts";
-import { STANDARD } from "../languages/python_standard.ts";
+import { NEEDS_LATER_PYTHON, STANDARD } from "../languages/python_standard.ts";
 import type { Repo } from "../languages/repo.ts";
 import { foldersAround, type Resolution, UNKNOWN } from "./resolution.ts";
 
@@ -41,6 +41,11 @@ export function pythonResolver(repo: Repo): (from: string, dotted: string) => Re
       ),
     )
   );
+  const needsLaterPython = repo.memo((folder) =>
+    ["pyproject.toml", "setup.py", "setup.cfg"].some((name) =>
+      NEEDS_LATER_PYTHON.test(repo.text(join(folder, name)) ?? "")
+    )
+  );
   return (from, dotted) => {
     const [, dots, rest] = /^(\.*)(.*)$/s.exec(dotted)!;
     const names = rest ? rest.split(".") : [];
@@ -49,8 +54,16 @@ export function pythonResolver(repo: Repo): (from: string, dotted: string) => Re
       return folder.startsWith("..") ? UNKNOWN : moduleBelow(repo, folder, names);
     }
     const [top] = names;
-    if (STANDARD.has(top) || top === "__main__") return UNKNOWN;
+    if (top === "__main__") return UNKNOWN;
     const around = foldersAround(from);
+    if (STANDARD.has(top)) {
+      const mayDiffer = (folder: string): boolean =>
+        needsLaterPython(folder) ||
+        [folder, join(folder, "src")].some((each) =>
+          repo.hasFolder(each) && (repo.has(join(each, `${top}.py`)) || repo.hasFolder(join(each, top)))
+        );
+      return around.some(mayDiffer) ? UNKNOWN : { kind: "standard", name: dotted };
+    }
     const holds = (folder: string): boolean => repo.has(join(folder, top, "__init__.py"));
     const isRequired = around.some((folder) => requirementsIn(folder).has(top.toLowerCase()));
     const isSourceAPackage = (folder: string): boolean =>

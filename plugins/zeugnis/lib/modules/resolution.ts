@@ -5,6 +5,8 @@ export type Resolution =
   | { kind: "files"; files: string[]; isInstalled: boolean }
   /** Something of the runtime's own. */
   | { kind: "native"; value: unknown }
+  /** A module of Python's standard library, or something in one, by its dotted name. */
+  | { kind: "standard"; name: string }
   /** `path` is where it should be, without an ending. */
   | { kind: "missing"; path: string; isInstalled: boolean }
   | { kind: "not installed" | "unknown" };
