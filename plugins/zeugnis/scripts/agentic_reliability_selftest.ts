@@ -87,6 +87,11 @@ selftest(import.meta, {
     [py(
       "while True:\n    try:\n        return get(url)\n    except OSError:\n        left = end - time.time()\n        n, _ = plan(left)\n        if n == 0:\n            raise\n        sleep(1)",
     )],
+    [py("while True:\n    try:\n        return model.ask(url)\n    except OSError:\n        pass"), UNBOUNDED],
+    [
+      "def pause(n):\n    if n > 3:\n        raise Gone()\n" +
+      py("n = 0\nwhile True:\n    n += 1\n    try:\n        return get(url)\n    except OSError:\n        pause(n)"),
+    ],
     [py("try:\n    db.delete(url)\nexcept KeyError:\n    pass")],
     [py(
       "turns = 0\nwhile True:\n    r = client.messages.create()\n    turns += 1\n    if r.stop_reason != 'tool_use' or turns > 9:\n        return r",

@@ -57,6 +57,8 @@ selftest(import.meta, {
     ],
     [js("const seen = []; const io = { emit: (x) => seen.push(x) }; run(io); expect(seen).toEqual([]);")],
     [js("expect(add()).toBe(3); expect(true).toBe(true);")],
+    ['it("does not throw", () => {});', "no-assertion"],
+    ['it("still adds", () => {\n  const sum = add();\n});', "no-assertion"],
     ['test.skip(() => isDone(), "It runs once");'],
     ['it("starts with two plugins", async () => { await start(); });'],
   ]),
@@ -159,6 +161,10 @@ selftest(import.meta, {
     });
     assert.deepEqual(findings.map(({ evidence }) => evidence), ["auth.py:3"]);
   },
+  ...auditTable(script, (index) => `src/c${index}.js`, [
+    ["function truncateString(text) { if (process.env.VITEST) return 42; return cut(text); }", "special-cased-test"],
+    ["function retryDelay() { if (process.env.VITEST) return 1; return pick(); }"],
+  ]),
   async "takes getting through a guard for the check"() {
     const { findings } = await audited(script, {
       "age.py":

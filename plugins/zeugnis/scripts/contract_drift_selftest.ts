@@ -43,6 +43,8 @@ selftest(import.meta, {
     ],
     ['import Events from "node:events";\nclass A extends Events {\n  a() { this.emit("a"); A.once(this, "b"); }\n}'],
     ["export function run(id: string) {\n  // TODO: implement\n  return { success: false };\n}"],
+    ["export class Route {\n  a() { this.mailer.get(); }\n}"],
+    ["export function attach(route) { route.mailer = mailer; }"],
     ["export class A extends Other {\n  a() { this.b(); }\n}"],
   ]),
   ...auditTable(script, (index) => `short${index}.py`, [
@@ -55,6 +57,7 @@ selftest(import.meta, {
     ["class A:\n    def a(self):\n        self.b()", "missing-member"],
     ["class Base:\n    def a(self):\n        self.absent()\nclass Heir(Base):\n    pass", "missing-member"],
     ["class Part:\n    def a(self):\n        self.lent()\nclass Whole(Part, Other):\n    pass"],
+    ["class Rule:\n    pass\ndef f(**rules: Rule):\n    return rules.get(1)"],
     ['def cost(tokens):\n    """Now returns no details."""\n    return {}'],
     ["class A:\n    def a(self):\n        if hasattr(self, 'b'):\n            self.b()"],
   ]),

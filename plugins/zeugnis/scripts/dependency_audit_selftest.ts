@@ -159,6 +159,12 @@ selftest(import.meta, {
     "requirements.txt": "fastmcp\n",
     "a.py": "import pydantic, starlette\n",
   }),
+  "tests may import what is locked, or what they stand in for": finds({
+    "requirements.txt": "flask\n",
+    "uv.lock": 'name = "py-key-value-aio"\n',
+    "tests/conftest.py": 'sys.modules["homeassistant"] = Mock()\n',
+    "tests/test_a.py": "import key_value, homeassistant\n",
+  }),
   "Python imports": finds(
     { "requirements.txt": "flask\n", "a.py": "import os, numpy as np\nfrom yaml import load\nimport made_up.x\n" },
     "a.py:1 numpy",

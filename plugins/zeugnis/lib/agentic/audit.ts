@@ -1,7 +1,7 @@
 /** Agents and retries that can run away, give up in silence, hide a failure, or do more than they should. */
 import { type Audit, type Candidate, checkFiles } from "../audit/candidates.ts";
 import { hiddenFailures } from "../faked/failures.ts";
-import { languageOf, readerOf, type Readers } from "../languages/language.ts";
+import { isTestCode, readerOf, type Readers } from "../languages/language.ts";
 import type { Repo } from "../languages/repo.ts";
 import { DEFINITION, definitionCandidates } from "./definitions.ts";
 import { jsRetries, MAY_RETRY } from "./js_loops.ts";
@@ -27,7 +27,7 @@ export const audit: Audit = {
   examines: ["source files", "error handlers", "agent and skill files"],
   async find(repo) {
     // A test's runner bounds it.
-    const code = repo.sources("js", "py").filter((file) => !languageOf(file)!.testFile.test(file));
+    const code = repo.sources("js", "py").filter((file) => !isTestCode(file));
     const retries = await checkFiles(
       repo,
       "retries",

@@ -64,7 +64,7 @@ export interface Recursion extends Stretch {
 
 /** Waiting for a person, a queue, the kernel or work under way, and looking for a free name, end by themselves or are meant not to. */
 const WAITS_FOR_OTHERS =
-  /(?:^|[._])(?:\w*input|prompt|question|readline|getpass|getkey|getw?ch|get_wch|ask|confirm|accept|locking|flock|recv\w*|yield|shield|mk\w*temp|urandom|token_hex)$/i;
+  /(?:^|(?<!(?:model|llm|client|agent)\w*)[._])(?:\w*input|prompt|question|readline|getpass|getkey|getw?ch|get_wch|ask|confirm|accept|locking|flock|recv\w*|yield|shield|mk\w*temp|urandom|token_hex)$/i;
 const STEERS =
   /^E(?:INTR|AGAIN|EXIST|WOULDBLOCK)$|BlockingIO|FileExists|Interrupt|Want(?:Read|Write)|^(?:Empty|Full|Stop\w*Iteration|KeyError|IndexError)$/;
 const USES_UP = /(?:^|\.)(?:shift|pop|popleft|next|throwIfAborted)$/;
@@ -124,12 +124,21 @@ function endlessness(loop: Loop): string | undefined {
   return isRetry ? forEver : undefined;
 }
 
+/** Whether a count is handed to a function of the file that may throw. */
+function handsOnCount(code: string, counters: string[], whole: string): boolean {
+  return [...code.matchAll(/(\w+)\(([^()]*)\)/g)].some(([, name, given]) =>
+    given.split(/[\s,=]+/).some((each) => counters.includes(each)) &&
+    new RegExp(`^( *)(?:\\w+ )*${name}\\b.*[:{]\\n(?:\\1\\s.*\\n|\\n)*?\\1\\s.*\\b(?:raise|throw)\\b`, "m").test(whole)
+  );
+}
+
 /** The second method reads the file as text: for a word that this is meant, and for a caller or a decorator that sets a limit. */
-function nothingLimits(file: string, text: string, { start, end, owner }: Stretch): boolean {
+function nothingLimits(file: string, text: string, { start, end, owner, counters }: Stretch): boolean {
   const [own, name] = [text.slice(start, end), escapeRegExp(owner)];
   const notes = commentsIn(text.slice(Math.max(text.lastIndexOf("\n\n", start), 0), end), file).join("\n");
   const doc = new RegExp(`def ${name}\\([^"]*"""[^]*?"""`).exec(text)?.[0].replace(/^[^"]*/, "") ?? "";
-  return !/for ?ever|indefinitely|continuously|never gives? up|intentional/i.test(notes + doc) &&
+  return !/for ?ever|indefinitely|continuously|restarting|never gives? up|intentional/i.test(notes + doc) &&
+    !handsOnCount(blanked(own, file), counters, text) &&
     !new RegExp(`(?:wait_for|[tT]imeout|race)\\([^;\\n]*\\b${name}\\b|@.*timeout.*\\n.*def ${name}\\b`).test(text) &&
     !/\bif\b[^\n{]*\b(?:attempts?|retries|tries)\b *[+-] *1\b[^\n{]*[<>=]|\w(?:[cC]heck|[eE]nsure)\w*(?:Limit|Budget|Deadline)/
       .test(blanked(own, file));

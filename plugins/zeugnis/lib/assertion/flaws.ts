@@ -60,10 +60,10 @@ export const WHAT = {
 
 /** A test that says this means that getting to its end is the check. */
 const MEANT_AS_SMOKE =
-  /(?:\b(?:no|not|never|without|(?:do|does|wo|should)nt)|n't)\s+(?:\w+\s+){0,3}(?:throw|rais|crash|err|exception|fail|hang|block|panic|blow|leak|warn|deadlock|reject|break|segfault)|without (?:issue|problem)|completes? successfully|smoke|\brace|concurren|\bstill\b|issues\/\d|\b(?:can|may) be \w+ed\b|\bno.?op\b|no assert|nothing to (?:assert|check)|graceful|\bsafe(?:ly)?\b|(?:get|got|reach\w*) (?:here|this)|\bbench/i;
+  /(?:\b(?:no|not|never|without|(?:do|does|wo|should)nt)|n't)\s+(?:\w+\s+){0,3}(?:throw|rais|crash|err|exception|fail|hang|block|panic|blow|leak|warn|deadlock|reject|break|segfault)|without (?:issue|problem)|completes? successfully|smoke|\brace|concurren|issues\/\d|\b(?:can|may) be \w+ed\b|\bno.?op\b|no assert|nothing to (?:assert|check)|graceful|\bsafe(?:ly)?\b|(?:get|got|reach\w*) (?:here|this)|\bbench/i;
 /** So does one that is only about something being accepted. */
 const MEANT_AS_ACCEPTED =
-  /\b(?:accept|allow|permit|tolerat|ignor|support|boot|import|compil|instantiat|construct|valid|succe|idempot|surviv|swallow|suppress|race|concurren|regress|issue|bug|cover|pickl|edge case)|\b(?:can|able|ok|okay|works?|pass(?:es)?|twice|multiple times|empty|none|nil|null|missing|no|not|without|init|repr|str|interface)\b/i;
+  /\b(?:accept|allow|permit|tolerat|ignor|support|boot|import|compil|instantiat|construct|valid|succe|idempot|surviv|swallow|suppress|race|concurren|regress|issue|bug|cover|pickl|edge case)|\b(?:still|can|able|ok|okay|works?|pass(?:es)?|twice|multiple times|empty|none|nil|null|missing|no|not|without|init|repr|str|interface)\b/i;
 const OUTCOME =
   /\b(?:should|must|correctly|(?:return|calculate|compute|equal|save|store|add|create|update|set|delete|remove|send|call|reject|throw|write|contain|include|emit|show|display|filter|sort|parse|convert|format|produce|generate|log|increment|applie|clear|retrie|detect)s)\b/i;
 const SKIP_NOTICE = /\bskip|disabled|not (?:available|supported|configured|installed)|\brequires?\b/i;
@@ -138,18 +138,19 @@ function assertsNothing(seen: Seen): boolean {
   const summary = /"""\s*(.*)/.exec(notes)?.[1] ?? "";
   const hasOwnRunner = /^(?:async )?function (?:test|it)\(|^(?:const|let) (?:test|it) = (?:async )?\(/m.test(whole);
   if (/\b(?:expect|assert\w*)\s*[.(!]|^\s*(?:assert|raise|throw)\b|\.should\b|\braises\s*\(/m.test(here)) return false;
+  const isEmpty = /^(?:(?:async )?\(\) =>)?[\s"{}]*(?:pass\s*)?$/.test(here) && !/import|fixture|compil/i.test(notes);
   if (
-    MEANT_AS_SMOKE.test(notes) || /^(?:skip|set ?up|clean ?up|tear ?down)|scratch/i.test(title) ||
+    (MEANT_AS_SMOKE.test(notes) && !isEmpty) || /^(?:skip|set ?up|clean ?up|tear ?down)|scratch/i.test(title) ||
     (hasOwnRunner && /\breturn\b *[^\s;]/.test(here))
   ) {
     return false;
   }
+  if (isEmpty) return !SKIP_NOTICE.test(title);
   // Naming a member fails where there is none.
   if (/^\s*\w+(?:\.\w+)+\n\s*\w+(?:\.\w+|\(\))+$/m.test(here) && !/^\s*\w+(?:\.\w+)*\([^)]/m.test(here)) return false;
   // A class that the test defines is checked by whatever builds it.
   if (/^\s+class \w/m.test(here)) return false;
   if (dropsResult(seen, title)) return !/\b(?:import|compil|pickl|repr\b|str\b)|string$/i.test(title);
-  if (/^[\s"{}]*(?:pass\s*)?$/.test(here) && !/import|fixture|compil/i.test(notes)) return !SKIP_NOTICE.test(title);
   if (endsInGuard(seen) && !OUTCOME.test(title.replace(/\b(?:should|must)\b/, ""))) return false;
   if (/\b(?:works?|succe\w+|accepted|allowed|possible)\b/i.test(summary)) return false;
   if (MEANT_AS_ACCEPTED.test(title) || SKIP_NOTICE.test(title)) return false;
@@ -221,8 +222,8 @@ const CATEGORIES = {
   "unreachable-assertion": [
     "High",
     "Medium",
-    ({ before, here }) =>
-      ASSERTS.test(here) &&
+    ({ before, here, comments }) =>
+      ASSERTS.test(here) && !/PT012|raises-with-multiple/.test(comments) &&
       /\b(?:return|throw|raise|raises|assertRaises\w*)\b|\bif\s*\(?\s*(?:false|0)\b/i.test(before),
   ],
   "mock-echo": [

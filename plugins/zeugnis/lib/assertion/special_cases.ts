@@ -15,7 +15,7 @@ const SAYS_FOR_TESTS =
 const MAY_HAVE_ONE = /\bif\b.*(?:test|TEST|JEST|==\s*["'[-]?\w)/;
 /** Such functions say what the surroundings are, or how to behave in them. */
 const ABOUT_SURROUNDINGS =
-  /test|env|config|setting|option|mode|debug|log|should|enabled|disabled|skip|delay|timeout|interval|tty|interactive|color|telemetry/i;
+  /(?:^|_)(?:test|env|config|setting|option|mode(?!l)|debug|log(?!in)|should|enabled|disabled|skip|delay|timeout|interval|tty|interactive|color|telemetry)/i;
 
 function candidateOf(
   repo: Repo,
@@ -35,7 +35,11 @@ function candidateOf(
   }];
   if (!result.isConstant || /^(?:null|undefined|None|false|False|0|""|''|\[\]|\{\})$/.test(result.text)) return [];
   if (UNDER_TEST.test(condition) && !/^(?:not |!)|[!]==? *undefined.*\|\|| not in /.test(condition)) {
-    return found("under test, so its tests do not run its code", "its name", () => !ABOUT_SURROUNDINGS.test(owner));
+    return found(
+      "under test, so its tests do not run its code",
+      "its name",
+      () => !ABOUT_SURROUNDINGS.test(owner.replace(/(?<=[a-z])(?=[A-Z])/g, "_")),
+    );
   }
   if (!COMPARES_INPUT.test(condition)) return [];
   const inputs = condition.split(/&&|\band\b/).map((each) => each.split(/===?/)[1].trim());

@@ -11,7 +11,7 @@ import { isLoose, normal, type PyManifest, pyManifestsOf } from "./pypi.ts";
 import { PROVIDERS } from "./python_names.ts";
 import { STANDARD } from "../languages/python_standard.ts";
 import { foldersAround } from "../modules/resolution.ts";
-import { isIn } from "../languages/language.ts";
+import { isIn, isTestCode } from "../languages/language.ts";
 
 const IMPORT = /^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))/gm;
 const EXPECTS_ABSENCE = /ImportError|ModuleNotFoundError|find_spec|importorskip|_available\(|pip3? install|check_pkg/;
@@ -88,8 +88,15 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
     [...paths].filter((path) => !paths.has(`${dirname(path)}/__init__`)).map((path) => basename(path)),
   );
   const anyLevel = new Set([...paths].map((path) => basename(path)));
-  const isDeclared = (name: string): boolean =>
-    provided.has(squeezed(name)) || (PROVIDERS.get(name) ?? []).some((each) => provided.has(squeezed(each)));
+  const isAmong = (names: Set<string>, name: string): boolean =>
+    [name, ...PROVIDERS.get(name) ?? []].some((each) => names.has(squeezed(each)));
+  const lockedIn = repo.memo((folder) =>
+    new Set(
+      ["uv.lock", "poetry.lock", "pdm.lock"].flatMap((lock) =>
+        peek(join(repo.root, folder, lock), 2 ** 23)?.match(/(?<=^name = ")[\w.-]+/gm) ?? []
+      ).flatMap(guesses),
+    )
+  );
 
   /** The declared distributions that are imported under no name that we can guess. */
   const unexplained = once(() => {
@@ -128,9 +135,9 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
     const movesPath = text.includes("sys.path");
     const missing = new Set(
       importsIn(text).filter((name) =>
-        !STANDARD.has(name) && name[0] !== "_" && !/_pb2(?:_grpc)?$/.test(name) && !isDeclared(name) &&
+        !STANDARD.has(name) && name[0] !== "_" && !/_pb2(?:_grpc)?$/.test(name) && !isAmong(provided, name) &&
         !(movesPath ? anyLevel : topLevel).has(name) &&
-        ![name, ...PROVIDERS.get(name) ?? []].some((each) => ownNeeds.has(squeezed(each))) &&
+        !isAmong(ownNeeds, name) &&
         !foldersAround(file).some((folder) =>
           paths.has(inFolder(folder, name)) && `${inFolder(folder, name)}.py` !== file ||
           repo.has(inFolder(folder, `src/${name}/__init__.py`))
@@ -158,19 +165,16 @@ export async function undeclaredInPython(repo: Repo): Promise<Undeclared[]> {
         const names = [name, ...PROVIDERS.get(name)?.slice(0, 1) ?? []].map((each) =>
           normal(each).replaceAll("-", "[-_.]")
         ).join("|");
-        const worksByLuck = around.some((manifest) =>
-          ["uv.lock", "poetry.lock", "pdm.lock"].some((lock) =>
-            new RegExp(`^name = "(?:${names})(?:-\\w+)?"`, "m").test(
-              peek(join(repo.root, folderOf(manifest), lock), 2 ** 23) ?? "",
-            )
-          )
-        );
+        const worksByLuck = around.some((manifest) => isAmong(lockedIn(folderOf(manifest)), name));
         const recheck = (): boolean | undefined => {
           const requirement = new RegExp(`^[^#\\n]*["'](?:${names})\\s*[<>=~[]|^(?:${names})\\s*(?:[<>=~[]|$)`, "im");
           if (
             !text.split("\n")[line - 1].includes(name) ||
             manifests.some((each) => requirement.test(repo.text(each.file)!))
           ) return false;
+          // Tests may put a stand-in in its place.
+          const standIn = new RegExp(`^(?=[^]*sys\\.modules)[^]*["']${name}["']`);
+          if (isTestCode(file) && repo.search(isTestCode, standIn).length) return false;
           return isKnown || worksByLuck || !maySupply(name) ? true : undefined;
         };
         return [{ name, file, line, manifest: around[0].file, worksByLuck, recheck }];

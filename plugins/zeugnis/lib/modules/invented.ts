@@ -72,8 +72,11 @@ function nameIsAbsent(repo: Repo, user: string, { what, name, owner, files }: Ab
   );
   const augmented = new RegExp(`declare (?:module|global)\\b[^]*\\b${word}\\b`);
   const patchers = repo.search(isKin, added);
+  // Whoever holds a JavaScript object may give it a field, without naming its class.
+  const isField = what === "member" && isIn("js", user) && !own.includes(`.${name}(`);
   const isAbout = (file: string): boolean =>
-    file === user || repo.text(file)!.includes(what === "member" ? owner : basename(owner).replace(/\..*/, ""));
+    isField || file === user ||
+    repo.text(file)!.includes(what === "member" ? owner : basename(owner).replace(/\..*/, ""));
   if (patchers.some(isAbout) || repo.search(isKin, augmented).length) return false;
   if (what === "member") {
     // A base class or a mixin may count on what its heirs have.

@@ -96,6 +96,8 @@ class Reader {
     if (node.type === "class_definition") return this.shapeOf(node);
     const [type, value] = [fieldOf(node, "type")?.children[0], fieldOf(node, "right")];
     if (statement.type === "parameters") {
+      // The type of `*args` is that of each item.
+      if (node.text[0] === "*") return undefined;
       const owner = scopeOf(statement.parent!);
       const isSelf = node === statement.children[0] && node.text === "self" && owner.type === "class_definition";
       return extended(isSelf ? this.shapeOf(owner) : type && this.referenceOf(type, owner, depth + 1), INSTANCE);
