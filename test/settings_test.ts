@@ -77,3 +77,14 @@ test("repair takes out a switch that a command wrote, and leaves one that a huma
   launcher(root, ["repair"]);
   expect(JSON.parse(read(root, local)).disableAllHooks).toBe(true);
 });
+
+test("long settings, whose check is remembered, are checked again once they change", () => {
+  const padded = (text) => `// ${"x".repeat(20_000)}\n${text}`;
+  const root = installedProject({ [HOOKS]: padded(ASKING) });
+  const decisions = () => [1, 2, 3].map(() => send(root, RESET).decision);
+  expect(decisions()).toEqual(["ask", "ask", "ask"]);
+  // While those calls are open, the change would be held.
+  send(root, { hook_event_name: "Stop" });
+  write(root, { [HOOKS]: padded('{"Hooks": {"destructive_guard": {"Mode": " ASK"}}}') });
+  expect(decisions()).toEqual(["ask", "ask", "ask"]);
+});

@@ -2,7 +2,7 @@
  * Keeps copies of uncommitted work for `undo`, and says so when a call has wiped work that it did not name. The host
  * waits for a copy only before a call that is known to destroy something. Any other is taken in the background.
  */
-import process from "node:process";
+import { execPath } from "node:process";
 import { isKnown, type Run } from "#kit/activity.ts";
 import { exists, peek, removeFile, statOf } from "#kit/fs/files.ts";
 import { realPath } from "#kit/fs/real_path.ts";
@@ -69,7 +69,7 @@ function startKeeper({ project }: Call): void {
   const script = `${layoutAt(codeRootOf(project.root)).code}/scripts/${KEEPER[0]}.js`;
   if (!exists(script)) return;
   const options = { cwd: project.root, detached: true, stdio: "ignore" as const };
-  childProcess().spawn(process.execPath, [script, ...KEEPER.slice(1)], options).on("error", () => {}).unref();
+  childProcess().spawn(execPath, [script, ...KEEPER.slice(1)], options).on("error", () => {}).unref();
 }
 
 async function before(call: Call): Promise<Effect[]> {

@@ -9,7 +9,7 @@ import { once } from "#kit/util/lazy.ts";
 import { workTreeAround } from "../changes/bases.ts";
 import { filesUnder } from "./call_files.ts";
 import { type Site, unfitCircumstance } from "./circumstances.ts";
-import { isProgram, unfitCommandKey } from "./commands.ts";
+import { globMatches, isProgram, unfitCommandKey } from "./commands.ts";
 import { type Finding, isFinding, type Outcome, unfit, weightiest } from "./findings.ts";
 import { wasLetThrough } from "./observing.ts";
 import { placesOf } from "./places.ts";
@@ -37,6 +37,7 @@ export const canBeReplayed = (rule: Rule): boolean =>
 
 export class Matcher {
   private readonly stages = once(() => stagesIn(this.call));
+  private readonly texts = once(() => [undefined, ...this.call.shell.runs].map((run) => textsOf(this.call, run)));
 
   constructor(private readonly call: Call) {}
 
@@ -45,11 +46,16 @@ export class Matcher {
     const { call } = this;
     if (rule.program) return call.shell.runs.some((run) => isProgram(rule, run, call));
     if (rule.before || (rule.changed && !isAboutCalls(rule))) return this.stages().length > 0;
-    if (!rule.path) return true;
+    if (rule.tool && !list(rule.tool).some((pattern) => globMatches(pattern, call.tool))) return false;
+    if (!rule.path) return !hasTexts(rule) || this.hasTextOf(rule) || isAboutFiles(rule) || this.stages().length > 0;
     return call.accesses.some((access) =>
       list(rule.path).some((pattern) => placesOf(call).mayCover(pattern, access))
     ) ||
       namesDependency(rule) || this.stages().length > 0;
+  }
+
+  private hasTextOf(rule: Rule): boolean {
+    return this.texts().some((texts) => textKindsOf(rule).some((kind) => texts[kind] !== undefined));
   }
 
   /** A scratch repository elsewhere is not held to this project's rules on its history. */
@@ -66,19 +72,20 @@ export class Matcher {
     const key = (run && rule.program && unfitCommandKey(rule, run, call)) || unfitCircumstance(rule, site);
     if (key) return unfit(rule, key);
     if (run && does(run, list(rule.needs?.ran).flat())) return { missed: "it is the command that the rule waits for" };
-    const what = run && textKindsOf(rule).includes("command")
-      ? `This call of ${call.show(run.program)}`
-      : run
-      ? describeRun(run)
-      : `This call of ${call.tool}`;
-    if (!hasTexts(rule)) return { what };
+    const what = (): string =>
+      run && textKindsOf(rule).includes("command")
+        ? `This call of ${call.show(run.program)}`
+        : run
+        ? describeRun(run)
+        : `This call of ${call.tool}`;
+    if (!hasTexts(rule)) return { what: what() };
     const texts = textsOf(call, run);
     if (!textKindsOf(rule).some((kind) => texts[kind] !== undefined)) {
       return { missed: `it has no text of ${textKindsOf(rule).join(" or ")}` };
     }
     const fault = (textKindsOf(rule).includes("command") || this.isOurs(run)) &&
       textFault(rule, texts, placesOf(call).rootOf(call.cwd) ?? call.project.root);
-    return fault ? { what, ...fault } : { missed: "its text is as the rule wants it" };
+    return fault ? { what: what(), ...fault } : { missed: "its text is as the rule wants it" };
   }
 
   private async atStage(rule: Rule, use: StageUse): Promise<Outcome> {

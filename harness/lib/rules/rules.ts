@@ -225,5 +225,9 @@ const shape = () => ({
   sentences: z.optional(z.array(z.strictObject({ ...citationSchema(), left_to: z.enum(["linter", "judgement"]) }))),
 });
 
-export const ruleSettings = settingsFile("rules.jsonc", shape, ({ rules = [] }) => checkRules(rules));
+export const ruleSettings = settingsFile(
+  "rules.jsonc",
+  shape,
+  ({ rules = [] }, knownValid) => checkRules(knownValid ? [] : rules),
+);
 export type RuleSettings = typeof ruleSettings extends SettingsFile<infer Value> ? Value : never;

@@ -72,7 +72,7 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** With loops and no closures, which would allocate for each of the hundreds of values that a call checks. */
+/** With loops, as closures would allocate for each of the hundreds of values that a call checks. */
 function hasForm(node: Description, value: unknown): boolean {
   switch (node.kind) {
     case "unknown":
@@ -100,10 +100,19 @@ function hasForm(node: Description, value: unknown): boolean {
       return true;
     case "object":
       if (!isObject(value)) return false;
-      for (const key in node.shape) if (!fits(node.shape[key], value[key])) return false;
-      if (node.strict) { for (const key in value) if (!Object.hasOwn(node.shape, key)) return false; }
-      return true;
+      for (const key in value) {
+        if (Object.hasOwn(node.shape, key) ? !fits(node.shape[key], value[key]) : node.strict) return false;
+      }
+      return requiredIn(node.shape).every((key) => Object.hasOwn(value, key));
   }
+}
+
+const required = new WeakMap<object, string[]>();
+
+/** A rule has a few of some fifty keys, and a project may have hundreds of rules. */
+function requiredIn(shape: Record<string, Description>): string[] {
+  if (!required.has(shape)) required.set(shape, Object.keys(shape).filter((key) => !fits(shape[key], undefined)));
+  return required.get(shape)!;
 }
 
 export function fits(node: Description, value: unknown): boolean {

@@ -1,5 +1,5 @@
 /**
- * Keeps git's answers for as long as the files behind them are untouched, so that a hook need not start git again.
+ * Keeps slow answers, most of them git's, for as long as the files behind them are untouched.
  *
  * ```ts
  * remembered({ name: "version", files: [], ask: () => ({ value: 1 }) }); // 1

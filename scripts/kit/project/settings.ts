@@ -9,19 +9,20 @@
  */
 import { Buffer } from "node:buffer";
 import { isBlank, parse } from "../formats/jsonc.ts";
-import { type Infer, type Schema, validate, withKnownSpelling, z } from "../formats/schema.ts";
+import { fits, type Infer, type Schema, validate, withKnownSpelling, z } from "../formats/schema.ts";
 import { decode, peek, readValidText, replaceFile } from "../fs/files.ts";
+import { remembered } from "../git/answers.ts";
 import { committedBytes } from "../git/process.ts";
 import { messageOf, Refusal } from "../util/errors.ts";
 import { contentHash } from "../util/hash.ts";
 import { once } from "../util/lazy.ts";
-import { join } from "../util/path.ts";
+import { join, resolve } from "../util/path.ts";
 import { excerpt, printable } from "../util/quote.ts";
 import { type Accepted, acceptedOf, isIntact } from "./accepted_files.ts";
 import { ABSENT, fileKey, stateOf } from "./file_state.ts";
 import { standingChanges } from "./held_changes.ts";
 import { holdersBesides } from "./holders.ts";
-import { installs } from "./installs.ts";
+import { codeRootOf, installs } from "./installs.ts";
 import { LAYOUT, layoutAt, settingsPath } from "./layout.ts";
 import { openCalls } from "./open_calls.ts";
 import { openState, type Project, projectAt, treeKey } from "./project.ts";
@@ -32,12 +33,13 @@ import { weighChanges } from "./weigh_changes.ts";
 
 export const MAX_SETTINGS_BYTES = 2 ** 20;
 const MAX_PROBLEM_LENGTH = 800;
+const LONG_TEXT = 10_000;
 
 export interface SettingsFile<T> {
   name: string;
   schema(): Schema;
-  /** Throws when the text is not valid. `knownValid`: this very text has passed before. */
-  parse(text: string, knownValid?: boolean): T;
+  /** Throws when the text is not valid. `knownValid`: this very text has passed before, and lies at `path`. */
+  parse(text: string, knownValid?: boolean, path?: string): T;
 }
 
 export interface LoadedSettings<T> {
@@ -64,17 +66,25 @@ function carefully(text: string): unknown {
  */
 function quickly(text: string): unknown {
   try {
-    return JSON.parse(text.split("\n").filter((line) => !line.trimStart().startsWith("//")).join("\n"));
+    return JSON.parse(text.replace(/(?:^|\n)[ \t]*\/\/[^\n]*/g, ""));
   } catch {
     return undefined;
   }
+}
+
+/** Whether the file fits as it is spelt. To check hundreds of rules on every call would cost a quarter of its time. */
+function wasPlain(schema: Schema, path: string): boolean {
+  const ask = (): { value: boolean } => ({ value: fits(schema, carefully(readValidText(path) ?? "")) });
+  // Other code may have other schemas.
+  const files = [path, layoutAt(codeRootOf(resolve(path, "../../.."))).manifest];
+  return !!remembered({ name: `fits ${path}`, files, ask });
 }
 
 /** Every key must be optional: an absent or empty file means the defaults. `check` throws for what a schema cannot say. */
 export function settingsFile<S extends Shape>(
   name: string,
   shape: () => S,
-  check?: (value: Infer<ReturnType<typeof z.strictObject<S>>>) => void,
+  check?: (value: Infer<ReturnType<typeof z.strictObject<S>>>, knownValid: boolean) => void,
 ): SettingsFile<Infer<ReturnType<typeof z.strictObject<S>>>> {
   type Value = Infer<ReturnType<typeof z.strictObject<S>>>;
   const schema = once(() =>
@@ -83,12 +93,13 @@ export function settingsFile<S extends Shape>(
   return {
     name,
     schema,
-    parse(text, knownValid): Value {
-      const value = validate(
-        schema(),
-        withKnownSpelling(schema(), (knownValid ? quickly(text) : undefined) ?? carefully(text)),
-      ) as Value;
-      check?.(value);
+    parse(text, knownValid, path): Value {
+      const written = (knownValid ? quickly(text) : undefined) ?? carefully(text);
+      const isPlain = knownValid && path && text.length > LONG_TEXT
+        ? wasPlain(schema(), path)
+        : fits(schema(), written);
+      const value = (isPlain ? written : validate(schema(), withKnownSpelling(schema(), written))) as Value;
+      check?.(value, !!knownValid);
       return value;
     },
   };
@@ -101,8 +112,9 @@ export function readSettingsFile<T>(
   lastValid?: string,
 ): { value: T; text: string | undefined } {
   try {
-    const text = readValidText(join(layoutAt(root).settings, file.name), MAX_SETTINGS_BYTES);
-    return { value: file.parse(text ?? "", text === lastValid), text };
+    const path = join(layoutAt(root).settings, file.name);
+    const text = readValidText(path, MAX_SETTINGS_BYTES);
+    return { value: file.parse(text ?? "", text === lastValid, path), text };
   } catch (error) {
     throw new Refusal(
       `${root === installs.user ? layoutAt(root).settings : LAYOUT.settings}/${file.name}: ${

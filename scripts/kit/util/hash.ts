@@ -22,7 +22,8 @@ export function contentHash(bytes: Buffer): string {
 export function quickHash(text: string): string {
   let [low, high] = [0x811c9dc5, 0];
   for (let at = 0; at < text.length; at++) {
-    [low, high] = [Math.imul(low ^ text.charCodeAt(at), 0x1000193), Math.imul(high, 31) + text.charCodeAt(at) | 0];
+    low = Math.imul(low ^ text.charCodeAt(at), 0x1000193);
+    high = Math.imul(high, 31) + text.charCodeAt(at) | 0;
   }
   return `${(low >>> 0).toString(36)}-${(high >>> 0).toString(36)}`;
 }

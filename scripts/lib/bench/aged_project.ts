@@ -1,5 +1,5 @@
 /** Makes up what a year of use leaves behind in a project, for the benchmark. */
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "#kit/util/path.ts";
 
 const MB = 2 ** 20;
@@ -28,7 +28,11 @@ export function age(root: string, transcript: string): void {
   }
   for (const folder of ["calls", "advice", "nudges", "work", "transcript-cursors"]) {
     for (let index = 0; index < RECORDS_IN_A_FOLDER; index++) {
-      fill(join(root, `state/${folder}/earlier-${index}.json`), common, 1);
+      const path = join(root, `state/${folder}/earlier-${index}.json`);
+      fill(path, common, 1);
+      // A call's record stays behind when its session is killed, here about three times a day.
+      const written = new Date(Date.now() - (folder === "calls" ? index / RECORDS_IN_A_FOLDER * DAYS * DAY_MS : 0));
+      utimesSync(path, written, written);
     }
   }
   fill(transcript, { type: "user", message: { role: "user", content: "x".repeat(2000) } }, 100 * MB);

@@ -38,15 +38,15 @@ const COMMON: esbuild.BuildOptions = {
   define: { "import.meta": "importMeta", KIT_EXPORTS: "module.exports" },
 };
 
-/** Exports each module as a plain object: esbuild's own namespace objects take milliseconds to set up. */
+/** Exports each module as a bare table: esbuild's own namespace objects take milliseconds to set up, and V8's classes one. */
 async function kitEntry(modules: string[]): Promise<string> {
   const { metafile } = await esbuild.build({ ...COMMON, entryPoints: modules, format: "esm", packages: "external" });
   const exported = new Map(Object.values(metafile!.outputs).map(({ entryPoint, exports }) => [entryPoint, exports]));
   const objects = modules.map((path, index) =>
-    `"${path}": { ${exported.get(path)!.map((name) => `${name}: m${index}.${name}`).join(", ")} }`
+    `"${path}": { __proto__: null, ${exported.get(path)!.map((name) => `${name}: m${index}.${name}`).join(", ")} }`
   );
   const imports = modules.map((path, index) => `import * as m${index} from "./${path}";`);
-  return `${imports.join("\n")}\nKIT_EXPORTS = { ${objects.join(", ")} };`;
+  return `${imports.join("\n")}\nKIT_EXPORTS = { __proto__: null, ${objects.join(", ")} };`;
 }
 
 const staticOnly: esbuild.Plugin = {

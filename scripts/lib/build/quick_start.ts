@@ -8,6 +8,8 @@ export const ON_DEMAND: Record<string, string[]> = {
   "picomatch/posix.js": ["default"],
   "shell-quote": ["quote"],
   "jsonc-parser": ["printParseErrorCode", "visit"],
+  "smol-toml": ["parse"],
+  "node:os": ["tmpdir"],
   "node:url": ["fileURLToPath", "pathToFileURL"],
 };
 
