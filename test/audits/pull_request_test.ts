@@ -135,3 +135,14 @@ test("what the settings exclude is counted, and a branch that changes them is na
     err: expect.stringContaining(".claude/zeugnis.jsonc has changed"),
   });
 });
+
+test.each([
+  ".. code-block:: yaml\n\n        parameters:\n          mode: fast",
+  "For example::\n\n        parameters:\n          mode: fast",
+  "```yaml\n    parameters:\n      mode: fast\n    ```",
+])("a sample in a docstring documents no parameter: %j", async (sample) => {
+  const text = `def f(a):\n    """Reads.\n\n    ${sample}\n\n    :param gone: Stale.\n    """\n    return a\n`;
+  const { findings } = await audit(folderWith({ "a.py": text }), "--json");
+  expect(findings).toMatchObject([{ title: expect.stringContaining("parameter gone") }]);
+  expect(findings[0].alsoAt).toBeUndefined();
+});

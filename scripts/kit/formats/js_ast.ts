@@ -12,17 +12,6 @@ export type { t };
 
 export const JS_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
 
-const NOT_CHILDREN = new Set([
-  "loc",
-  "extra",
-  "comments",
-  "leadingComments",
-  "trailingComments",
-  "innerComments",
-  "errors",
-  "parent",
-]);
-
 /** Throws when it is not JavaScript that we can read. */
 export function parseJs(text: string, file: string): t.File {
   const typed = /\.[cm]?tsx?$/.test(file);
@@ -54,16 +43,18 @@ export function parseJs(text: string, file: string): t.File {
 /** Visits `node` and all below it, parents first. `visit` returns false to leave a node's inside out. */
 export function walk(node: t.Node, visit: (node: t.Node) => boolean | void): void {
   if (visit(node) === false) return;
-  for (const key in node) {
-    const value = (node as unknown as Record<string, t.Node | t.Node[] | null>)[key];
-    if (typeof value !== "object" || value === null || NOT_CHILDREN.has(key)) continue;
+  const { loc, parent } = node as t.Node & { parent?: t.Node };
+  // Reading values by key, from nodes of a hundred shapes, takes a tenth of an audit's time.
+  for (const value of Object.values(node)) {
+    if (typeof value !== "object" || value === null || value === loc || value === parent) continue;
     if (!Array.isArray(value)) descend(node, value, visit);
     else for (const child of value) if (child) descend(node, child, visit);
   }
 }
 
 function descend(parent: t.Node, child: t.Node & { parent?: t.Node }, visit: (node: t.Node) => boolean | void): void {
-  if (typeof child.type !== "string") return;
+  const { type } = child as t.Node | t.Comment;
+  if (typeof type !== "string" || type === "CommentBlock" || type === "CommentLine") return;
   child.parent = parent;
   walk(child, visit);
 }

@@ -46,8 +46,11 @@ export function descriptionAt(docstring: string, line: number): string {
   return [first, ...rest.slice(0, end < 0 ? undefined : end)].join(" ").replace(/\s+/g, " ");
 }
 
+/** A block between fences, or indented below a line that ends in `::` or is a code directive. */
+const SAMPLE = /^ *```[^]*?^ *```|(?<=^( *)(?:\.\. (?:code(?:-block)?|sourcecode)::.*|\S.*::)$)(?:\n *$|\n\1 .*)+/gm;
+
 export function entriesOf(docstring: string): DocumentedName[] {
-  const lines = docstring.split("\n");
+  const lines = docstring.replace(SAMPLE, (sample) => sample.replace(/.+/g, "")).split("\n");
   const entries: DocumentedName[] = [];
   for (let at = 0; at < lines.length; at++) {
     entries.push(...sphinxEntry(lines[at], at));
