@@ -8,7 +8,10 @@ function startsNode(cwd, project = cwd) {
   const plugin = tempFolder();
   write(plugin, { "hooks/dispatch.js": 'console.log("started"); process.exitCode = 80;' });
   const env = { CLAUDE_PLUGIN_ROOT: plugin, CLAUDE_PROJECT_DIR: project };
-  const { status, stdout, stderr } = run("/bin/sh", ["-c", pluginHandler("PreToolUse", ["a/on", "b"]).command], {
+  const { status, stdout, stderr } = run("/bin/sh", [
+    "-c",
+    pluginHandler("PreToolUse", ["a/on", "other-switch"]).command,
+  ], {
     cwd,
     env,
   });

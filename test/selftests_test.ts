@@ -12,7 +12,8 @@ describe.each(["scripts", "harness", ...readdirSync(join(REPO, "plugins")).map((
   (unit) => {
     const selftests = readdirSync(join(REPO, unit), { recursive: true }).map((path) => `${unit}/${path}`).filter((
       path,
-    ) => path.endsWith("_selftest.ts") && !(inject("quick") && path.startsWith("scripts/bench")));
+    ) => path.endsWith("_selftest.ts") && !(inject("quick") && /(?:^|\/)scripts\/[^/]+$/.test(path)));
+    if (selftests.length === 0) return void test.skip("its scripts' selftests");
     let outputs;
     beforeAll(() => {
       const { stdout, stderr } = tsx("test/support/run_selftests.ts", ...selftests);

@@ -9,6 +9,8 @@ const NOT_QUICK = [
   "test/{arbeitsplan,install,release}/**",
   "test/{kit_types,tutorial,mutation,mutation/skill,mutation/workflow}_test.ts",
   "test/{arbeitsplan_run,claims,gate_ci,state,team,trace,undo,zeugnis_race}_test.ts",
+  "test/{allow_once,audit,code_cache,docs,held_changes,losses,payloads,rule_tuning,settings,telemetry}_test.ts",
+  "test/rules/verbs_test.ts",
 ];
 
 /** The selftests take the longest. Started last, they would leave the other worker idle. */

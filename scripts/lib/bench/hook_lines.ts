@@ -8,6 +8,8 @@ import { RULE_COUNT } from "./many_rules.ts";
 import { median } from "./median.ts";
 
 const WARM_UP_ROUNDS = 3;
+/** The end of a call starts a copy in the background, which must not be put down to the next line. */
+const SETTLE_MS = 400;
 const ORDINARY = "cd src && npm test -- --run 2>&1 | tail -20 > /tmp/out.txt; git status --short";
 
 interface Subject {
@@ -78,6 +80,7 @@ export function timeHookLines(
       const start = performance.now();
       const result = spawnSync("/bin/sh", ["-c", line], { cwd: root, env, input, encoding: "utf8" });
       if (round >= 0) times.push(performance.now() - start);
+      if (payload.hook_event_name) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, SETTLE_MS);
       if (result.status !== status || (status === 0 && result.stdout !== "")) {
         throw new Refusal(`${name} answered ${result.status}: ${result.stdout}${result.stderr}`);
       }
