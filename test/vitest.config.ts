@@ -10,7 +10,8 @@ const NOT_QUICK = [
   "test/{kit_types,tutorial,mutation,mutation/skill,mutation/workflow}_test.ts",
   "test/{arbeitsplan_run,claims,gate_ci,state,team,trace,undo,zeugnis_race}_test.ts",
   "test/{allow_once,audit,code_cache,docs,held_changes,losses,payloads,rule_tuning,settings,telemetry}_test.ts",
-  "test/rules/verbs_test.ts",
+  "test/rules/{obligations,verbs}_test.ts",
+  "test/{dependency_audit,fuzz,gate,git,locks,secret_scan,stage_subject,task_store}_test.ts",
 ];
 
 /** The selftests take the longest. Started last, they would leave the other worker idle. */

@@ -1,5 +1,5 @@
 /**
- * Compiles the scripts to CommonJS, one readable file each. What hooks import goes into one file, `lib/kit.js`: each
+ * Compiles the scripts to CommonJS, one file each. What hooks import goes into one file, `lib/kit.js`: each
  * further file would cost every tool call time. What only scripts import, or hooks with `await import()`, goes into
  * the unit's `lib/shared.js`, and each package into `lib/packages/`.
  */
