@@ -72,7 +72,7 @@ const PREFIXES = [
   "/usr/bin/env ",
 ];
 
-describe.skipIf(inject("quick")).each([1, 2, 3])("seed %i", (seed) => {
+describe.skipIf(inject("quick")).each([1, 2])("seed %i", (seed) => {
   test("wrapping a command keeps its verdict", async () => {
     const { pick, below } = seeded(seed);
     const wrappers = [

@@ -14,7 +14,7 @@ const NOT_QUICK = [
   "test/{dependency_audit,fuzz,gate,git,locks,secret_scan,stage_subject,task_store}_test.ts",
 ];
 
-/** The selftests take the longest. Started last, they would leave the other worker idle. */
+/** The selftests take the longest. Started last, they would leave the other workers idle. */
 class SelftestsFirst extends BaseSequencer {
   override async sort(files) {
     const rank = ({ moduleId }) => moduleId.endsWith("/selftests_test.ts") ? 0 : 1;
@@ -34,6 +34,7 @@ export default defineConfig(({ mode }) => ({
     experimental: { fsModuleCache: true },
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    maxWorkers: 2,
+    // One more than the cores that CI has, as many tests wait for a process or the disk.
+    maxWorkers: 3,
   },
 }));
