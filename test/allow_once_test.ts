@@ -1,7 +1,17 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { bash, installedProject, launcher, read, send, traceOf, write } from "./support/projects.ts";
+import {
+  bash,
+  installedProject,
+  launcher,
+  newRepository,
+  read,
+  riegel,
+  send,
+  traceOf,
+  write,
+} from "./support/projects.ts";
 import { sendTogether } from "./support/racing.ts";
 
 const RESET = bash("git reset --hard");
@@ -55,4 +65,12 @@ test("an allowed change to a guarded file does not trip integrity_guard", () => 
   write(root, { "harness/data/rules.jsonc": "{}" });
   expect(send(root, change, { event: "PostToolUse" })).toMatchObject({ status: 0, stdout: "" });
   expect(send(root, bash("make")).status).toBe(0);
+});
+
+test("right after an install, the first denial is the only one pending", () => {
+  const root = newRepository();
+  expect(riegel(["install", root]).stdout).toContain("denied");
+  send(root, RESET);
+  expect(launcher(root, ["allow_once"])).toMatchObject({ status: 0, stdout: expect.stringContaining("reset --hard") });
+  expect(send(root, RESET).status).toBe(0);
 });

@@ -1,5 +1,6 @@
 /** The human's way out: lets exactly one refused call through, once. */
 import { command, ROOT_OPTION, runScriptIfMain } from "#kit/cli/command.ts";
+import { PROBE_SESSION } from "#kit/engine/arrivals.ts";
 import { CODE_LENGTH } from "#kit/engine/decision.ts";
 import { grant, GRANT_MINUTES } from "#kit/engine/grants.ts";
 import { actorOf } from "#kit/project/actor.ts";
@@ -31,7 +32,8 @@ function denialWithCode(records: TraceRecord[], code: string): TraceRecord {
 function onlyPendingDenial(records: TraceRecord[]): TraceRecord {
   const since = new Date(Date.now() - PENDING_MINUTES * 60_000).toISOString();
   const pending = new Map<string | undefined, TraceRecord>();
-  for (const record of records.filter(({ ts, code }) => code && ts >= since)) {
+  // The installer's sample calls are denied too, but nobody waits for them.
+  for (const record of records.filter(({ ts, code, session }) => code && ts >= since && session !== PROBE_SESSION)) {
     // An agent's attempt at one of the human's verbs, this one say, is not what the human means.
     const isDenial = record.event === "gate_block" && record.fingerprint && record.hook !== "human_only_guard";
     if (isDenial || record.event === "grant_written") pending.delete(record.code);
