@@ -12,6 +12,7 @@ import { PROVISIONING } from "./provisioning.ts";
 import { SYSTEM } from "./system.ts";
 
 export const INFRA: Family = [...CONTAINERS, ...PROVISIONING, ...CLOUDS, ...FORGES];
+const LISTED: Family = [...INFRA, ...DATA, ...SYSTEM];
 
 const VERB = "(?:delete|destroy|terminate|remove|uninstall|purge|prune)";
 const THING =
@@ -25,7 +26,7 @@ const ON_A_FORGE = /(?:^|_)delete_(?:branch|tag|ref)$/;
 export function judgeCommands(due: PlacedRun[], runs: PlacedRun[], call: Call): Verdict[] {
   return due.flatMap((placed) => {
     const name = nameOf(placed.run);
-    return [...INFRA, ...DATA, ...SYSTEM].some(({ programs }) => isAmong(programs, name))
+    return LISTED.some(({ programs }) => isAmong(programs, name))
       ? judgeRuns(INFRA, [placed], runs, call)
       : judgeRuns([{ ...ANY_PROGRAM, programs: name }], [placed], runs, call, { trustsNames: true });
   });

@@ -29,6 +29,8 @@ import { textsOf } from "./texts.ts";
 const obligations = () => import("./obligations.ts");
 const hasTexts = (rule: Rule): boolean =>
   !!rule.text && !textKindsOf(rule).some((kind) => kind === "path" || kind === "reply");
+const readsAnyOf = (rule: Rule, texts: ReturnType<typeof textsOf>): boolean =>
+  textKindsOf(rule).some((kind) => texts[kind] !== undefined);
 
 /** Whether a past call says all that the rule asks about. */
 export const canBeReplayed = (rule: Rule): boolean =>
@@ -47,15 +49,14 @@ export class Matcher {
     if (rule.program) return call.shell.runs.some((run) => isProgram(rule, run, call));
     if (rule.before || (rule.changed && !isAboutCalls(rule))) return this.stages().length > 0;
     if (rule.tool && !list(rule.tool).some((pattern) => globMatches(pattern, call.tool))) return false;
-    if (!rule.path) return !hasTexts(rule) || this.hasTextOf(rule) || isAboutFiles(rule) || this.stages().length > 0;
+    if (!rule.path) {
+      return !hasTexts(rule) || this.texts().some((texts) => readsAnyOf(rule, texts)) || isAboutFiles(rule) ||
+        this.stages().length > 0;
+    }
     return call.accesses.some((access) =>
       list(rule.path).some((pattern) => placesOf(call).mayCover(pattern, access))
     ) ||
       namesDependency(rule) || this.stages().length > 0;
-  }
-
-  private hasTextOf(rule: Rule): boolean {
-    return this.texts().some((texts) => textKindsOf(rule).some((kind) => texts[kind] !== undefined));
   }
 
   /** A scratch repository elsewhere is not held to this project's rules on its history. */
@@ -80,7 +81,7 @@ export class Matcher {
         : `This call of ${call.tool}`;
     if (!hasTexts(rule)) return { what: what() };
     const texts = textsOf(call, run);
-    if (!textKindsOf(rule).some((kind) => texts[kind] !== undefined)) {
+    if (!readsAnyOf(rule, texts)) {
       return { missed: `it has no text of ${textKindsOf(rule).join(" or ")}` };
     }
     const fault = (textKindsOf(rule).includes("command") || this.isOurs(run)) &&

@@ -16,7 +16,7 @@ import { committedBytes } from "../git/process.ts";
 import { messageOf, Refusal } from "../util/errors.ts";
 import { contentHash } from "../util/hash.ts";
 import { once } from "../util/lazy.ts";
-import { join, resolve } from "../util/path.ts";
+import { join } from "../util/path.ts";
 import { excerpt, printable } from "../util/quote.ts";
 import { type Accepted, acceptedOf, isIntact } from "./accepted_files.ts";
 import { ABSENT, fileKey, stateOf } from "./file_state.ts";
@@ -38,8 +38,8 @@ const LONG_TEXT = 10_000;
 export interface SettingsFile<T> {
   name: string;
   schema(): Schema;
-  /** Throws when the text is not valid. `knownValid`: this very text has passed before, and lies at `path`. */
-  parse(text: string, knownValid?: boolean, path?: string): T;
+  /** Throws when the text is not valid. `knownValid`: this very text has passed before, and is the file's in the project at `root`. */
+  parse(text: string, knownValid?: boolean, root?: string): T;
 }
 
 export interface LoadedSettings<T> {
@@ -73,10 +73,11 @@ function quickly(text: string): unknown {
 }
 
 /** Whether the file fits as it is spelt. To check hundreds of rules on every call would cost a quarter of its time. */
-function wasPlain(schema: Schema, path: string): boolean {
+function wasPlain(schema: Schema, root: string, name: string): boolean {
+  const path = join(layoutAt(root).settings, name);
   const ask = (): { value: boolean } => ({ value: fits(schema, carefully(readValidText(path) ?? "")) });
   // Other code may have other schemas.
-  const files = [path, layoutAt(codeRootOf(resolve(path, "../../.."))).manifest];
+  const files = [path, layoutAt(codeRootOf(root)).manifest];
   return !!remembered({ name: `fits ${path}`, files, ask });
 }
 
@@ -93,10 +94,10 @@ export function settingsFile<S extends Shape>(
   return {
     name,
     schema,
-    parse(text, knownValid, path): Value {
+    parse(text, knownValid, root): Value {
       const written = (knownValid ? quickly(text) : undefined) ?? carefully(text);
-      const isPlain = knownValid && path && text.length > LONG_TEXT
-        ? wasPlain(schema(), path)
+      const isPlain = knownValid && root && text.length > LONG_TEXT
+        ? wasPlain(schema(), root, name)
         : fits(schema(), written);
       const value = (isPlain ? written : validate(schema(), withKnownSpelling(schema(), written))) as Value;
       check?.(value, !!knownValid);
@@ -112,9 +113,8 @@ export function readSettingsFile<T>(
   lastValid?: string,
 ): { value: T; text: string | undefined } {
   try {
-    const path = join(layoutAt(root).settings, file.name);
-    const text = readValidText(path, MAX_SETTINGS_BYTES);
-    return { value: file.parse(text ?? "", text === lastValid, path), text };
+    const text = readValidText(join(layoutAt(root).settings, file.name), MAX_SETTINGS_BYTES);
+    return { value: file.parse(text ?? "", text === lastValid, root), text };
   } catch (error) {
     throw new Refusal(
       `${root === installs.user ? layoutAt(root).settings : LAYOUT.settings}/${file.name}: ${

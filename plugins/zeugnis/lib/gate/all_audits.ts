@@ -36,7 +36,7 @@ export interface Job {
   change?: Change;
 }
 
-export const identified = (domain: Domain, candidates: Candidate[]): Found[] =>
+const identified = (domain: Domain, candidates: Candidate[]): Found[] =>
   asFindings(domain, candidates).map((finding, at) => ({ finding: { ...finding, domain }, candidate: candidates[at] }));
 
 /** The ids of what the base had in the files that have findings now. */

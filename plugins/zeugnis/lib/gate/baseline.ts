@@ -9,8 +9,10 @@ import { relative, resolve } from "#kit/util/path.ts";
 import { printable } from "#kit/util/quote.ts";
 import { plural } from "#kit/util/text.ts";
 import { warnerOf } from "../audit/audit.ts";
+import { asFindings } from "../audit/verification.ts";
+import { addTo } from "../contract/drift.ts";
 import { type Finding, locationOf } from "../findings/findings.ts";
-import { identified, type Job, type Survey } from "./all_audits.ts";
+import type { Found, Job, Survey } from "./all_audits.ts";
 import { textsAtStart } from "./change.ts";
 
 const schema = z.object({
@@ -45,17 +47,17 @@ const entryOf = ({ id, evidence, category }: Finding): Entry => ({ id, file: loc
 /** An entry whose file is gone follows its finding into a file that the baseline does not know. */
 function afterMoves(entries: Entry[], { repo, all }: Survey): Entry[] {
   const files = new Set(entries.map(({ file }) => file));
-  const others = all.filter(({ candidate }) => !files.has(candidate.file));
   const gone = [...files].filter((file) => !repo.has(file));
+  // Ids are numbered within one file and one audit.
+  const groups = new Map<string, Found[]>();
+  for (const each of all.filter(({ candidate }) => !files.has(candidate.file))) {
+    addTo(groups, `${each.finding.domain} ${each.candidate.file}`, each);
+  }
   const moved = new Map<string, Entry>();
-  for (const file of gone.length ? new Set(others.map(({ candidate }) => candidate.file)) : []) {
-    const found = others.filter(({ candidate }) => candidate.file === file);
-    for (const then of gone) {
-      for (const domain of new Set(found.map(({ finding }) => finding.domain))) {
-        const own = found.filter(({ finding }) => finding.domain === domain);
-        identified(domain, own.map(({ candidate }) => ({ ...candidate, file: then })))
-          .forEach(({ finding }, at) => moved.set(finding.id, entryOf(own[at].finding)));
-      }
+  for (const group of groups.values()) {
+    for (const file of gone) {
+      asFindings(group[0].finding.domain, group.map(({ candidate }) => ({ ...candidate, file })))
+        .forEach(({ id }, at) => moved.set(id, entryOf(group[at].finding)));
     }
   }
   return entries.map((entry) => moved.get(entry.id) ?? entry);
