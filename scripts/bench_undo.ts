@@ -9,6 +9,7 @@ import { runGit } from "#kit/git/process.ts";
 import { readManifest } from "#kit/install/manifest.ts";
 import { COPIES_NAME } from "#kit/project/undo_copies.ts";
 import { Refusal } from "#kit/util/errors.ts";
+import { sleepSync } from "#kit/util/stdio.ts";
 import { median } from "./lib/bench/median.ts";
 import { installedProject, peerLine } from "./lib/bench/projects.ts";
 
@@ -43,7 +44,7 @@ function settle(root: string, isDone: () => boolean): void {
     !isDone() || entriesOf(`${folder}/queue`).length || exists(`${folder}/lock`);
   ) {
     if (Date.now() > end) throw new Refusal("the background took no copy");
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    sleepSync(5);
   }
 }
 

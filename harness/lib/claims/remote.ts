@@ -10,6 +10,7 @@ import { unknownName } from "#kit/util/did_you_mean.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { crypto } from "#kit/util/lazy.ts";
 import { excerpt, printable } from "#kit/util/quote.ts";
+import { sleepSync } from "#kit/util/stdio.ts";
 import {
   EMPTY_LEDGER,
   type Ledger,
@@ -108,7 +109,7 @@ export function remoteLedger(project: Project, env: Environment, remote: string)
       const now = ok ? commit : tip();
       if (now !== expected) return now === commit;
       if (pushes === MAX_PUSHES) throw new Refusal(`could not push ${CLAIMS_REF} to ${remote}: ${why}`);
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS * pushes);
+      sleepSync(PAUSE_MS * pushes);
     }
   }
 

@@ -3,6 +3,7 @@ import { peek, removeFile, statOf } from "#kit/fs/files.ts";
 import { takeLock } from "#kit/fs/locks.ts";
 import type { Repository } from "#kit/git/repository.ts";
 import { copiesFolder } from "#kit/project/undo_copies.ts";
+import { sleepSync } from "#kit/util/stdio.ts";
 import { openFolder } from "./folder.ts";
 
 /** No holder takes this long, so an older lock names a process that only has its number. */
@@ -10,7 +11,7 @@ const STALE_MS = 180_000;
 const POLL_MS = 10;
 
 export function pause(): void {
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
+  sleepSync(POLL_MS);
 }
 
 /** A killed background process stays listed where nothing reaps it, as in many containers. */

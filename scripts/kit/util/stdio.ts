@@ -17,7 +17,7 @@ function patiently(transfer: () => number): number {
       return transfer();
     } catch (error) {
       if (errorCode(error) !== "EAGAIN" && errorCode(error) !== "EINTR") throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      sleepSync(1);
     }
   }
 }
@@ -41,4 +41,9 @@ export function writeAll(descriptor: 1 | 2, text: string): void {
   } catch (error) {
     if (errorCode(error) !== "EPIPE") throw error;
   }
+}
+
+/** Blocks the whole process. */
+export function sleepSync(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 }

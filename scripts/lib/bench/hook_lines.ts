@@ -4,6 +4,7 @@ import process from "node:process";
 import { readManifest } from "#kit/install/manifest.ts";
 import { Refusal } from "#kit/util/errors.ts";
 import { join } from "#kit/util/path.ts";
+import { sleepSync } from "#kit/util/stdio.ts";
 import { RULE_COUNT } from "./many_rules.ts";
 import { median } from "./median.ts";
 
@@ -80,7 +81,7 @@ export function timeHookLines(
       const start = performance.now();
       const result = spawnSync("/bin/sh", ["-c", line], { cwd: root, env, input, encoding: "utf8" });
       if (round >= 0) times.push(performance.now() - start);
-      if (payload.hook_event_name) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, SETTLE_MS);
+      if (payload.hook_event_name) sleepSync(SETTLE_MS);
       if (result.status !== status || (status === 0 && result.stdout !== "")) {
         throw new Refusal(`${name} answered ${result.status}: ${result.stdout}${result.stderr}`);
       }
